@@ -1,0 +1,76 @@
+/* The addresses at which a probe point takes effect. */
+#ifndef DWFIND_SITES_H
+#define DWFIND_SITES_H
+
+#include <dwfind/target.h>
+#include <stddef.h>
+
+enum dwfind_site_kind {
+	DWFIND_SITE_ENTRY,  /* The entry of an out-of-line copy. */
+	DWFIND_SITE_INLINE, /* The entry of an inlined copy. */
+	DWFIND_SITE_LINE,   /* A line, an offset or a marker. */
+	DWFIND_SITE_RETURN, /* The entry of a copy whose return is probed. */
+};
+
+/* A function that a site is inlined into, and the place of the call in it. */
+struct dwfind_caller {
+	const struct dwfind_caller *next; /* Outwards. */
+	const char *function;
+	const char *file;
+	unsigned line;
+};
+
+/* Something to know before trusting a site. dwfind(1) lists the codes. */
+struct dwfind_note {
+	const struct dwfind_note *next;
+	const char *code;
+	const char *message;
+};
+
+/* An unknown string is NULL, and an unknown line is 0. */
+struct dwfind_site {
+	const char *function;
+	const char *target; /* The file that holds the code. */
+	uint64_t address;   /* As linked; in a module, the offset in `section`. */
+	const char *section;
+	const char *symbol;
+	uint64_t offset; /* From `symbol`. */
+	uint64_t file_offset;
+	bool has_file_offset;
+	uint64_t runtime_address;
+	bool has_runtime_address; /* Only in a process. */
+	enum dwfind_site_kind kind;
+	const char *file;
+	unsigned line;
+	const struct dwfind_caller *callers;
+	const struct dwfind_note *notes;
+};
+
+/* In address order. */
+struct dwfind_sites {
+	const struct dwfind_site *const *items;
+	size_t count;
+};
+
+/* Start from DWFIND_SITE_OPTIONS; `size` lets the struct grow. */
+struct dwfind_site_options {
+	size_t size;
+	size_t max_sites; /* With more than this many, refuse. 0 is no limit. */
+	bool no_inlines;
+};
+
+/* clang-format off */
+#define DWFIND_SITE_OPTIONS {sizeof(struct dwfind_site_options), 0, false}
+/* clang-format on */
+
+/*
+ * Resolves `point`, in perf's grammar. `options` may be NULL. Fails with USAGE for bad grammar,
+ * and with NOT_FOUND, REFUSED or MISSING_FILE where there is no site. The caller frees the
+ * result, before closing the target. It never changes, so threads may share it.
+ */
+DWFIND_API struct dwfind_error *dwfind_find_sites(struct dwfind_target *target, const char *point,
+						  const struct dwfind_site_options *options,
+						  struct dwfind_sites **sites);
+DWFIND_API void dwfind_sites_free(struct dwfind_sites *sites);
+
+#endif

@@ -1,0 +1,30 @@
+project('dwfind', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>=1.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
+  '-DDWFIND_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wformat=2', '-Wstrict-prototypes',
+    '-Wmissing-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings', '-Wimplicit-fallthrough'),
+  language: 'c')
+
+public_headers = include_directories('include')
+subdir('src')
+
+# At the top of the build folder, where people look for it.
+dwfind = executable('dwfind', cli_sources,
+  include_directories: public_headers,
+  link_with: libdwfind,
+  dependencies: [dependency('json-c'), libunistring],
+  install_rpath: '$ORIGIN' / run_command('realpath', '-ms', '--relative-to',
+    get_option('prefix') / get_option('bindir'), get_option('prefix') / get_option('libdir'),
+    check: true).stdout().strip(),
+  install: true)
+
+install_subdir('include/dwfind', install_dir: get_option('includedir'))
+import('pkgconfig').generate(libdwfind, filebase: 'libdwfind', name: 'libdwfind',
+  description: 'Finds source functions in optimised code')
+subdir('tests')

@@ -1,0 +1,100 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	FIRST_BLOCK_SIZE = 1024,
+	LAST_BLOCK_SIZE = 256 * 1024,
+};
+
+struct arena_block {
+	struct arena_block *older;
+	size_t size;
+	alignas(max_align_t) char bytes[];
+};
+
+static void *take_bytes(struct arena *arena, size_t size, size_t alignment)
+{
+	struct arena_block *block = arena->newest;
+	size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
+	if (!block || start > block->size || size > block->size - start) {
+		size_t block_size = block ? block->size * 2 : FIRST_BLOCK_SIZE;
+		if (block_size > LAST_BLOCK_SIZE)
+			block_size = LAST_BLOCK_SIZE;
+		if (block_size < size)
+			block_size = size;
+		block = malloc(sizeof(*block) + block_size);
+		if (!block)
+			return NULL;
+		block->older = arena->newest;
+		block->size = block_size;
+		arena->newest = block;
+		start = 0;
+	}
+	arena->used = start + size;
+	return block->bytes + start;
+}
+
+static void *take_array(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4)
+		return NULL;
+	return take_bytes(arena, total, alignof(max_align_t));
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	void *items = take_array(arena, count, size);
+	return items ? memset(items, 0, count * size) : NULL;
+}
+
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
+{
+	void *copy = take_array(arena, count, size);
+	return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t length)
+{
+	char *copy = take_bytes(arena, length + 1, 1);
+	if (!copy)
+		return NULL;
+	memcpy(copy, text, length);
+	copy[length] = '\0';
+	return copy;
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+	return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+	char *text;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return NULL;
+	char *copy = arena_strndup(arena, text, (size_t)length);
+	free(text);
+	return copy;
+}
+
+void arena_release(struct arena *arena)
+{
+	while (arena->newest) {
+		struct arena_block *block = arena->newest;
+		arena->newest = block->older;
+		free(block);
+	}
+	arena->used = 0;
+}

@@ -1,0 +1,23 @@
+/* Memory that is freed all at once. A zeroed arena is empty. Calls give NULL without memory. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include "base/error.h"
+
+struct arena {
+	struct arena_block *newest;
+	size_t used;
+};
+
+#define AUTO_ARENA CLEANUP(arena_release)
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc((arena), (count), sizeof(type)))
+
+/* Zeroed, and aligned for any type. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size);
+void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_strdup(struct arena *arena, const char *text);
+PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+void arena_release(struct arena *arena);
+
+#endif

@@ -1,0 +1,144 @@
+#include "base/context.h"
+
+#include "base/parallel.h"
+
+#include <sched.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *dwfind_version(void)
+{
+	return DWFIND_VERSION;
+}
+
+struct dwfind_error *dwfind_context_new(struct dwfind_context **context)
+{
+	TRY_ALLOC(*context = malloc(sizeof(**context)));
+	**context = (struct dwfind_context){
+		.cache = true,
+		.demangle = true,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	dwfind_context_set_jobs(*context, 0);
+	return NULL;
+}
+
+void dwfind_context_free(struct dwfind_context *context)
+{
+	if (!context)
+		return;
+	vector_release(&context->debug_dirs);
+	vector_release(&context->source_dirs);
+	vector_release(&context->source_maps);
+	map_release(&context->messages_given);
+	arena_release(&context->arena);
+	free(context);
+}
+
+void dwfind_context_on_message(struct dwfind_context *context, dwfind_message_handler *handler,
+			       void *data)
+{
+	context->on_message = handler;
+	context->message_data = data;
+}
+
+void dwfind_context_on_progress(struct dwfind_context *context, dwfind_progress_handler *handler,
+				void *data)
+{
+	context->on_progress = handler;
+	context->progress_data = data;
+}
+
+void dwfind_context_set_jobs(struct dwfind_context *context, unsigned jobs)
+{
+	cpu_set_t usable;
+	if (jobs == 0 && sched_getaffinity(0, sizeof(usable), &usable) == 0)
+		jobs = (unsigned)CPU_COUNT(&usable);
+	/* sched_getaffinity() fails where there are more cores than a cpu_set_t holds. */
+	context->jobs = jobs == 0 || jobs > MAX_WORKERS ? MAX_WORKERS : jobs;
+}
+
+void dwfind_context_set_cache(struct dwfind_context *context, bool enabled)
+{
+	context->cache = enabled;
+}
+
+void dwfind_context_set_demangle(struct dwfind_context *context, bool enabled)
+{
+	context->demangle = enabled;
+}
+
+struct dwfind_error *dwfind_context_set_sysroot(struct dwfind_context *context, const char *folder)
+{
+	TRY_ALLOC(context->sysroot = arena_strdup(&context->arena, folder));
+	return NULL;
+}
+
+struct dwfind_error *dwfind_context_add_debug_dir(struct dwfind_context *context,
+						  const char *folder)
+{
+	TRY_ALLOC(folder = arena_strdup(&context->arena, folder));
+	return VECTOR_PUSH(&context->debug_dirs, folder);
+}
+
+struct dwfind_error *dwfind_context_add_source_dir(struct dwfind_context *context,
+						   const char *folder)
+{
+	TRY_ALLOC(folder = arena_strdup(&context->arena, folder));
+	return VECTOR_PUSH(&context->source_dirs, folder);
+}
+
+struct dwfind_error *dwfind_context_add_source_map(struct dwfind_context *context,
+						   const char *recorded, const char *actual)
+{
+	struct source_map map;
+	TRY_ALLOC(map.recorded = arena_strdup(&context->arena, recorded));
+	TRY_ALLOC(map.actual = arena_strdup(&context->arena, actual));
+	return VECTOR_PUSH(&context->source_maps, map);
+}
+
+static void deliver_once(struct dwfind_context *context, enum dwfind_message_level level,
+			 const char *text)
+{
+	HOLD_LOCK(&context->lock);
+	if (map_get_string(&context->messages_given, text))
+		return;
+	/* Without memory to remember it, the worst outcome is a repeat. */
+	char *kept = arena_strdup(&context->arena, text);
+	if (kept)
+		dwfind_error_free(map_put_string(&context->messages_given, kept, kept));
+	context->on_message(context->message_data, level, text);
+}
+
+void context_message(struct dwfind_context *context, enum dwfind_message_level level,
+		     const char *format, ...)
+{
+	if (!context->on_message)
+		return;
+	char *text;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	deliver_once(context, level, length < 0 ? "a message was lost for lack of memory" : text);
+	if (length >= 0)
+		free(text);
+}
+
+void context_progress(struct dwfind_context *context, const char *task, uint64_t done,
+		      uint64_t total)
+{
+	if (!context->on_progress)
+		return;
+	HOLD_LOCK(&context->lock);
+	context->on_progress(context->progress_data, task, done, total);
+}
+
+struct dwfind_error *context_tolerate(struct dwfind_context *context, struct dwfind_error *error)
+{
+	if (!error || dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
+		return error;
+	context_warn(context, "%s", dwfind_error_message(error));
+	dwfind_error_free(error);
+	return NULL;
+}

@@ -1,0 +1,13 @@
+/* C++ and Rust linkage names, as the source would write them. */
+#ifndef BASE_DEMANGLE_H
+#define BASE_DEMANGLE_H
+
+enum demangle_style {
+	DEMANGLE_NAME,	    /* depot::Bin::fill */
+	DEMANGLE_SIGNATURE, /* depot::Bin::fill(int) const */
+};
+
+/* A string to free, or NULL where `symbol` is not mangled. */
+char *demangle(const char *symbol, enum demangle_style style);
+
+#endif

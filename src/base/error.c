@@ -1,0 +1,105 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct dwfind_error {
+	enum dwfind_error_code code;
+	char *message;
+};
+
+static char no_memory_message[] = "out of memory";
+static struct dwfind_error no_memory = {DWFIND_ERROR_NO_MEMORY, no_memory_message};
+
+struct dwfind_error *error_no_memory(void)
+{
+	return &no_memory;
+}
+
+PRINTF_LIKE(1, 0) static char *format_or_null(const char *format, va_list arguments)
+{
+	char *text;
+	return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+}
+
+struct dwfind_error *error_new(enum dwfind_error_code code, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	AUTO_FREE char *message = format_or_null(format, arguments);
+	va_end(arguments);
+	struct dwfind_error *error = message ? malloc(sizeof(*error)) : NULL;
+	if (!error)
+		return &no_memory;
+	*error = (struct dwfind_error){code, TAKE(message)};
+	return error;
+}
+
+static struct dwfind_error *reword(struct dwfind_error *cause, const char *first,
+				   const char *separator, const char *second)
+{
+	struct dwfind_error *error = &no_memory;
+	if (first && second)
+		error = error_new(cause->code, "%s%s%s", first, separator, second);
+	dwfind_error_free(cause);
+	return error;
+}
+
+struct dwfind_error *error_prefix(struct dwfind_error *cause, const char *format, ...)
+{
+	if (!cause || cause == &no_memory)
+		return cause;
+	va_list arguments;
+	va_start(arguments, format);
+	AUTO_FREE char *prefix = format_or_null(format, arguments);
+	va_end(arguments);
+	return reword(cause, prefix, ": ", cause->message);
+}
+
+struct dwfind_error *error_add_line(struct dwfind_error *cause, const char *format, ...)
+{
+	if (!cause || cause == &no_memory)
+		return cause;
+	va_list arguments;
+	va_start(arguments, format);
+	AUTO_FREE char *line = format_or_null(format, arguments);
+	va_end(arguments);
+	return reword(cause, cause->message, "\n", line);
+}
+
+struct dwfind_error *error_copy(const struct dwfind_error *error)
+{
+	return error_new(error->code, "%s", error->message);
+}
+
+enum dwfind_error_code dwfind_error_code(const struct dwfind_error *error)
+{
+	return error->code;
+}
+
+const char *dwfind_error_message(const struct dwfind_error *error)
+{
+	return error->message;
+}
+
+void dwfind_error_free(struct dwfind_error *error)
+{
+	if (!error || error == &no_memory)
+		return;
+	free(error->message);
+	free(error);
+}
+
+void error_release(struct dwfind_error **error)
+{
+	dwfind_error_free(TAKE(*error));
+}
+
+void free_pointee(void *pointer_to_pointer)
+{
+	void *pointer;
+	memcpy(&pointer, pointer_to_pointer, sizeof(pointer));
+	free(pointer);
+}

@@ -1,0 +1,56 @@
+/* Making errors, and passing them up. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <dwfind/error.h>
+#include <stddef.h>
+
+#define MUST_USE __attribute__((warn_unused_result))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define NEVER_NULL __attribute__((returns_nonnull))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Calls `function` with the variable's address when it leaves its scope. */
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define AUTO_FREE CLEANUP(free_pointee)
+#define AUTO_ERROR CLEANUP(error_release)
+
+/* Takes a pointer out of a variable that has a cleanup. */
+#define TAKE(variable)                                                                             \
+	({                                                                                         \
+		__typeof__(variable) taken_ = (variable);                                          \
+		(variable) = NULL;                                                                 \
+		taken_;                                                                            \
+	})
+
+/* Returns the error of a call that fails. */
+#define TRY(...)                                                                                   \
+	do {                                                                                       \
+		struct dwfind_error *tried_ = (__VA_ARGS__);                                       \
+		if (tried_)                                                                        \
+			return tried_;                                                             \
+	} while (0)
+
+/* Returns the no-memory error where an allocation gives NULL. */
+#define TRY_ALLOC(...)                                                                             \
+	do {                                                                                       \
+		if (!(__VA_ARGS__))                                                                \
+			return error_no_memory();                                                  \
+	} while (0)
+
+MUST_USE NEVER_NULL struct dwfind_error *error_no_memory(void);
+
+/* `format` may use %m. */
+MUST_USE NEVER_NULL PRINTF_LIKE(2, 3) struct dwfind_error *error_new(enum dwfind_error_code code,
+								     const char *format, ...);
+/* Both consume `cause`, keep its code, and let NULL through: "PREFIX: cause", "cause\nLINE". */
+MUST_USE PRINTF_LIKE(2, 3) struct dwfind_error *error_prefix(struct dwfind_error *cause,
+							     const char *format, ...);
+MUST_USE PRINTF_LIKE(2, 3) struct dwfind_error *error_add_line(struct dwfind_error *cause,
+							       const char *format, ...);
+MUST_USE NEVER_NULL struct dwfind_error *error_copy(const struct dwfind_error *error);
+
+void error_release(struct dwfind_error **error);
+void free_pointee(void *pointer_to_pointer);
+
+#endif

@@ -1,0 +1,51 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void text_append_bytes(struct text *text, const char *bytes, size_t length)
+{
+	AUTO_ERROR struct dwfind_error *error = VECTOR_RESERVE(&text->bytes, length + 1);
+	text->failed |= error != NULL;
+	if (text->failed)
+		return;
+	memcpy(text->bytes.items + text->bytes.count, bytes, length);
+	text->bytes.count += length;
+	text->bytes.items[text->bytes.count] = '\0';
+}
+
+void text_append(struct text *text, const char *string)
+{
+	text_append_bytes(text, string, strlen(string));
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	char *piece;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&piece, format, arguments);
+	va_end(arguments);
+	if (length < 0) {
+		text->failed = true;
+		return;
+	}
+	text_append_bytes(text, piece, (size_t)length);
+	free(piece);
+}
+
+const char *text_string(const struct text *text)
+{
+	return text->bytes.count ? text->bytes.items : "";
+}
+
+char *text_finish(const struct text *text, struct arena *arena)
+{
+	return text->failed ? NULL : arena_strndup(arena, text_string(text), text->bytes.count);
+}
+
+void text_release(struct text *text)
+{
+	vector_release(&text->bytes);
+	text->failed = false;
+}

@@ -1,0 +1,41 @@
+#include "base/vector.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* Vectors of all types have this layout. It is copied in and out, so as not to alias them. */
+typedef VECTOR(char) any_vector;
+
+struct dwfind_error *vector_grow(void *vector, size_t item_size, size_t extra)
+{
+	any_vector grown;
+	memcpy(&grown, vector, sizeof(grown));
+	if (extra > SIZE_MAX / 2 - grown.count)
+		return error_no_memory();
+	grown.capacity = grown.capacity ? grown.capacity * 2 : 8;
+	if (grown.capacity < grown.count + extra)
+		grown.capacity = grown.count + extra;
+	TRY_ALLOC(grown.items = reallocarray(grown.items, grown.capacity, item_size));
+	memcpy(vector, &grown, sizeof(grown));
+	return NULL;
+}
+
+void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, const void *))
+{
+	any_vector all;
+	memcpy(&all, vector, sizeof(all));
+	size_t kept = all.count ? 1 : 0;
+	for (size_t i = 1; i < all.count; i++) {
+		const char *item = all.items + i * item_size;
+		if (compare(all.items + (kept - 1) * item_size, item) != 0)
+			memmove(all.items + kept++ * item_size, item, item_size);
+	}
+	all.count = kept;
+	memcpy(vector, &all, sizeof(all));
+}
+
+void vector_release(void *vector)
+{
+	free_pointee(vector);
+	memset(vector, 0, sizeof(any_vector));
+}

@@ -1,0 +1,64 @@
+/*
+ * An image's DWARF: its units, and a libdw handle for each worker.
+ * All of dwarf/ may be called from the steps of a parallel loop.
+ */
+#ifndef DWARF_DEBUGINFO_H
+#define DWARF_DEBUGINFO_H
+
+#include "target/debug_file.h"
+
+#include <elfutils/libdw.h>
+
+struct debuginfo;
+
+/* A unit of .debug_info, in the debug file or its dwz file. A skeleton stands for its split unit.
+ */
+struct unit {
+	struct debuginfo *info;
+	uint32_t index;
+	uint64_t offset; /* Of its header, in its section. */
+	struct bytes bytes;
+	uint32_t header_size;
+	uint64_t abbrev_offset;
+	uint16_t version;
+	uint8_t type; /* DW_UT_*; before DWARF 5, always DW_UT_compile. */
+	uint8_t address_size;
+	uint8_t offset_size;
+	bool in_alt;
+	struct unit_cache *cache;
+};
+
+struct unit_span {
+	const struct unit *items;
+	size_t count;
+};
+
+/* Names a DIE on any thread, which a Dwarf_Die does not: unit index << 32 | offset in the unit. */
+typedef uint64_t die_id;
+
+#define NO_DIE ((die_id)0)
+
+/* Fails with MISSING_FILE where there is no DWARF. The image owns the result. */
+MUST_USE struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info);
+
+struct image *debuginfo_image(const struct debuginfo *info);
+/* In file order, those of the dwz file last. */
+struct unit_span debuginfo_units(const struct debuginfo *info);
+/* Why the list of units ends before its section does; else NULL. */
+const struct dwfind_error *debuginfo_damage(const struct debuginfo *info);
+/* The unit that holds an offset of .debug_info, or NULL. */
+const struct unit *debuginfo_unit_at(const struct debuginfo *info, uint64_t offset, bool in_alt);
+const struct unit *debuginfo_unit_of(const struct debuginfo *info, die_id die);
+
+/* The calling worker's own handle, with the dwz file set. */
+MUST_USE struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf);
+/*
+ * The root of the unit's DIEs, on the calling worker's handle. For a skeleton it is the split
+ * unit's, and the call fails with MISSING_FILE where that cannot be had.
+ */
+MUST_USE struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root);
+MUST_USE struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die);
+/* The offset that a dumper prints for the DIE. */
+uint64_t debuginfo_die_offset(struct debuginfo *info, die_id id);
+
+#endif

@@ -1,0 +1,18 @@
+/* The source files that a unit's line program lists. */
+#ifndef DWARF_FILES_H
+#define DWARF_FILES_H
+
+#include "dwarf/debuginfo.h"
+
+/* There is one for each path in a debuginfo, so pointers can be compared. */
+struct source_file {
+	const char *path;   /* With the unit's directory in front, and no "." or "x/.." inside. */
+	const uint8_t *md5; /* 16 bytes, or NULL. */
+};
+
+/* NULL where the index names no file, or the table is damaged. Reads only the program's header. */
+const struct source_file *unit_file(const struct unit *unit, uint32_t index);
+/* One past the highest index that names a file. */
+MUST_USE struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit);
+
+#endif

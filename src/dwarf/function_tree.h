@@ -1,0 +1,72 @@
+/* A unit's subprogram and inlined-subroutine DIEs, read in one quick pass. */
+#ifndef DWARF_FUNCTION_TREE_H
+#define DWARF_FUNCTION_TREE_H
+
+#include "dwarf/unit_facts.h"
+
+#define NO_INDEX UINT32_MAX
+
+/* Each field is what this DIE itself says; identity.h follows the links. Absent is 0 or NULL. */
+struct function_die {
+	die_id id;
+	die_id link; /* DW_AT_abstract_origin, or else DW_AT_specification. */
+	const char *name;
+	const char *linkage_name;
+	uint64_t entry_pc;  /* An address, also where the DIE has an offset. */
+	uint32_t parent;    /* The function DIE around this one, or NO_INDEX. */
+	uint32_t end;	    /* The index after its last descendant. */
+	uint32_t scope;	    /* The namespace or type around it, or NO_INDEX. */
+	uint32_t decl_file; /* NO_INDEX where absent, as is call_file. */
+	uint32_t decl_line;
+	uint32_t call_file;
+	uint32_t call_line;
+	uint32_t call_column;
+	uint32_t first_range;
+	uint32_t range_count; /* Of live code only. */
+	uint16_t entry_view;
+	bool is_inlined : 1; /* DW_TAG_inlined_subroutine */
+	bool is_declaration : 1;
+	bool is_abstract : 1; /* It has DW_AT_inline. */
+	bool is_external : 1;
+	bool is_artificial : 1;
+	bool is_discarded : 1; /* It, or the function around it, has only a linker's tombstones. */
+	bool has_entry_pc : 1;
+	bool has_broken_link : 1; /* It has a link that leads to no unit. */
+	bool has_named_parameter : 1;
+	bool has_unnamed_parameter : 1;
+};
+
+/* A namespace, or a type that holds functions. */
+struct scope_die {
+	const char *name;
+	uint32_t parent;   /* NO_INDEX at the top, or directly inside a function. */
+	uint32_t function; /* The function DIE around it, or NO_INDEX. */
+	uint16_t tag;
+};
+
+struct function_tree {
+	const struct unit *unit;
+	VECTOR(struct function_die) functions; /* In file order: parents come first. */
+	VECTOR(struct scope_die) scopes;
+	VECTOR(struct range) ranges;
+};
+
+/* Reads a tree for the caller to release. */
+MUST_USE struct dwfind_error *function_tree_read(const struct unit *unit,
+						 struct function_tree *tree);
+void function_tree_release(struct function_tree *tree);
+/* The same, read on first use and owned by the debuginfo. */
+MUST_USE struct dwfind_error *unit_functions(const struct unit *unit,
+					     const struct function_tree **tree);
+
+/* NULL where `id` is no function DIE of this tree. */
+const struct function_die *function_tree_find(const struct function_tree *tree, die_id id);
+/* In the DIE's own order, so the first need not be the lowest. */
+struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die);
+bool function_holds(const struct function_tree *tree, const struct function_die *die,
+		    uint64_t address);
+/* The function DIE around `die`, or NULL. */
+const struct function_die *function_parent(const struct function_tree *tree,
+					   const struct function_die *die);
+
+#endif

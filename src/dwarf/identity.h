@@ -1,0 +1,33 @@
+/* Which source function a DIE stands for, by its origin and specification links, in any unit. */
+#ifndef DWARF_IDENTITY_H
+#define DWARF_IDENTITY_H
+
+#include "dwarf/files.h"
+#include "dwarf/function_tree.h"
+
+/* Each field comes from the nearest DIE of the chain that has it, and outlives the tree. */
+struct identity {
+	const char *name;
+	const char *linkage_name;
+	const struct source_file *file;
+	uint32_t decl_line;
+	bool is_external;
+	bool is_broken; /* The chain dangles, loops, or leads to no function. */
+	die_id last;	/* Where the chain ends. */
+};
+
+/* Fails only for lack of memory. */
+MUST_USE struct dwfind_error *function_identify(const struct function_tree *tree,
+						const struct function_die *die,
+						struct identity *identity);
+
+/* The name with its namespaces and types, such as depot::Bin::fill; NULL where it has none. */
+MUST_USE struct dwfind_error *function_qualified_name(const struct function_tree *tree,
+						      const struct function_die *die,
+						      struct arena *arena, const char **name);
+/* The name for results: that one, or the linkage name where the caller turned demangling off. */
+MUST_USE struct dwfind_error *function_display_name(const struct function_tree *tree,
+						    const struct function_die *die,
+						    struct arena *arena, const char **name);
+
+#endif

@@ -1,0 +1,94 @@
+/* From a name to its definitions and their instances, with the evidence for each decision. */
+#ifndef FIND_LOOKUP_H
+#define FIND_LOOKUP_H
+
+#include "dwarf/identity.h"
+#include "target/symbols.h"
+
+enum instance_kind {
+	INSTANCE_COPY, /* Out of line: the function itself, or a clone. */
+	INSTANCE_INLINED,
+	INSTANCE_CONTINUATION, /* It holds the function's lines, but no call enters here. */
+};
+
+enum entry_source {
+	ENTRY_FROM_ENTRY_PC,
+	ENTRY_FROM_LOW_PC, /* Or the start of the only range. */
+	ENTRY_FROM_FIRST_RANGE,
+	ENTRY_FROM_SYMBOL,
+};
+
+/* A piece of machine code made from a definition. */
+struct instance {
+	enum instance_kind kind;
+	/* Both NULL where only a symbol stands for the code. Else `die` may still lack addresses.
+	 */
+	const struct function_tree *tree;
+	const struct function_die *die;
+	struct range_span ranges;
+	uint64_t entry;
+	enum entry_source entry_source;
+	const struct symbol *symbol; /* The one at the entry of out-of-line code, or NULL. */
+};
+
+enum evidence {
+	EVIDENCE_CODE,	      /* A DIE of it has code, or one that has code leads to it. */
+	EVIDENCE_SYMBOL_ROWS, /* Its DIE has no address, but a symbol's rows lie in its file. */
+	EVIDENCE_FOLDED,      /* Its own code was dropped, and its symbol names another's. */
+	EVIDENCE_SYMBOL_ONLY,
+};
+
+/* A source function that has code. */
+struct definition {
+	const char *name; /* For results: qualified, or the linkage name on request. */
+	const char *base_name;
+	const struct source_file *file; /* NULL with EVIDENCE_SYMBOL_ONLY. */
+	uint32_t decl_line;
+	enum evidence evidence;
+	VECTOR(struct instance) instances; /* By entry address. */
+};
+
+enum verdict {
+	VERDICT_INSTANCE,     /* It has code. */
+	VERDICT_ORIGIN,	      /* An instance with code leads to it. */
+	VERDICT_SYMBOL_ROWS,  /* Taken, as for EVIDENCE_SYMBOL_ROWS or EVIDENCE_FOLDED. */
+	VERDICT_DECLARATION,  /* Marked as a prototype. */
+	VERDICT_NO_EVIDENCE,  /* Not marked, but nothing with code leads to it. */
+	VERDICT_CODE_IS_GONE, /* Inlined or optimised away, and no instance remains. */
+	VERDICT_DISCARDED,    /* The linker dropped its code. */
+	VERDICT_OTHER_FILE,   /* Declared outside the file that was asked for. */
+};
+
+/* A DIE that bears the name, and what became of it. */
+struct candidate {
+	const struct function_tree *tree;
+	const struct function_die *die;
+	const struct source_file *file;
+	uint32_t decl_line;
+	enum verdict verdict;
+};
+
+struct lookup {
+	struct image *image;
+	struct debuginfo *info; /* NULL where the answer comes from the symbol table alone. */
+	/* Why debuginfo, or a dwz or dwo part of it, could not be read; else NULL. */
+	struct dwfind_error *missing;
+	VECTOR(struct definition) definitions; /* By file, line and name. */
+	VECTOR(struct candidate) candidates;   /* In file order. */
+	struct arena arena;
+};
+
+#define AUTO_LOOKUP CLEANUP(lookup_release)
+
+/*
+ * Finds the functions that match `name`, which may be a glob, and are declared in a file that
+ * matches `file`, unless that is NULL. Finding none is no failure. Release `lookup` either way.
+ */
+MUST_USE struct dwfind_error *lookup_function(struct image *image, const char *name,
+					      const char *file, struct lookup *lookup);
+/* Says why a lookup has no definitions, with the next step. */
+MUST_USE struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *name,
+					     const char *file);
+void lookup_release(struct lookup *lookup);
+
+#endif

@@ -1,0 +1,38 @@
+library_sources = files(run_command('sh', '-c', 'find . -name "*.c" ! -path "./cli/*" | sort', check: true).stdout().split())
+cli_sources = files(run_command('sh', '-c', 'find cli -name "*.c" | sort', check: true).stdout().split())
+
+libunistring = cc.find_library('unistring')
+library_dependencies = [
+  dependency('libdw', version: '>=0.188'),
+  dependency('libelf'),
+  dependency('libdebuginfod').partial_dependency(compile_args: true),
+  dependency('capstone', include_type: 'system'),
+  dependency('libtracefs', include_type: 'system'),
+  dependency('libdeflate'),
+  dependency('libzstd'),
+  dependency('liblzma'),
+  dependency('libxxhash'),
+  dependency('libmd'),
+  dependency('threads'),
+  dependency('dl'),
+  cc.find_library('iberty', static: true, has_headers: 'libiberty/demangle.h'),
+]
+private_headers = include_directories('.')
+
+# Unit tests and fuzzers link this archive, to reach what the shared library hides.
+internals = static_library('dwfind-internals', library_sources,
+  include_directories: [public_headers, private_headers],
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  pic: true)
+internals_dependency = declare_dependency(link_with: internals,
+  include_directories: [public_headers, private_headers],
+  dependencies: library_dependencies)
+
+libdwfind = shared_library('dwfind',
+  objects: internals.extract_all_objects(recursive: false),
+  dependencies: library_dependencies,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libdwfind.map',
+  link_depends: 'libdwfind.map',
+  version: '1.0.0',
+  install: true)

@@ -1,0 +1,69 @@
+/*
+ * One ELF file, with the debug file that belongs to it.
+ *
+ * Every address inside the library is a link address: the one that the image's DWARF and symbols
+ * use. A module has none of its own, so libdwfl lays its sections out, well away from 0.
+ */
+#ifndef TARGET_IMAGE_H
+#define TARGET_IMAGE_H
+
+#include "arch/arch.h"
+#include "base/context.h"
+#include "base/cursor.h"
+
+#include <libelf.h>
+
+struct image;
+
+enum image_kind {
+	IMAGE_PROGRAM, /* Also a library. */
+	IMAGE_KERNEL,
+	IMAGE_MODULE, /* Any relocatable file. */
+};
+
+/* An allocated section. */
+struct section {
+	const char *name;
+	uint64_t address;
+	uint64_t size;
+	bool is_code;
+};
+
+MUST_USE struct dwfind_error *image_open(struct dwfind_context *context, const char *path,
+					 struct image **image);
+void image_close(struct image *image);
+
+struct dwfind_context *image_context(const struct image *image);
+enum image_kind image_kind(const struct image *image);
+/* For messages and results. */
+const char *image_path(const struct image *image);
+/* The absolute path by which the kernel reaches the file, for a uprobe. */
+const char *image_probe_path(const struct image *image);
+const char *image_module_name(const struct image *image);
+/* NULL for a machine that has no descriptor. */
+const struct arch *image_arch(const struct image *image);
+bool image_is_big_endian(const struct image *image);
+Elf *image_elf(const struct image *image);
+struct bytes image_build_id(const struct image *image);
+
+/* These are quick, and safe on any thread. */
+const struct section *image_section_at(const struct image *image, uint64_t address);
+const struct section *image_section_named(const struct image *image, const char *name);
+bool image_is_code(const struct image *image, uint64_t address);
+/* From `address` to the end of its section. Empty where the file lacks the bytes. */
+struct bytes image_bytes_at(const struct image *image, uint64_t address);
+
+/* Something that a higher layer works out once for an image, and that is freed with it. */
+struct image_extra {
+	struct dwfind_error *(*create)(struct image *image, void **value);
+	void (*destroy)(void *value);
+};
+
+/*
+ * Creates the value on first use; a failure is remembered, and given again. Safe on any thread,
+ * and from inside another `create`. Values are destroyed newest first.
+ */
+MUST_USE struct dwfind_error *image_extra(struct image *image, const struct image_extra *kind,
+					  void **value);
+
+#endif

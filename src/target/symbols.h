@@ -1,0 +1,51 @@
+/* An image's symbols, from the best of its tables: its own, its debug file's, MiniDebugInfo. */
+#ifndef TARGET_SYMBOLS_H
+#define TARGET_SYMBOLS_H
+
+#include "target/image.h"
+
+enum symbol_kind {
+	SYMBOL_FUNCTION,
+	SYMBOL_IFUNC, /* Its address is that of the resolver. */
+	SYMBOL_LABEL, /* No type: assembly, or a linker's marker. */
+	SYMBOL_OBJECT,
+	SYMBOL_THREAD_LOCAL,
+};
+
+/* A defined symbol. It lives as long as its image. */
+struct symbol {
+	const char *name;    /* With no version. */
+	const char *version; /* NULL for none. */
+	uint64_t address;    /* With no Thumb bit. */
+	uint64_t size;
+	enum symbol_kind kind;
+	uint8_t local_entry; /* ppc64: the bytes that a call from the same file skips. */
+	bool is_default_version;
+	bool is_global;
+	bool is_thumb;
+};
+
+typedef VECTOR(const struct symbol *) symbol_list;
+
+struct symbol_span {
+	const struct symbol *items;
+	size_t count;
+};
+
+/* Read on first use and owned by the image. It never changes, so threads may share it. */
+struct symbols;
+
+/* An image with no table gives an empty one. */
+MUST_USE struct dwfind_error *image_symbols(struct image *image, const struct symbols **symbols);
+
+/* The symbols in code sections, by address; of several at one address, the best name first. */
+struct symbol_span symbols_in_code(const struct symbols *symbols);
+/* The part of those that starts exactly at `address`. */
+struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address);
+/* The best symbol whose code holds `address`, or NULL. Size 0 reaches to the next symbol. */
+const struct symbol *symbol_holding(const struct symbols *symbols, uint64_t address);
+/* Appends the symbols of any kind that have exactly this name, in address order. */
+MUST_USE struct dwfind_error *symbols_named(const struct symbols *symbols, const char *name,
+					    symbol_list *found);
+
+#endif

@@ -1,0 +1,57 @@
+/* Definitions of kprobes and uprobes. */
+#ifndef DWFIND_PROBE_H
+#define DWFIND_PROBE_H
+
+#include <dwfind/sites.h>
+
+/* One value that a probe records. The line has it as NAME=FETCH:TYPE. */
+struct dwfind_argument {
+	const struct dwfind_argument *next;
+	const char *name;	/* NULL where the kernel is left to name it. */
+	const char *expression; /* As the source would write it, or the raw fetch. */
+	const char *fetch;
+	const char *type; /* In tracefs's terms; NULL for its default. */
+	/* Why this site lacks the value, so that `fetch` is only a filler; else NULL. */
+	const char *missing;
+};
+
+/* The probe at one site. */
+struct dwfind_definition {
+	/* For kprobe_events or uprobe_events, with no newline: "p:GROUP/EVENT PLACE ARGUMENTS". */
+	const char *line;
+	const char *group;
+	const char *event;
+	const char *place;
+	const char *body; /* The end of `line`, from the place on. */
+	bool is_uprobe;
+	bool is_return;
+	const struct dwfind_argument *arguments;
+	const struct dwfind_site *site;
+};
+
+/* The definitions of one event are adjacent, and agree in argument names and types. */
+struct dwfind_probe {
+	const struct dwfind_definition *const *items;
+	size_t count;
+};
+
+/*
+ * Defines `text`, in perf's grammar: [[GROUP:]EVENT=]POINT [ARG...]. `options` may be NULL. A site
+ * that the kernel would refuse is left out with a warning. Fails as dwfind_find_sites() does, with
+ * NOT_FOUND for an unknown variable or member, and with REFUSED where no site is left or no site
+ * has a value that was named. The caller frees the result, before closing the target. It never
+ * changes, so threads may share it.
+ */
+DWFIND_API struct dwfind_error *dwfind_define_probe(struct dwfind_target *target, const char *text,
+						    const struct dwfind_site_options *options,
+						    struct dwfind_probe **probe);
+DWFIND_API void dwfind_probe_free(struct dwfind_probe *probe);
+
+/*
+ * Writes the probe as bpftrace clauses that print each hit with its arguments. Fails with REFUSED
+ * where bpftrace has no form for a place or a fetch. The caller frees `program` with free().
+ */
+DWFIND_API struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe,
+							 char **program);
+
+#endif

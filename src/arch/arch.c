@@ -1,0 +1,32 @@
+#include "arch/machines.h"
+
+static const struct arch *const machines[] = {
+	&arch_x86_64,  &arch_i386,  &arch_aarch64, &arch_arm,
+	&arch_ppc64le, &arch_s390x, &arch_riscv64,
+};
+
+const struct arch *arch_for_elf(uint16_t elf_machine, uint8_t address_size, bool big_endian)
+{
+	for (size_t i = 0; i < COUNT_OF(machines); i++) {
+		const struct arch *arch = machines[i];
+		if (arch->elf_machine == elf_machine && arch->address_size == address_size &&
+		    arch->big_endian == big_endian)
+			return arch;
+	}
+	return NULL;
+}
+
+const struct arch_register *arch_register(const struct arch *arch, uint64_t number)
+{
+	if (number >= arch->register_count || !arch->registers[number].name)
+		return NULL;
+	return &arch->registers[number];
+}
+
+bool register_list_has(struct register_list list, uint64_t number)
+{
+	for (size_t i = 0; i < list.count; i++)
+		if (list.items[i] == number)
+			return true;
+	return false;
+}

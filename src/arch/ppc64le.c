@@ -1,0 +1,32 @@
+#include "arch/machines.h"
+
+/* clang-format off */
+enum { SP = 1, FP = 31, LR = 65 };
+
+#define GPR(number) GENERAL("r" number, "gpr" number)
+
+static const struct arch_register registers[] = {
+	SERIES_0_31(GPR, ""), SERIES_0_31(WIDE, "f"),
+	[LR] = GENERAL("lr", "link"), PLAIN("ctr"),
+	[68] = SERIES_0_7(SPECIAL, "cr"), PLAIN("xer"),
+	[77] = SERIES_0_31(WIDE, "v"),
+};
+/* clang-format on */
+
+const struct arch arch_ppc64le = {
+	.name = "ppc64le",
+	.elf_machine = EM_PPC64,
+	.address_size = 8,
+	.instruction_alignment = 4,
+	.registers = registers,
+	.register_count = COUNT_OF(registers),
+	.stack_pointer = SP,
+	.frame_pointer = FP,
+	.program_counter = NO_REGISTER,
+	.link_register = LR,
+	.return_address_column = LR,
+	.return_value = 3,
+	.arguments = REGISTER_LIST(3, 4, 5, 6, 7, 8, 9, 10),
+	.callee_saved = REGISTER_LIST(14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
+				      29, 30, FP),
+};

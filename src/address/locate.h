@@ -1,0 +1,39 @@
+/* From a link address to its symbol, source line and inline frames. */
+#ifndef ADDRESS_LOCATE_H
+#define ADDRESS_LOCATE_H
+
+#include "target/symbols.h"
+
+/* An unknown string is NULL, and an unknown number is 0. The image owns the strings. */
+struct source_frame {
+	const char *function;
+	const char *file;
+	uint32_t line;
+	uint32_t column;
+};
+
+struct location {
+	const struct symbol *symbol; /* NULL where none holds the address. */
+	/*
+	 * Innermost first: each but the last is inlined into the next. Where the debuginfo has no
+	 * function, one frame bears the symbol's name. With no symbol or line either, there is
+	 * none.
+	 */
+	VECTOR(struct source_frame) frames;
+	/* The names of other functions that were folded into the same code. */
+	VECTOR(const char *) folded;
+	bool has_debuginfo; /* Else the frames come from the symbol alone. */
+};
+
+#define AUTO_LOCATION CLEANUP(location_release)
+
+/*
+ * Fills a location that is zeroed, or that an earlier call filled. For a return address, pass one
+ * less. Missing or damaged debuginfo gives a warning and a poorer answer. Safe in the steps of a
+ * parallel loop. A unit is indexed on first use; after that a call costs a few binary searches.
+ */
+MUST_USE struct dwfind_error *locate_address(struct image *image, uint64_t address,
+					     struct location *location);
+void location_release(struct location *location);
+
+#endif

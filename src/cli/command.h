@@ -2,14 +2,10 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "output.h"
+
 #include <argp.h>
 #include <dwfind/sites.h>
-
-enum exit_status {
-	EXIT_ANSWERED = 0,
-	EXIT_NO_ANSWER = 1,
-	EXIT_BAD_INPUT = 2,
-};
 
 /* Where the options stand in --help. */
 enum help_group {
@@ -47,7 +43,14 @@ struct command {
 	const char *format;
 	const char *filter;
 
+	/* Set with the action. Where it takes no --format or --filter, giving one is an error. */
+	const char *const *formats; /* Ended by NULL. */
+	bool takes_filter;
+
 	bool json;
+	bool strict;
+	enum color_mode color;
+	enum verbosity verbosity;
 	struct dwfind_site_options site_options;
 	struct dwfind_context *context;
 };
@@ -59,8 +62,17 @@ struct command {
 void command_choose(struct argp_state *state, const char *flag, action_runner *run,
 		    const char *query);
 
-/* The target that the options or the operand name, else the running kernel. The caller closes it.
- */
+void words_add(struct words *words, const char *word);
+
+/* Ends the program with EXIT_BAD_INPUT. Unlike argp_error(), it escapes what it quotes. */
+PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
+/* The argument of `flag` as a decimal number from `least` to `most`; else a usage error. */
+uint64_t parse_number(const char *flag, const char *text, uint64_t least, uint64_t most);
+
+/* Refuses options that contradict each other or the action. */
+void command_validate(const struct command *command);
+
+/* The target that the options or the operand name, else the running kernel. Close it. */
 struct dwfind_error *command_open_target(const struct command *command,
 					 struct dwfind_target **target);
 

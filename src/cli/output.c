@@ -1,0 +1,336 @@
+#include "output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unictype.h>
+#include <unistd.h>
+#include <unistr.h>
+
+enum {
+	CONTINUATION_INDENT = 2,
+	PROGRESS_BAR_WIDTH = 20,
+	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
+};
+
+/* How an unsafe character is spelt out. */
+enum notation {
+	NOTATION_BYTES,
+	NOTATION_JSON,
+};
+
+static const char *const style_codes[] = {
+	[STYLE_HEADING] = "1",	  [STYLE_FAINT] = "2",	  [STYLE_NUMBER] = "33",
+	[STYLE_NAME] = "32",	  [STYLE_PATH] = "35",	  [STYLE_NOTE] = "1;36",
+	[STYLE_WARNING] = "1;33", [STYLE_ERROR] = "1;31",
+};
+
+static struct {
+	enum verbosity verbosity;
+	bool colors_answers;
+	bool colors_messages;
+	bool has_warned;
+	bool shows_progress; /* A bar stands on the last line. */
+	int write_errno;
+} output;
+
+/* Controls, and the characters that break a line or turn the text around. */
+static bool is_unsafe(ucs4_t character)
+{
+	if (character < 0x80)
+		return (character < ' ' && character != '\t') || character == 0x7f;
+	return uc_is_general_category_withtable(character, UC_CATEGORY_MASK_Cc |
+								   UC_CATEGORY_MASK_Zl |
+								   UC_CATEGORY_MASK_Zp) ||
+	       uc_is_property_bidi_control(character);
+}
+
+static void write_escaped(FILE *stream, enum notation notation, const char *text, size_t length)
+{
+	const uint8_t *bytes = (const uint8_t *)text;
+	size_t written = 0;
+	for (size_t at = 0, size; at < length; at += size) {
+		/* A byte that is no part of UTF-8 is judged as Latin-1. */
+		ucs4_t character = bytes[at];
+		int decoded =
+			character < 0x80 ? 1 : u8_mbtoucr(&character, bytes + at, length - at);
+		size = decoded > 0 ? (size_t)decoded : 1;
+		if (!is_unsafe(decoded > 0 ? character : bytes[at]))
+			continue;
+		fwrite(bytes + written, 1, at - written, stream);
+		written = at + size;
+		if (notation == NOTATION_JSON)
+			fprintf(stream, "\\u%04x", (unsigned)character);
+		for (size_t i = at; notation == NOTATION_BYTES && i < written; i++)
+			fprintf(stream, "\\x%02x", bytes[i]);
+	}
+	fwrite(bytes + written, 1, length - written, stream);
+}
+
+static void write_styled(FILE *stream, enum style style, const char *text, size_t length)
+{
+	bool colored = style != STYLE_PLAIN && length > 0 &&
+		       (stream == stdout ? output.colors_answers : output.colors_messages);
+	if (colored)
+		fprintf(stream, "\033[%sm", style_codes[style]);
+	write_escaped(stream, NOTATION_BYTES, text, length);
+	if (colored)
+		fputs("\033[0m", stream);
+}
+
+/* Indenting the later lines keeps a name that holds a newline from posing as a new item. */
+static void write_lines(FILE *stream, unsigned indent, const char *text)
+{
+	for (;;) {
+		size_t length = strcspn(text, "\n");
+		write_escaped(stream, NOTATION_BYTES, text, length);
+		fputc('\n', stream);
+		if (!text[length])
+			return;
+		text += length + 1;
+		fprintf(stream, "%*s", (int)indent, "");
+	}
+}
+
+static void clear_progress(void)
+{
+	if (output.shows_progress)
+		fputs("\r\033[K", stderr);
+	output.shows_progress = false;
+}
+
+static bool answers_are_lost(void)
+{
+	if (!output.write_errno && ferror(stdout))
+		output.write_errno = errno ? errno : EIO;
+	return output.write_errno != 0;
+}
+
+static void flush_answers(void)
+{
+	fflush(stdout);
+	answers_are_lost();
+}
+
+static void write_message(enum style style, const char *label, const char *text)
+{
+	clear_progress();
+	flush_answers(); /* Keeps the order where both streams go to one place. */
+	fputs("dwfind: ", stderr);
+	write_styled(stderr, style, label, strlen(label));
+	write_lines(stderr, CONTINUATION_INDENT, text);
+}
+
+static void finish_output(void)
+{
+	clear_progress();
+	flush_answers();
+	if (output.write_errno && output.write_errno != EPIPE) {
+		fprintf(stderr, "dwfind: error: cannot write the answer: %s\n",
+			strerror(output.write_errno));
+		_exit(EXIT_BAD_INPUT);
+	}
+}
+
+/* A reader that has left wants no more; finish_output() reports any other cause. */
+static void stop_if_answers_are_lost(void)
+{
+	if (answers_are_lost())
+		exit(EXIT_ANSWERED);
+}
+
+static void show_message(void *data, enum dwfind_message_level level, const char *text)
+{
+	(void)data;
+	output.has_warned |= level == DWFIND_MESSAGE_WARNING;
+	if (output.verbosity == VERBOSITY_QUIET)
+		return;
+	if (level == DWFIND_MESSAGE_WARNING)
+		write_message(STYLE_WARNING, "warning: ", text);
+	else if (level == DWFIND_MESSAGE_NOTE)
+		write_message(STYLE_NOTE, "note: ", text);
+	else if (output.verbosity == VERBOSITY_DETAILED)
+		write_message(STYLE_PLAIN, "", text);
+}
+
+static void show_progress(void *data, const char *task, uint64_t done, uint64_t total)
+{
+	(void)data;
+	clear_progress();
+	if (task) {
+		write_escaped(stderr, NOTATION_BYTES, task, strnlen(task, PROGRESS_TASK_WIDTH));
+		output.shows_progress = true;
+	}
+	if (task && total) {
+		double share = done < total ? (double)done / (double)total : 1;
+		fputs(" [", stderr);
+		for (int cell = 0; cell < PROGRESS_BAR_WIDTH; cell++)
+			fputc(cell < (int)(share * PROGRESS_BAR_WIDTH) ? '#' : ' ', stderr);
+		fprintf(stderr, "] %3.0f%%", 100 * share);
+	} else if (task && done) {
+		fprintf(stderr, " %" PRIu64, done);
+	}
+	fflush(stderr);
+}
+
+static bool is_capable_terminal(int descriptor)
+{
+	const char *terminal = getenv("TERM");
+	return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool wants_color(enum color_mode mode, int descriptor)
+{
+	if (mode != COLOR_AUTO)
+		return mode == COLOR_ALWAYS;
+	const char *no_color = getenv("NO_COLOR");
+	return is_capable_terminal(descriptor) && !(no_color && *no_color);
+}
+
+void output_start(void)
+{
+	/* A write that fails must not kill the program in the middle of a change. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	atexit(finish_output);
+}
+
+void output_configure(struct dwfind_context *context, enum color_mode color,
+		      enum verbosity verbosity)
+{
+	output.verbosity = verbosity;
+	output.colors_answers = wants_color(color, STDOUT_FILENO);
+	output.colors_messages = wants_color(color, STDERR_FILENO);
+	dwfind_context_on_message(context, show_message, NULL);
+	if (verbosity != VERBOSITY_QUIET && is_capable_terminal(STDERR_FILENO))
+		dwfind_context_on_progress(context, show_progress, NULL);
+}
+
+bool output_has_warned(void)
+{
+	return output.has_warned;
+}
+
+void exit_out_of_memory(void)
+{
+	write_message(STYLE_ERROR, "error: ", "out of memory");
+	exit(EXIT_BAD_INPUT);
+}
+
+void *allocated(void *pointer)
+{
+	if (!pointer)
+		exit_out_of_memory();
+	return pointer;
+}
+
+PRINTF_LIKE(1, 0) static char *formatted(const char *format, va_list arguments)
+{
+	char *text;
+	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+PRINTF_LIKE(2, 0)
+static void print_formatted(enum style style, const char *format, va_list arguments)
+{
+	char *text = formatted(format, arguments);
+	clear_progress();
+	write_styled(stdout, style, text, strlen(text));
+	free(text);
+}
+
+void print(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	print_formatted(STYLE_PLAIN, format, arguments);
+	va_end(arguments);
+}
+
+void print_styled(enum style style, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	print_formatted(style, format, arguments);
+	va_end(arguments);
+}
+
+void print_line(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	print_formatted(STYLE_PLAIN, format, arguments);
+	va_end(arguments);
+	print_newline();
+}
+
+void print_newline(void)
+{
+	putchar('\n');
+	stop_if_answers_are_lost();
+}
+
+void print_paragraph(unsigned indent, const char *text)
+{
+	print("%*s", (int)indent, "");
+	write_lines(stdout, indent, text);
+	stop_if_answers_are_lost();
+}
+
+void print_source(enum style style, const char *text, size_t length)
+{
+	bool ends_with_return = length > 0 && text[length - 1] == '\r';
+	write_styled(stdout, style, text, length - ends_with_return);
+	if (ends_with_return)
+		putchar('\r');
+}
+
+void print_json(const char *text)
+{
+	clear_progress();
+	write_escaped(stdout, NOTATION_JSON, text, strlen(text));
+}
+
+void print_flush(void)
+{
+	flush_answers();
+	stop_if_answers_are_lost();
+}
+
+void report(enum dwfind_message_level level, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = formatted(format, arguments);
+	va_end(arguments);
+	show_message(NULL, level, text);
+	free(text);
+}
+
+enum exit_status report_failure(enum exit_status status, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = formatted(format, arguments);
+	va_end(arguments);
+	write_message(STYLE_ERROR, "error: ", text);
+	free(text);
+	return status;
+}
+
+enum exit_status report_error(struct dwfind_error *error)
+{
+	if (!error)
+		return EXIT_ANSWERED;
+	enum dwfind_error_code code = dwfind_error_code(error);
+	write_message(STYLE_ERROR, "error: ", dwfind_error_message(error));
+	dwfind_error_free(error);
+	bool has_no_answer = code == DWFIND_ERROR_NOT_FOUND || code == DWFIND_ERROR_REFUSED ||
+			     code == DWFIND_ERROR_MISSING_FILE;
+	return has_no_answer ? EXIT_NO_ANSWER : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,130 @@
+#include "record.h"
+
+#include "output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistr.h>
+
+static json_object *new_repaired_string(const uint8_t *bytes, size_t length)
+{
+	uint8_t *repaired = allocated(calloc(length + 1, sizeof("\uFFFD")));
+	size_t used = 0;
+	for (size_t at = 0; at < length;) {
+		ucs4_t character;
+		at += (size_t)u8_mbtouc(&character, bytes + at, length - at);
+		used += (size_t)u8_uctomb(repaired + used, character, sizeof("\uFFFD"));
+	}
+	json_object *string = json_object_new_string((const char *)repaired);
+	free(repaired);
+	return string;
+}
+
+static json_object *new_string(const char *value)
+{
+	if (!value)
+		return NULL;
+	const uint8_t *bytes = (const uint8_t *)value;
+	size_t length = strlen(value);
+	return allocated(u8_check(bytes, length) ? new_repaired_string(bytes, length)
+						 : json_object_new_string(value));
+}
+
+static json_object *new_hex(uint64_t value)
+{
+	char text[sizeof("0xffffffffffffffff")];
+	snprintf(text, sizeof(text), "0x%" PRIx64, value);
+	return allocated(json_object_new_string(text));
+}
+
+static json_object *put(json_object *record, const char *key, json_object *value)
+{
+	unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_ADD_CONSTANT_KEY;
+	if (json_object_object_add_ex(record, key, value, options) != 0)
+		exit_out_of_memory();
+	return value;
+}
+
+static json_object *append(json_object *array, json_object *value)
+{
+	if (json_object_array_add(array, value) != 0)
+		exit_out_of_memory();
+	return value;
+}
+
+json_object *record_new(void)
+{
+	return allocated(json_object_new_object());
+}
+
+void record_print(json_object *record)
+{
+	const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (!text)
+		exit_out_of_memory();
+	print_json(text);
+	json_object_put(record);
+	print_newline();
+}
+
+void record_null(json_object *record, const char *key)
+{
+	put(record, key, NULL);
+}
+
+void record_bool(json_object *record, const char *key, bool value)
+{
+	put(record, key, allocated(json_object_new_boolean(value)));
+}
+
+void record_number(json_object *record, const char *key, int64_t value)
+{
+	put(record, key, allocated(json_object_new_int64(value)));
+}
+
+void record_string(json_object *record, const char *key, const char *value)
+{
+	put(record, key, new_string(value));
+}
+
+void record_line(json_object *record, const char *key, unsigned line)
+{
+	put(record, key, line ? allocated(json_object_new_int64(line)) : NULL);
+}
+
+void record_hex(json_object *record, const char *key, uint64_t value)
+{
+	put(record, key, new_hex(value));
+}
+
+void record_hex_if(json_object *record, const char *key, bool is_known, uint64_t value)
+{
+	put(record, key, is_known ? new_hex(value) : NULL);
+}
+
+json_object *record_object(json_object *record, const char *key)
+{
+	return put(record, key, record_new());
+}
+
+json_object *record_array(json_object *record, const char *key)
+{
+	return put(record, key, allocated(json_object_new_array()));
+}
+
+json_object *array_add_record(json_object *array)
+{
+	return append(array, record_new());
+}
+
+void array_add_string(json_object *array, const char *value)
+{
+	append(array, new_string(value));
+}
+
+void array_add_hex(json_object *array, uint64_t value)
+{
+	append(array, new_hex(value));
+}

@@ -1,0 +1,33 @@
+/* JSON Lines. These calls end the program where memory runs out, so none can fail. */
+#ifndef CLI_RECORD_H
+#define CLI_RECORD_H
+
+#include <json_object.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+json_object *record_new(void);
+/* Prints the record on a line of its own, and frees it. */
+void record_print(json_object *record);
+
+/* Each `key` must outlive the record, and be new to it. */
+void record_null(json_object *record, const char *key);
+void record_bool(json_object *record, const char *key, bool value);
+void record_number(json_object *record, const char *key, int64_t value);
+/* NULL gives null. Bytes that are not UTF-8 become U+FFFD. */
+void record_string(json_object *record, const char *key, const char *value);
+/* A line or a column, where 0 gives null. */
+void record_line(json_object *record, const char *key, unsigned line);
+/* An address or an offset, as "0x1f". */
+void record_hex(json_object *record, const char *key, uint64_t value);
+void record_hex_if(json_object *record, const char *key, bool is_known, uint64_t value);
+
+/* These give the new, empty value, which its parent owns. */
+json_object *record_object(json_object *record, const char *key);
+json_object *record_array(json_object *record, const char *key);
+json_object *array_add_record(json_object *array);
+
+void array_add_string(json_object *array, const char *value);
+void array_add_hex(json_object *array, uint64_t value);
+
+#endif

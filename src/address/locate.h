@@ -4,7 +4,7 @@
 
 #include "target/symbols.h"
 
-/* An unknown string is NULL, and an unknown number is 0. The image owns the strings. */
+/* An unknown string is NULL, and an unknown number is 0. The image owns what these point to. */
 struct source_frame {
 	const char *function;
 	const char *file;
@@ -22,18 +22,22 @@ struct location {
 	VECTOR(struct source_frame) frames;
 	/* The names of other functions that were folded into the same code. */
 	VECTOR(const char *) folded;
-	bool has_debuginfo; /* Else the frames come from the symbol alone. */
+	/* Why debuginfo that would have told more is missing or unreadable; else NULL. */
+	const struct dwfind_error *problem;
 };
 
 #define AUTO_LOCATION CLEANUP(location_release)
 
 /*
  * Fills a location that is zeroed, or that an earlier call filled. For a return address, pass one
- * less. Missing or damaged debuginfo gives a warning and a poorer answer. Safe in the steps of a
- * parallel loop. A unit is indexed on first use; after that a call costs a few binary searches.
+ * less. Fails only for lack of memory, and gives no warning. Safe in the steps of a parallel loop.
+ * A unit is indexed on first use; after that a call costs a few binary searches.
  */
 MUST_USE struct dwfind_error *locate_address(struct image *image, uint64_t address,
 					     struct location *location);
+/* The same where the symbol is known, which decides between functions folded together. */
+MUST_USE struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
+					       uint64_t address, struct location *location);
 void location_release(struct location *location);
 
 #endif

@@ -39,7 +39,7 @@ MUST_USE struct dwfind_error *decoder_open(const struct arch *arch, bool big_end
 					   struct decoder **decoder);
 void decoder_release(struct decoder **decoder);
 
-/* The instruction at the start of `code`, which lies at `address`. */
+/* The instruction at the start of `code`. Read Thumb code in order: IT blocks carry state. */
 struct instruction decoder_read(struct decoder *decoder, struct bytes code, uint64_t address);
 
 #endif

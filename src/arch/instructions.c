@@ -1,0 +1,340 @@
+#include "arch/instructions.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <capstone.h>
+#include <elf.h>
+
+struct decoder {
+	const struct machine *machine;
+	csh handle;
+	cs_insn *decoded;
+	bool big_endian;
+	bool is_thumb;
+};
+
+struct machine {
+	uint16_t elf_machine;
+	uint8_t address_size;
+	uint8_t fixed_size; /* 0 where instructions vary in size. */
+	bool code_follows_data_order;
+	cs_arch arch;
+	cs_mode mode;
+	/* Capstone's groups are uneven between machines and versions, so each has its own. */
+	void (*classify)(const struct decoder *decoder, struct instruction *instruction);
+};
+
+static void set_transfer(struct instruction *instruction, enum flow flow, uint64_t target)
+{
+	instruction->flow = flow == FLOW_JUMP && instruction->is_conditional ? FLOW_BRANCH : flow;
+	instruction->target = target;
+	instruction->has_target = true;
+}
+
+static bool is_one_of(const char *mnemonic, const char *const *names)
+{
+	while (*names && strcmp(mnemonic, *names) != 0)
+		names++;
+	return *names;
+}
+
+#define IS_ONE_OF(mnemonic, ...) is_one_of((mnemonic), (const char *const[]){__VA_ARGS__, NULL})
+
+static void classify_x86(const struct decoder *decoder, struct instruction *instruction)
+{
+	const cs_insn *decoded = decoder->decoded;
+	const cs_x86 *x86 = &decoded->detail->x86;
+	bool is_direct = x86->op_count == 1 && x86->operands[0].type == X86_OP_IMM;
+	uint64_t target = (uint64_t)x86->operands[0].imm;
+	if (decoder->machine->address_size == sizeof(uint32_t))
+		target = (uint32_t)target;
+
+	if (IS_ONE_OF(decoded->mnemonic, "ud0", "ud1", "ud2b") && x86->op_count == 0) {
+		/* These have operands, which Capstone 4 leaves out of their size. */
+		instruction->flow = FLOW_UNDECODABLE;
+		instruction->size = 0;
+	} else if (IS_ONE_OF(decoded->mnemonic, "ud0", "ud1", "ud2", "int3")) {
+		instruction->flow = FLOW_TRAP;
+	} else if (decoded->id == X86_INS_NOP) {
+		instruction->flow = FLOW_NOP;
+	} else if (cs_insn_group(decoder->handle, decoded, CS_GRP_RET) ||
+		   cs_insn_group(decoder->handle, decoded, CS_GRP_IRET)) {
+		instruction->flow = FLOW_RETURN;
+	} else if (decoded->id == X86_INS_CALL || decoded->id == X86_INS_LCALL) {
+		instruction->flow = FLOW_CALL;
+		if (is_direct)
+			set_transfer(instruction, FLOW_CALL, target);
+	} else if (decoded->id == X86_INS_JMP || decoded->id == X86_INS_LJMP) {
+		instruction->flow = FLOW_INDIRECT_JUMP;
+		if (is_direct)
+			set_transfer(instruction, FLOW_JUMP, target);
+	} else if (is_direct && (cs_insn_group(decoder->handle, decoded, CS_GRP_JUMP) ||
+				 starts_with(decoded->mnemonic, "loop"))) {
+		instruction->is_conditional = true;
+		set_transfer(instruction, FLOW_BRANCH, target);
+	}
+}
+
+static void classify_aarch64(const struct decoder *decoder, struct instruction *instruction)
+{
+	const cs_arm64 *arm64 = &decoder->decoded->detail->arm64;
+	const char *name = instruction->mnemonic;
+	uint64_t target = arm64->op_count ? (uint64_t)arm64->operands[arm64->op_count - 1].imm : 0;
+
+	instruction->is_conditional =
+		starts_with(name, "b.") || IS_ONE_OF(name, "cbz", "cbnz", "tbz", "tbnz");
+	if (instruction->is_conditional || IS_ONE_OF(name, "b"))
+		set_transfer(instruction, FLOW_JUMP, target);
+	else if (IS_ONE_OF(name, "bl"))
+		set_transfer(instruction, FLOW_CALL, target);
+	else if (starts_with(name, "blr"))
+		instruction->flow = FLOW_CALL;
+	else if (IS_ONE_OF(name, "br") || starts_with(name, "bra"))
+		instruction->flow = FLOW_INDIRECT_JUMP;
+	else if (starts_with(name, "ret") || starts_with(name, "eret"))
+		instruction->flow = FLOW_RETURN;
+	else if (IS_ONE_OF(name, "brk", "hlt", "udf"))
+		instruction->flow = FLOW_TRAP;
+	else if (IS_ONE_OF(name, "nop"))
+		instruction->flow = FLOW_NOP;
+}
+
+static bool arm_has_register(const cs_arm *arm, arm_reg wanted, cs_ac_type access)
+{
+	for (unsigned i = 0; i < arm->op_count; i++) {
+		const cs_arm_op *operand = &arm->operands[i];
+		if (operand->type == ARM_OP_REG && operand->reg == (int)wanted &&
+		    (operand->access & access))
+			return true;
+	}
+	return false;
+}
+
+static void classify_arm(const struct decoder *decoder, struct instruction *instruction)
+{
+	const cs_arm *arm = &decoder->decoded->detail->arm;
+	const cs_arm_op *last = &arm->operands[arm->op_count ? arm->op_count - 1 : 0];
+	unsigned id = decoder->decoded->id;
+	bool tests_register = id == ARM_INS_CBZ || id == ARM_INS_CBNZ;
+	bool has_condition = arm->cc != ARM_CC_AL && arm->cc != ARM_CC_INVALID;
+
+	if (id == ARM_INS_B || tests_register) {
+		instruction->is_conditional = has_condition || tests_register;
+		set_transfer(instruction, FLOW_JUMP, (uint32_t)last->imm);
+		return;
+	}
+	if (id == ARM_INS_BL || id == ARM_INS_BLX) {
+		instruction->flow = FLOW_CALL;
+		if (last->type == ARM_OP_IMM)
+			set_transfer(instruction, FLOW_CALL, (uint32_t)last->imm);
+	} else if (id == ARM_INS_BX) {
+		instruction->flow = last->reg == ARM_REG_LR ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+	} else if (id == ARM_INS_TBB || id == ARM_INS_TBH) {
+		instruction->flow = FLOW_INDIRECT_JUMP;
+	} else if (arm_has_register(arm, ARM_REG_PC, CS_AC_WRITE)) {
+		bool pops = id == ARM_INS_POP ||
+			    (last->type == ARM_OP_REG && last->reg == ARM_REG_LR) ||
+			    (id == ARM_INS_LDR && arm->operands[1].mem.base == ARM_REG_SP);
+		instruction->flow = pops ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+	} else if (id == ARM_INS_UDF || id == ARM_INS_BKPT || id == ARM_INS_TRAP) {
+		instruction->flow = FLOW_TRAP;
+	} else if (starts_with(instruction->mnemonic, "nop")) {
+		instruction->flow = FLOW_NOP;
+	}
+	instruction->is_conditional = has_condition && instruction->flow > FLOW_NOP;
+}
+
+/* PowerPC's four branches go by hundreds of names, so the fields of the word tell more. */
+static void classify_ppc64(const struct decoder *decoder, struct instruction *instruction)
+{
+	enum {
+		BC = 16,
+		B = 18,
+		VIA_REGISTER = 19,
+		VIA_LR = 16,
+		VIA_CTR = 528
+	};
+	enum {
+		LINKS = 1,
+		IS_ABSOLUTE = 2,
+		ALWAYS = 0x14
+	};
+	struct cursor cursor = cursor_over(
+		(struct bytes){decoder->decoded->bytes, sizeof(uint32_t)}, decoder->big_endian);
+	uint32_t word = cursor_u32(&cursor);
+	uint32_t opcode = word >> 26, condition = word >> 21, extended = word >> 1 & 0x3ff;
+	uint64_t base = word & IS_ABSOLUTE ? 0 : instruction->address;
+	enum flow direct = word & LINKS ? FLOW_CALL : FLOW_JUMP;
+
+	if (opcode == B) {
+		set_transfer(instruction, direct,
+			     base + (uint64_t)((int32_t)(word >> 2 << 8) >> 6));
+	} else if (opcode == BC) {
+		instruction->is_conditional = (condition & ALWAYS) != ALWAYS;
+		set_transfer(instruction, direct, base + (uint64_t)(int16_t)(word >> 2 << 2));
+	} else if (opcode == VIA_REGISTER && (extended == VIA_LR || extended == VIA_CTR)) {
+		instruction->is_conditional = (condition & ALWAYS) != ALWAYS;
+		instruction->flow = word & LINKS	 ? FLOW_CALL
+				    : extended == VIA_LR ? FLOW_RETURN
+							 : FLOW_INDIRECT_JUMP;
+	} else if (IS_ONE_OF(instruction->mnemonic, "trap")) {
+		instruction->flow = FLOW_TRAP;
+	} else if (IS_ONE_OF(instruction->mnemonic, "nop")) {
+		instruction->flow = FLOW_NOP;
+	}
+}
+
+/* The same holds for s390x, where a mask of conditions follows a branch's first byte. */
+static void classify_s390x(const struct decoder *decoder, struct instruction *instruction)
+{
+	enum {
+		BCR = 0x07,
+		BC = 0x47,
+		NEVER = 0,
+		ALWAYS = 0xf,
+		LINK_REGISTER = 14
+	};
+	const cs_insn *decoded = decoder->decoded;
+	const cs_sysz *sysz = &decoded->detail->sysz;
+	const char *name = instruction->mnemonic;
+	uint64_t target = sysz->op_count ? (uint64_t)sysz->operands[sysz->op_count - 1].imm : 0;
+	unsigned opcode = decoded->bytes[0], mask = decoded->bytes[1] >> 4;
+	unsigned base = decoded->bytes[1] & 0xf;
+
+	if (opcode == BCR || opcode == BC) {
+		if (mask == NEVER)
+			instruction->flow = FLOW_NOP;
+		else if (opcode == BC || base != 0)
+			instruction->flow = opcode == BCR && base == LINK_REGISTER
+						    ? FLOW_RETURN
+						    : FLOW_INDIRECT_JUMP;
+		instruction->is_conditional = instruction->flow > FLOW_NOP && mask != ALWAYS;
+	} else if (IS_ONE_OF(name, "bras", "brasl")) {
+		set_transfer(instruction, FLOW_CALL, target);
+	} else if (IS_ONE_OF(name, "bas", "basr")) {
+		instruction->flow = FLOW_CALL;
+	} else if (IS_ONE_OF(name, "brc", "brcl") && mask == NEVER) {
+		instruction->flow = FLOW_NOP;
+	} else if (strchr(name, 'j') || starts_with(name, "brc") || starts_with(name, "brx")) {
+		instruction->is_conditional = !IS_ONE_OF(name, "j", "jg");
+		set_transfer(instruction, FLOW_JUMP, target);
+	}
+}
+
+#if CS_API_MAJOR >= 5
+/* Capstone gives a RISC-V target as a distance. */
+static void classify_riscv64(const struct decoder *decoder, struct instruction *instruction)
+{
+	const cs_riscv *riscv = &decoder->decoded->detail->riscv;
+	const char *name =
+		instruction->mnemonic + (starts_with(instruction->mnemonic, "c.") ? 2 : 0);
+	const cs_riscv_op *last = &riscv->operands[riscv->op_count ? riscv->op_count - 1 : 0];
+	uint64_t target = instruction->address + (uint64_t)last->imm;
+
+	instruction->is_conditional = name[0] == 'b';
+	if (instruction->is_conditional || IS_ONE_OF(name, "j"))
+		set_transfer(instruction, FLOW_JUMP, target);
+	else if (IS_ONE_OF(name, "jal"))
+		set_transfer(instruction, FLOW_CALL, target);
+	else if (IS_ONE_OF(name, "jalr"))
+		instruction->flow = FLOW_CALL;
+	else if (IS_ONE_OF(name, "jr"))
+		instruction->flow = last->type == RISCV_OP_REG && last->reg == RISCV_REG_RA
+					    ? FLOW_RETURN
+					    : FLOW_INDIRECT_JUMP;
+	else if (IS_ONE_OF(name, "ret", "sret", "mret"))
+		instruction->flow = FLOW_RETURN;
+	else if (IS_ONE_OF(name, "ebreak", "unimp"))
+		instruction->flow = FLOW_TRAP;
+	else if (IS_ONE_OF(name, "nop"))
+		instruction->flow = FLOW_NOP;
+}
+#endif
+
+static const struct machine machines[] = {
+	{EM_X86_64, 8, 0, false, CS_ARCH_X86, CS_MODE_64, classify_x86},
+	{EM_386, 4, 0, false, CS_ARCH_X86, CS_MODE_32, classify_x86},
+	{EM_AARCH64, 8, 4, false, CS_ARCH_ARM64, CS_MODE_ARM, classify_aarch64},
+	{EM_ARM, 4, 4, false, CS_ARCH_ARM, CS_MODE_ARM, classify_arm},
+	{EM_PPC64, 8, 4, true, CS_ARCH_PPC, CS_MODE_64, classify_ppc64},
+	{EM_S390, 8, 0, true, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, classify_s390x},
+#if CS_API_MAJOR >= 5
+	{EM_RISCV, 8, 0, false, CS_ARCH_RISCV, CS_MODE_RISCV64 | CS_MODE_RISCVC, classify_riscv64},
+#endif
+};
+
+static const struct machine *machine_of(const struct arch *arch)
+{
+	for (size_t i = 0; arch && i < COUNT_OF(machines); i++)
+		if (machines[i].elf_machine == arch->elf_machine &&
+		    machines[i].address_size == arch->address_size)
+			return &machines[i];
+	return NULL;
+}
+
+/* Capstone fills global tables, with no lock, as it opens a handle. */
+static cs_err start_capstone(struct decoder *decoder)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	HOLD_LOCK(&lock);
+	cs_mode mode = decoder->machine->mode | (decoder->is_thumb ? CS_MODE_THUMB : 0) |
+		       (decoder->big_endian ? CS_MODE_BIG_ENDIAN : 0);
+	cs_err status = cs_open(decoder->machine->arch, mode, &decoder->handle);
+	if (status != CS_ERR_OK)
+		return status;
+	cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	decoder->decoded = cs_malloc(decoder->handle);
+	return decoder->decoded ? CS_ERR_OK : CS_ERR_MEM;
+}
+
+struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool is_thumb,
+				  struct decoder **decoder)
+{
+	const struct machine *machine = machine_of(arch);
+	if (!machine)
+		return error_new(DWFIND_ERROR_REFUSED, "Capstone %d cannot decode code for %s",
+				 CS_API_MAJOR, arch ? arch->name : "this machine");
+	AUTO_DECODER struct decoder *opened = calloc(1, sizeof(*opened));
+	TRY_ALLOC(opened);
+	opened->machine = machine;
+	opened->big_endian = big_endian && machine->code_follows_data_order;
+	opened->is_thumb = is_thumb && machine->elf_machine == EM_ARM;
+
+	cs_err status = start_capstone(opened);
+	if (status == CS_ERR_MEM)
+		return error_no_memory();
+	if (status != CS_ERR_OK)
+		return error_new(DWFIND_ERROR_REFUSED, "Capstone cannot decode code for %s: %s",
+				 arch->name, cs_strerror(status));
+	*decoder = TAKE(opened);
+	return NULL;
+}
+
+void decoder_release(struct decoder **decoder)
+{
+	if (!*decoder)
+		return;
+	if ((*decoder)->decoded)
+		cs_free((*decoder)->decoded, 1);
+	if ((*decoder)->handle)
+		cs_close(&(*decoder)->handle);
+	free(TAKE(*decoder));
+}
+
+struct instruction decoder_read(struct decoder *decoder, struct bytes code, uint64_t address)
+{
+	struct instruction instruction = {.address = address, .mnemonic = ""};
+	uint8_t fixed_size = decoder->is_thumb ? 0 : decoder->machine->fixed_size;
+	if (code.size == 0 || code.size < fixed_size)
+		return instruction;
+	if (!cs_disasm_iter(decoder->handle, &code.data, &code.size, &address, decoder->decoded)) {
+		instruction.size = fixed_size;
+		return instruction;
+	}
+	instruction.size = (uint8_t)decoder->decoded->size;
+	instruction.mnemonic = decoder->decoded->mnemonic;
+	instruction.flow = FLOW_PLAIN;
+	decoder->machine->classify(decoder, &instruction);
+	return instruction;
+}

@@ -1,0 +1,175 @@
+#include "base/filter.h"
+
+#include "base/syntax.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+	MAX_FILTER_DEPTH = 64,
+};
+
+enum filter_kind {
+	FILTER_PREFIX, /* A glob whose only wildcard is a final star. */
+	FILTER_GLOB,
+	FILTER_NOT,
+	FILTER_ALL,
+	FILTER_ANY,
+};
+
+/* Operands are chained, so a long row of them adds no depth. */
+struct filter {
+	enum filter_kind kind;
+	const char *glob;
+	size_t literal_length; /* Of the part of `glob` before any wildcard. */
+	struct filter *operands;
+	struct filter *next;
+};
+
+struct parser {
+	const char *text;
+	const char *at;
+	struct arena *arena;
+};
+
+static struct dwfind_error *parse_any(struct parser *parser, unsigned depth,
+				      struct filter **filter);
+
+static struct dwfind_error *complain(const struct parser *parser, const char *complaint)
+{
+	return syntax_error(parser->text, parser->at, "bad filter: %s", complaint);
+}
+
+static bool accept_operator(struct parser *parser, char sign)
+{
+	while (isspace((unsigned char)*parser->at))
+		parser->at++;
+	if (*parser->at != sign)
+		return false;
+	parser->at++;
+	return true;
+}
+
+/* Brackets that open inside a glob belong to the name, as in "pkg.(*T).*" or "f<long int>". */
+static const char *glob_end(const char *at)
+{
+	size_t parentheses = 0;
+	for (; *at; at++) {
+		const char *closer = NULL;
+		if (*at == '[')
+			closer = strchr(at, ']');
+		else if (*at == '<' && at[strcspn(at, ">|")] == '>')
+			closer = strchr(at, '>');
+
+		if (closer)
+			at = closer;
+		else if (*at == '\\' && at[1])
+			at++;
+		else if (*at == '(' && strchr(at, ')'))
+			parentheses++;
+		else if (*at == ')' && parentheses)
+			parentheses--;
+		else if (!parentheses && (strchr("!&|()", *at) || isspace((unsigned char)*at)))
+			break;
+	}
+	return at;
+}
+
+static struct dwfind_error *parse_glob(struct parser *parser, struct filter *filter)
+{
+	size_t length = (size_t)(glob_end(parser->at) - parser->at);
+	if (length == 0)
+		return complain(parser, "a name or a glob is expected here");
+	TRY_ALLOC(filter->glob = arena_strndup(parser->arena, parser->at, length));
+	parser->at += length;
+	filter->literal_length = strcspn(filter->glob, "*?[\\");
+	bool is_prefix = strcmp(filter->glob + filter->literal_length, "*") == 0;
+	filter->kind = is_prefix ? FILTER_PREFIX : FILTER_GLOB;
+	return NULL;
+}
+
+static struct dwfind_error *parse_operand(struct parser *parser, unsigned depth,
+					  struct filter **filter)
+{
+	if (depth > MAX_FILTER_DEPTH)
+		return syntax_error(parser->text, parser->at,
+				    "bad filter: it nests more than %d deep", MAX_FILTER_DEPTH);
+	if (accept_operator(parser, '(')) {
+		TRY(parse_any(parser, depth + 1, filter));
+		return accept_operator(parser, ')') ? NULL
+						    : complain(parser, "')' is expected here");
+	}
+	TRY_ALLOC(*filter = ARENA_NEW(parser->arena, struct filter, 1));
+	if (!accept_operator(parser, '!'))
+		return parse_glob(parser, *filter);
+	(*filter)->kind = FILTER_NOT;
+	return parse_operand(parser, depth + 1, &(*filter)->operands);
+}
+
+static struct dwfind_error *parse_row(struct parser *parser, enum filter_kind kind, unsigned depth,
+				      struct filter **filter)
+{
+	struct filter *first = NULL;
+	struct filter **link = &first;
+	do {
+		TRY(kind == FILTER_ANY ? parse_row(parser, FILTER_ALL, depth, link)
+				       : parse_operand(parser, depth, link));
+		link = &(*link)->next;
+	} while (accept_operator(parser, kind == FILTER_ANY ? '|' : '&'));
+
+	*filter = first;
+	if (first->next) {
+		TRY_ALLOC(*filter = ARENA_NEW(parser->arena, struct filter, 1));
+		**filter = (struct filter){.kind = kind, .operands = first};
+	}
+	return NULL;
+}
+
+static struct dwfind_error *parse_any(struct parser *parser, unsigned depth, struct filter **filter)
+{
+	return parse_row(parser, FILTER_ANY, depth, filter);
+}
+
+struct dwfind_error *filter_parse(const char *text, struct arena *arena,
+				  const struct filter **filter)
+{
+	struct parser parser = {text, text, arena};
+	struct filter *parsed;
+	TRY(parse_any(&parser, 0, &parsed));
+	if (*parser.at == ')')
+		return complain(&parser, "this ')' closes nothing");
+	if (*parser.at)
+		return complain(&parser, "'&' or '|' is expected here");
+	*filter = parsed;
+	return NULL;
+}
+
+static bool some_operand_gives(const struct filter *filter, const char *name, bool result)
+{
+	for (const struct filter *operand = filter->operands; operand; operand = operand->next)
+		if (filter_passes(operand, name) == result)
+			return true;
+	return false;
+}
+
+bool filter_passes(const struct filter *filter, const char *name)
+{
+	if (!filter)
+		return true;
+	switch (filter->kind) {
+	case FILTER_PREFIX:
+		return strncmp(name, filter->glob, filter->literal_length) == 0;
+	case FILTER_GLOB:
+		/* A name such as "operator[]" must also match as it is spelt. */
+		return strncmp(name, filter->glob, filter->literal_length) == 0 &&
+		       (fnmatch(filter->glob, name, 0) == 0 || strcmp(filter->glob, name) == 0);
+	case FILTER_NOT:
+		return !filter_passes(filter->operands, name);
+	case FILTER_ALL:
+		return !some_operand_gives(filter, name, false);
+	case FILTER_ANY:
+		return some_operand_gives(filter, name, true);
+	}
+	return false;
+}

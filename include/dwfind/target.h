@@ -3,6 +3,7 @@
 #define DWFIND_TARGET_H
 
 #include <dwfind/context.h>
+#include <sys/types.h>
 
 /*
  * A target reads and remembers things as they are needed, so only one thread at a time may pass
@@ -18,6 +19,25 @@ struct dwfind_target;
 /* An ELF file of any kind. A bare name is looked up as the shell or the loader would. */
 DWFIND_API struct dwfind_error *dwfind_target_open(struct dwfind_context *context, const char *name,
 						   struct dwfind_target **target);
+/* The kernel image at `path`, or with NULL the running kernel. */
+DWFIND_API struct dwfind_error *dwfind_target_open_kernel(struct dwfind_context *context,
+							  const char *path,
+							  struct dwfind_target **target);
+/* A module, by file or by name. A name is one of the kernel `vmlinux`; NULL is the running one. */
+DWFIND_API struct dwfind_error *dwfind_target_open_module(struct dwfind_context *context,
+							  const char *name, const char *vmlinux,
+							  struct dwfind_target **target);
+/*
+ * The program and libraries that a process has mapped now, read through its own root. Unless it
+ * is NULL, `only` picks one of them, by path or by bare name. The process is not stopped.
+ */
+DWFIND_API struct dwfind_error *dwfind_target_open_process(struct dwfind_context *context,
+							   pid_t pid, const char *only,
+							   struct dwfind_target **target);
+/* As dwfind_target_open(), but `name` means what it would to the process `pid`. */
+DWFIND_API struct dwfind_error *dwfind_target_open_in_root_of(struct dwfind_context *context,
+							      pid_t pid, const char *name,
+							      struct dwfind_target **target);
 DWFIND_API void dwfind_target_close(struct dwfind_target *target);
 
 #endif

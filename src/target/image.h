@@ -2,7 +2,7 @@
  * One ELF file, with the debug file that belongs to it.
  *
  * Every address inside the library is a link address: the one that the image's DWARF and symbols
- * use. A module has none of its own, so libdwfl lays its sections out, well away from 0.
+ * use. A module has none of its own, so its sections are laid out apart, well away from 0.
  */
 #ifndef TARGET_IMAGE_H
 #define TARGET_IMAGE_H
@@ -31,18 +31,29 @@ struct section {
 
 MUST_USE struct dwfind_error *image_open(struct dwfind_context *context, const char *path,
 					 struct image **image);
+/*
+ * The file that a core or a recording knows as `path`: under the sysroot, or else in perf's
+ * build-ID cache. Unless `build_id` is empty, a file from another build fails with MISSING_FILE.
+ */
+MUST_USE struct dwfind_error *image_open_recorded(struct dwfind_context *context, const char *path,
+						  struct bytes build_id, struct image **image);
+/* An ELF file that exists only in memory, such as the vDSO. The bytes are copied. */
+MUST_USE struct dwfind_error *image_open_memory(struct dwfind_context *context, const char *name,
+						struct bytes bytes, struct image **image);
 void image_close(struct image *image);
 
 struct dwfind_context *image_context(const struct image *image);
 enum image_kind image_kind(const struct image *image);
 /* For messages and results. */
 const char *image_path(const struct image *image);
-/* The absolute path by which the kernel reaches the file, for a uprobe. */
+/* The absolute path by which the kernel reaches the file. Under a sysroot, that machine's kernel.
+ */
 const char *image_probe_path(const struct image *image);
 const char *image_module_name(const struct image *image);
 /* NULL for a machine that has no descriptor. */
 const struct arch *image_arch(const struct image *image);
 bool image_is_big_endian(const struct image *image);
+/* In a module, each section header has the address that the section was given. */
 Elf *image_elf(const struct image *image);
 struct bytes image_build_id(const struct image *image);
 

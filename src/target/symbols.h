@@ -44,6 +44,8 @@ struct symbol_span symbols_in_code(const struct symbols *symbols);
 struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address);
 /* The best symbol whose code holds `address`, or NULL. Size 0 reaches to the next symbol. */
 const struct symbol *symbol_holding(const struct symbols *symbols, uint64_t address);
+/* Whether the code at `address` of a 32-bit Arm image is Thumb. */
+bool symbols_is_thumb(const struct symbols *symbols, uint64_t address);
 /* Appends the symbols of any kind that have exactly this name, in address order. */
 MUST_USE struct dwfind_error *symbols_named(const struct symbols *symbols, const char *name,
 					    symbol_list *found);

@@ -1,0 +1,243 @@
+#include "target/elf_file.h"
+
+#include "base/text.h"
+#include "target/inflate.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct dwfind_error *unreadable(const struct elf_file *file, const char *cause)
+{
+	return error_new(DWFIND_ERROR_UNREADABLE, "%s %s", file->path, cause);
+}
+
+static struct dwfind_error *damaged(const struct elf_file *file, const char *part)
+{
+	return error_new(DWFIND_ERROR_UNREADABLE, "%s is damaged: cannot read its %s (%s)",
+			 file->path, part, elf_errmsg(-1));
+}
+
+static struct dwfind_error *not_elf(const struct elf_file *file)
+{
+	static const struct {
+		size_t offset;
+		const char *magic;
+		const char *cause;
+	} known[] = {
+		{0, ELFMAG, "is truncated or damaged: its ELF header is not valid"},
+		{0, "#!", "is a script, not an ELF file; name its interpreter instead"},
+		{0, "!<arch>\n",
+		 "is an archive, not an ELF file; name a program that links it, or one of its "
+		 "members"},
+		{0x202, "HdrS",
+		 "is a boot image, not an ELF file; name the vmlinux that it was made from"},
+	};
+	for (size_t i = 0; i < COUNT_OF(known); i++) {
+		struct bytes magic = {(const uint8_t *)known[i].magic, strlen(known[i].magic)};
+		if (bytes_equal(bytes_part(file->bytes, known[i].offset, magic.size), magic))
+			return unreadable(file, known[i].cause);
+	}
+	return unreadable(file, "is not an ELF file");
+}
+
+/* libelf takes a file that has lost its end for one that never had sections. */
+static struct dwfind_error *check_length(const struct elf_file *file)
+{
+	const GElf_Ehdr *header = &file->header;
+	uint64_t size = (uint64_t)(header->e_shnum ?: 1) * header->e_shentsize;
+	if (header->e_shoff == 0 || bytes_part(file->bytes, header->e_shoff, size).data)
+		return NULL;
+	return error_new(
+		DWFIND_ERROR_UNREADABLE,
+		"%s is truncated: its section headers lie past its %zu bytes; get a whole copy",
+		file->path, file->bytes.size);
+}
+
+static struct dwfind_error *read_sections(struct elf_file *file)
+{
+	size_t count, names;
+	if (elf_getshdrnum(file->elf, &count) != 0 || elf_getshdrstrndx(file->elf, &names) != 0)
+		return damaged(file, "section headers");
+	TRY(VECTOR_RESERVE(&file->sections, count));
+	for (size_t index = 0; index < count; index++) {
+		struct elf_section section = {.handle = elf_getscn(file->elf, index)};
+		if (!gelf_getshdr(section.handle, &section.header))
+			return damaged(file, "section headers");
+		section.name = elf_strptr(file->elf, names, section.header.sh_name) ?: "";
+		if (section.header.sh_type != SHT_NOBITS)
+			section.stored = bytes_part(file->bytes, section.header.sh_offset,
+						    section.header.sh_size);
+		TRY(VECTOR_PUSH(&file->sections, section));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *read_segments(struct elf_file *file)
+{
+	size_t count;
+	if (elf_getphdrnum(file->elf, &count) != 0)
+		return damaged(file, "program headers");
+	for (size_t index = 0; index < count; index++) {
+		GElf_Phdr segment;
+		if (!gelf_getphdr(file->elf, (int)index, &segment))
+			return damaged(file, "program headers");
+		if (segment.p_type == PT_LOAD)
+			TRY(VECTOR_PUSH(&file->segments, segment));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *read_headers(struct elf_file *file)
+{
+	if (!gelf_getehdr(file->elf, &file->header))
+		return not_elf(file);
+	TRY(check_length(file));
+	TRY(read_sections(file));
+	TRY(read_segments(file));
+	const void *id;
+	ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
+	if (id_size > 0)
+		file->build_id = (struct bytes){id, (size_t)id_size};
+	return NULL;
+}
+
+static struct dwfind_error *new_file(const char *path, struct elf_file **file)
+{
+	elf_version(EV_CURRENT);
+	TRY_ALLOC(*file = calloc(1, sizeof(**file)));
+	(*file)->fd = -1;
+	TRY_ALLOC((*file)->path = arena_strdup(&(*file)->arena, path));
+	return NULL;
+}
+
+static struct dwfind_error *check_file_type(const struct elf_file *file, const struct stat *status)
+{
+	if (S_ISDIR(status->st_mode))
+		return unreadable(file, "is a folder, not an ELF file");
+	if (S_ISFIFO(status->st_mode))
+		return unreadable(file,
+				  "is a pipe, not an ELF file; save its content to a file first");
+	if (!S_ISREG(status->st_mode))
+		return unreadable(file, "is a device or a socket, not an ELF file");
+	return status->st_size == 0 ? unreadable(file, "is empty") : NULL;
+}
+
+static struct dwfind_error *map_file(struct elf_file *file)
+{
+	/* Merely opening a device can have effects, so look first. */
+	struct stat status;
+	if (stat(file->path, &status) == 0)
+		TRY(check_file_type(file, &status));
+	file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	if (file->fd < 0)
+		return error_new(DWFIND_ERROR_UNREADABLE, "cannot open %s: %m", file->path);
+	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (!file->elf)
+		return error_new(DWFIND_ERROR_UNREADABLE, "%s is truncated or damaged: %s",
+				 file->path, elf_errmsg(-1));
+	file->bytes.data = (const uint8_t *)elf_rawfile(file->elf, &file->bytes.size);
+	if (!file->bytes.data)
+		return error_new(DWFIND_ERROR_UNREADABLE, "cannot read %s: %s", file->path,
+				 elf_errmsg(-1));
+	return NULL;
+}
+
+struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
+{
+	AUTO_ELF_FILE struct elf_file *file = NULL;
+	TRY(new_file(path, &file));
+	TRY(map_file(file));
+	if (is_compressed_file(file->bytes)) {
+		void *buffer;
+		size_t size;
+		TRY(error_prefix(inflate_file(file->bytes, &buffer, &size), "%s", path));
+		return elf_file_adopt(path, buffer, size, opened);
+	}
+	TRY(read_headers(file));
+	/* A process may have more libraries than we may have descriptors. */
+	if (!elf_file_has_debug_section(file, "info") && elf_cntl(file->elf, ELF_C_FDDONE) == 0) {
+		close(file->fd);
+		file->fd = -1;
+	}
+	*opened = TAKE(file);
+	return NULL;
+}
+
+struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
+				    struct elf_file **opened)
+{
+	AUTO_FREE void *owned = buffer;
+	AUTO_ELF_FILE struct elf_file *file = NULL;
+	TRY(new_file(name, &file));
+	file->buffer = TAKE(owned);
+	file->bytes = (struct bytes){file->buffer, size};
+	file->elf = elf_memory(file->buffer, size);
+	TRY(read_headers(file));
+	*opened = TAKE(file);
+	return NULL;
+}
+
+void elf_file_release(struct elf_file **pointer)
+{
+	struct elf_file *file = TAKE(*pointer);
+	if (!file)
+		return;
+	elf_end(file->elf);
+	if (file->fd >= 0)
+		close(file->fd);
+	free(file->buffer);
+	vector_release(&file->sections);
+	vector_release(&file->segments);
+	arena_release(&file->arena);
+	free(file);
+}
+
+struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
+{
+	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+		if (strcmp(section->name, name) == 0)
+			return section;
+	}
+	return NULL;
+}
+
+struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type)
+{
+	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+		if (section->header.sh_type == type)
+			return section;
+	}
+	return NULL;
+}
+
+struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section)
+{
+	GElf_Word link = section->header.sh_link;
+	return link < file->sections.count ? file->sections.items[link].stored : (struct bytes){0};
+}
+
+const char *debug_section_suffix(const char *name)
+{
+	bool is_debug = starts_with(name, ".debug_") || starts_with(name, ".zdebug_");
+	return is_debug ? strchr(name, '_') + 1 : NULL;
+}
+
+bool elf_file_has_debug_section(const struct elf_file *file, const char *suffix)
+{
+	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+		if (section->header.sh_type != SHT_NOBITS && section->header.sh_size > 0 &&
+		    compare_strings(debug_section_suffix(section->name), suffix) == 0)
+			return true;
+	}
+	return false;
+}
+
+const char *bytes_in_hex(struct arena *arena, struct bytes bytes)
+{
+	AUTO_TEXT struct text hex = {0};
+	for (size_t i = 0; i < bytes.size; i++)
+		text_printf(&hex, "%02x", bytes.data[i]);
+	return text_finish(&hex, arena);
+}

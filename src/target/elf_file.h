@@ -1,0 +1,88 @@
+/* An ELF file, privately mapped, whose headers have been checked and read. */
+#ifndef TARGET_ELF_FILE_H
+#define TARGET_ELF_FILE_H
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/vector.h"
+
+#include <gelf.h>
+
+struct elf_section {
+	const char *name;
+	Elf_Scn *handle;
+	GElf_Shdr header;
+	struct bytes stored; /* Empty where the file has none. */
+};
+
+struct elf_file {
+	const char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	struct bytes bytes;
+	struct bytes build_id;
+	VECTOR(struct elf_section) sections; /* By index. */
+	VECTOR(GElf_Phdr) segments;
+	int fd;	      /* Kept where there is DWARF: libdw looks beside it for split units. */
+	void *buffer; /* What `bytes` points to, unless they are mapped. */
+	struct arena arena;
+};
+
+#define AUTO_ELF_FILE CLEANUP(elf_file_release)
+
+/* Also opens a file that is compressed as a whole. */
+MUST_USE struct dwfind_error *elf_file_open(const char *path, struct elf_file **file);
+/* Takes `buffer` over, even on failure. */
+MUST_USE struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
+					     struct elf_file **file);
+void elf_file_release(struct elf_file **file);
+
+struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
+struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type);
+/* The bytes of the section that `section` links to. */
+struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section);
+/* What follows ".debug_" or ".zdebug_" in a section's name, or NULL. */
+const char *debug_section_suffix(const char *name);
+bool elf_file_has_debug_section(const struct elf_file *file, const char *suffix);
+
+static inline bool elf_file_is_big_endian(const struct elf_file *file)
+{
+	return file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+static inline uint8_t elf_file_address_size(const struct elf_file *file)
+{
+	return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? sizeof(Elf64_Addr)
+							    : sizeof(Elf32_Addr);
+}
+
+static inline struct cursor elf_file_cursor(const struct elf_file *file, struct bytes bytes)
+{
+	return cursor_over(bytes, elf_file_is_big_endian(file));
+}
+
+/* Empty where the part is not wholly inside. */
+static inline struct bytes bytes_part(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+	if (!bytes.data || offset > bytes.size || size > bytes.size - offset)
+		return (struct bytes){0};
+	return (struct bytes){bytes.data + offset, size};
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* The string at an offset of a string table, or "". */
+static inline const char *string_at(struct bytes table, uint64_t offset)
+{
+	struct cursor cursor = cursor_over(table, false);
+	cursor_take(&cursor, offset);
+	return cursor_string(&cursor);
+}
+
+/* In lower case. NULL without memory. */
+const char *bytes_in_hex(struct arena *arena, struct bytes bytes);
+
+#endif

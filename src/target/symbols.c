@@ -1,0 +1,275 @@
+/* Choosing an image's symbol tables, and looking symbols up by address. */
+#include "base/text.h"
+#include "target/debug_search.h"
+#include "target/inflate.h"
+#include "target/symbols_private.h"
+
+enum {
+	RADIX_BITS = 11,
+	RADIX = 1 << RADIX_BITS,
+	/* How many labels and smaller symbols may lie between an address and its function. */
+	MAX_NESTED_SYMBOLS = 256,
+	/* Aliases are few. A longer run at one address is not searched for repeats. */
+	MAX_ALIASES = 64,
+};
+
+struct sort_key {
+	uint64_t address;
+	entry_number number;
+} __attribute__((packed));
+
+typedef VECTOR(struct sort_key) key_list;
+
+static struct dwfind_error *open_mini_debuginfo(const struct image *image, struct elf_file **file)
+{
+	const struct elf_section *section = elf_file_section(image->file, ".gnu_debugdata");
+	if (!section || image->kind == IMAGE_MODULE)
+		return NULL;
+	void *buffer;
+	size_t size;
+	return error_prefix(inflate_file(section->stored, &buffer, &size)
+				    ?: elf_file_adopt(".gnu_debugdata", buffer, size, file),
+			    "cannot read the MiniDebugInfo of %s", image->path);
+}
+
+static bool has_full_table(const struct elf_file *file)
+{
+	return file && elf_file_section_of_type(file, SHT_SYMTAB);
+}
+
+/* A debug file's table comes first, since stripping may have thinned the image's own. */
+static struct dwfind_error *open_tables(struct image *image, struct symbols *symbols)
+{
+	struct elf_file *full = NULL;
+	AUTO_ERROR struct dwfind_error *missing = image_dwarf_file(image, &full);
+	if (missing && dwfind_error_code(missing) == DWFIND_ERROR_NO_MEMORY)
+		return TAKE(missing);
+	if (!has_full_table(full))
+		full = image->file;
+	if (!has_full_table(full)) {
+		TRY(context_tolerate(image->context,
+				     open_mini_debuginfo(image, &symbols->mini_debuginfo)));
+		full = symbols->mini_debuginfo ?: full;
+	}
+	TRY(context_tolerate(image->context, symbol_table_open(image->file, SHT_DYNSYM,
+							       &symbols->tables[DYNAMIC_TABLE])));
+	TRY(context_tolerate(image->context,
+			     symbol_table_open(full, SHT_SYMTAB, &symbols->tables[FULL_TABLE])));
+	if (symbols_entry_count(symbols) >= UINT32_MAX)
+		return error_new(DWFIND_ERROR_UNREADABLE, "%s has too many symbols", image->path);
+	return NULL;
+}
+
+/* Arm's mapping symbols, "$a" and "$t", say where each instruction set starts. */
+static struct dwfind_error *note_mark(struct symbols *symbols, const char *name, uint64_t address)
+{
+	if (name[0] != '$' || (name[1] != 'a' && name[1] != 't'))
+		return NULL;
+	return VECTOR_PUSH(&symbols->marks, (struct instruction_set_mark){address, name[1] == 't'});
+}
+
+static struct dwfind_error *collect_code(struct symbols *symbols, const struct symbol_table *table,
+					 entry_number first, key_list *keys)
+{
+	const uint64_t code_flags = SHF_ALLOC | SHF_EXECINSTR;
+	for (size_t index = 0; index < table->count; index++) {
+		struct symbol_entry entry = symbol_table_entry(table, index);
+		const struct elf_section *section = symbol_table_section(table, index, &entry);
+		if (!section || (section->header.sh_flags & code_flags) != code_flags)
+			continue;
+		uint64_t address = symbol_table_address(table, &entry, section);
+		if (symbol_table_is_definition(table, &entry))
+			TRY(VECTOR_PUSH(keys, (struct sort_key){address, first + index}));
+		else if (table->file->header.e_machine == EM_ARM)
+			TRY(note_mark(symbols, symbol_table_name(table, &entry), address));
+	}
+	return NULL;
+}
+
+/* A radix sort, which skips the digits that all addresses share. Gives one of the two arrays. */
+static const struct sort_key *sort_keys(struct sort_key *keys, struct sort_key *spare, size_t count)
+{
+	uint64_t differing = 0;
+	for (size_t i = 0; i < count; i++)
+		differing |= keys[i].address ^ keys[0].address;
+	while (differing) {
+		int shift = __builtin_ctzll(differing);
+		differing &= ~((uint64_t)(RADIX - 1) << shift);
+		uint32_t starts[RADIX + 1] = {0};
+		for (size_t i = 0; i < count; i++)
+			starts[(keys[i].address >> shift) % RADIX + 1]++;
+		for (size_t digit = 1; digit < RADIX; digit++)
+			starts[digit] += starts[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			spare[starts[(keys[i].address >> shift) % RADIX]++] = keys[i];
+		struct sort_key *sorted = spare;
+		spare = keys;
+		keys = sorted;
+	}
+	return keys;
+}
+
+static bool is_function(const struct symbol *symbol)
+{
+	return symbol->kind == SYMBOL_FUNCTION || symbol->kind == SYMBOL_IFUNC;
+}
+
+/* The best name is the one that callers write: malloc, not __libc_malloc or __GI___libc_malloc. */
+static int compare_aliases(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+	return ORDER(is_function(b), is_function(a)) ?: ORDER(b->size > 0, a->size > 0) ?: ORDER(b->is_global, a->is_global) ?: ORDER(b->is_default_version, a->is_default_version) ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_")) ?: ORDER(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name) ?: compare_strings(b->version, a->version);
+}
+
+bool is_same_symbol(const struct symbol *a, const struct symbol *b)
+{
+	return a->address == b->address && strcmp(a->name, b->name) == 0 &&
+	       (!a->version || !b->version || strcmp(a->version, b->version) == 0);
+}
+
+static bool is_repeat(const struct symbol *aliases, size_t count)
+{
+	for (size_t i = 0; i < count && i < MAX_ALIASES; i++) {
+		if (is_same_symbol(&aliases[i], &aliases[count]))
+			return true;
+	}
+	return false;
+}
+
+static struct dwfind_error *decode_code(struct symbols *symbols, const struct sort_key *keys,
+					size_t count)
+{
+	TRY(VECTOR_RESERVE(&symbols->code, count));
+	for (size_t i = 0; i < count;) {
+		struct symbol *aliases = symbols->code.items + symbols->code.count;
+		size_t alias_count = 0;
+		for (uint64_t address = keys[i].address; i < count && keys[i].address == address;
+		     i++) {
+			size_t index = keys[i].number;
+			const struct symbol_table *table = symbols_table_of(symbols, &index);
+			TRY(symbol_table_decode(table, index, &symbols->arena,
+						&aliases[alias_count]));
+			alias_count += !is_repeat(aliases, alias_count);
+		}
+		if (alias_count > 1)
+			qsort(aliases, alias_count, sizeof(*aliases), compare_aliases);
+		symbols->code.count += alias_count;
+	}
+	return NULL;
+}
+
+static int compare_marks(const void *left, const void *right)
+{
+	const struct instruction_set_mark *a = left, *b = right;
+	return ORDER(a->address, b->address) ?: ORDER(a->is_thumb, b->is_thumb);
+}
+
+static struct dwfind_error *read_code(struct symbols *symbols)
+{
+	AUTO_VECTOR key_list keys = {0};
+	/* Twice the room, for the sort. Pages that are never touched cost nothing. */
+	TRY(VECTOR_RESERVE(&keys, 2 * symbols_entry_count(symbols) + 1));
+	TRY(collect_code(symbols, &symbols->tables[DYNAMIC_TABLE], 0, &keys));
+	TRY(collect_code(symbols, &symbols->tables[FULL_TABLE],
+			 (entry_number)symbols->tables[DYNAMIC_TABLE].count, &keys));
+	VECTOR_SORT(&symbols->marks, compare_marks);
+	return decode_code(symbols, sort_keys(keys.items, keys.items + keys.count, keys.count),
+			   keys.count);
+}
+
+static void destroy_symbols(void *value)
+{
+	struct symbols *symbols = value;
+	for (size_t i = 0; i < TABLE_COUNT; i++)
+		symbol_table_release(&symbols->tables[i]);
+	name_lookup_free(symbols->names);
+	elf_file_release(&symbols->mini_debuginfo);
+	vector_release(&symbols->code);
+	vector_release(&symbols->marks);
+	arena_release(&symbols->arena);
+	free(symbols);
+}
+
+static struct dwfind_error *read_symbols(struct image *image, struct symbols *symbols)
+{
+	symbols->image = image;
+	TRY_ALLOC(symbols->names = malloc(sizeof(*symbols->names)));
+	*symbols->names = (struct name_lookup){.lock = PTHREAD_MUTEX_INITIALIZER};
+	TRY(open_tables(image, symbols));
+	return read_code(symbols);
+}
+
+static struct dwfind_error *create_symbols(struct image *image, void **value)
+{
+	TRY_ALLOC(*value = calloc(1, sizeof(struct symbols)));
+	struct dwfind_error *error = read_symbols(image, *value);
+	if (error)
+		destroy_symbols(*value);
+	return error;
+}
+
+struct dwfind_error *image_symbols(struct image *image, const struct symbols **symbols)
+{
+	static const struct image_extra kind = {create_symbols, destroy_symbols};
+	void *value;
+	TRY(image_extra(image, &kind, &value));
+	*symbols = value;
+	return NULL;
+}
+
+struct symbol_span symbols_in_code(const struct symbols *symbols)
+{
+	return (struct symbol_span){symbols->code.items, symbols->code.count};
+}
+
+struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address)
+{
+	const struct symbol *code = symbols->code.items;
+	size_t first = PARTITION_POINT(i, symbols->code.count, code[i].address < address);
+	size_t end = first;
+	while (end < symbols->code.count && code[end].address == address)
+		end++;
+	return (struct symbol_span){end > first ? code + first : NULL, end - first};
+}
+
+/* The nearest symbol with a size that holds `address`, among the first `count`. */
+static const struct symbol *sized_symbol_holding(const struct symbol *code, size_t count,
+						 uint64_t address)
+{
+	const struct symbol *best = NULL;
+	for (size_t passed = 0; count > 0 && passed < MAX_NESTED_SYMBOLS; count--) {
+		const struct symbol *symbol = &code[count - 1];
+		if (best && symbol->address != best->address)
+			break;
+		if (address - symbol->address < symbol->size)
+			best = symbol;
+		passed += !best;
+	}
+	return best;
+}
+
+const struct symbol *symbol_holding(const struct symbols *symbols, uint64_t address)
+{
+	const struct symbol *code = symbols->code.items;
+	size_t after = PARTITION_POINT(i, symbols->code.count, code[i].address <= address);
+	if (after == 0)
+		return NULL;
+	const struct symbol *sized = sized_symbol_holding(code, after, address);
+	if (sized)
+		return sized;
+	const struct symbol *nearest = symbols_starting_at(symbols, code[after - 1].address).items;
+	const struct section *section = image_section_at(symbols->image, address);
+	return nearest->size == 0 && section && nearest->address >= section->address ? nearest
+										     : NULL;
+}
+
+bool symbols_is_thumb(const struct symbols *symbols, uint64_t address)
+{
+	const struct instruction_set_mark *marks = symbols->marks.items;
+	size_t after = PARTITION_POINT(i, symbols->marks.count, marks[i].address <= address);
+	const struct symbol *symbol = symbol_holding(symbols, address);
+	if (after > 0 &&
+	    (!symbol || !is_function(symbol) || marks[after - 1].address >= symbol->address))
+		return marks[after - 1].is_thumb;
+	return symbol && symbol->is_thumb;
+}

@@ -1,0 +1,59 @@
+/* What the lookups by address and by name share. */
+#ifndef TARGET_SYMBOLS_PRIVATE_H
+#define TARGET_SYMBOLS_PRIVATE_H
+
+#include "target/symbol_table.h"
+
+#include <stdatomic.h>
+
+enum {
+	DYNAMIC_TABLE,
+	FULL_TABLE,
+	TABLE_COUNT,
+};
+
+/* Numbers the entries of both tables, those of the dynamic one first. */
+typedef uint32_t entry_number;
+
+/* All that lookups by name change. */
+struct name_lookup {
+	pthread_mutex_t lock;
+	atomic_uint scan_count;
+	_Atomic(struct name_index *) index;
+	struct map outside_code; /* Symbols by entry number, decoded when first asked for. */
+	struct arena arena;
+};
+
+struct symbols {
+	struct symbol_table tables[TABLE_COUNT];
+	const struct image *image;
+	struct elf_file *mini_debuginfo;
+	VECTOR(struct symbol) code;
+	VECTOR(struct instruction_set_mark {
+		uint64_t address;
+		bool is_thumb;
+	}) marks;
+	struct name_lookup *names;
+	struct arena arena;
+};
+
+static inline size_t symbols_entry_count(const struct symbols *symbols)
+{
+	return symbols->tables[DYNAMIC_TABLE].count + symbols->tables[FULL_TABLE].count;
+}
+
+/* Gives the table, and turns `number` into an index of it. */
+static inline const struct symbol_table *symbols_table_of(const struct symbols *symbols,
+							  size_t *number)
+{
+	if (*number < symbols->tables[DYNAMIC_TABLE].count)
+		return &symbols->tables[DYNAMIC_TABLE];
+	*number -= symbols->tables[DYNAMIC_TABLE].count;
+	return &symbols->tables[FULL_TABLE];
+}
+
+/* Whether both are one symbol, as two tables list it. The full table may lack the version. */
+bool is_same_symbol(const struct symbol *a, const struct symbol *b);
+void name_lookup_free(struct name_lookup *names);
+
+#endif

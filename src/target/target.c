@@ -1,0 +1,60 @@
+#include "target/target_private.h"
+
+struct dwfind_error *target_new(struct dwfind_context *context, struct dwfind_target **target)
+{
+	TRY_ALLOC(*target = calloc(1, sizeof(**target)));
+	(*target)->context = context;
+	return NULL;
+}
+
+struct dwfind_error *target_add(struct dwfind_target *target, struct image *image)
+{
+	struct dwfind_error *error = VECTOR_PUSH(&target->images, image);
+	if (error)
+		image_close(image);
+	return error;
+}
+
+struct dwfind_error *target_of_image(struct image *image, struct dwfind_target **opened)
+{
+	AUTO_IMAGE struct image *owned = image;
+	AUTO_TARGET struct dwfind_target *target = NULL;
+	TRY(target_new(image->context, &target));
+	TRY(target_add(target, TAKE(owned)));
+	*opened = TAKE(target);
+	return NULL;
+}
+
+void dwfind_target_close(struct dwfind_target *target)
+{
+	if (!target)
+		return;
+	VECTOR_FOREACH(module, &target->modules)
+		image_close(*module);
+	VECTOR_FOREACH(image, &target->images)
+		image_close(*image);
+	vector_release(&target->modules);
+	vector_release(&target->mappings);
+	vector_release(&target->images);
+	free(target);
+}
+
+void target_release(struct dwfind_target **target)
+{
+	dwfind_target_close(TAKE(*target));
+}
+
+struct dwfind_context *target_context(const struct dwfind_target *target)
+{
+	return target->context;
+}
+
+size_t target_image_count(const struct dwfind_target *target)
+{
+	return target->images.count;
+}
+
+struct image *target_image(const struct dwfind_target *target, size_t index)
+{
+	return target->images.items[index];
+}

@@ -1,0 +1,32 @@
+/* What the files of this folder share about a target. */
+#ifndef TARGET_TARGET_PRIVATE_H
+#define TARGET_TARGET_PRIVATE_H
+
+#include "target/image_private.h"
+#include "target/target.h"
+
+/* A range of a process's addresses that shows a part of an image's file. */
+struct image_mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t bias; /* What is added to a link address. */
+	struct image *image;
+};
+
+struct dwfind_target {
+	struct dwfind_context *context;
+	VECTOR(struct image *) images;
+	VECTOR(struct image_mapping) mappings; /* By address. */
+	VECTOR(struct image *) modules;
+};
+
+#define AUTO_TARGET CLEANUP(target_release)
+
+MUST_USE struct dwfind_error *target_new(struct dwfind_context *context,
+					 struct dwfind_target **target);
+/* Both take `image` over, even on failure. */
+MUST_USE struct dwfind_error *target_add(struct dwfind_target *target, struct image *image);
+MUST_USE struct dwfind_error *target_of_image(struct image *image, struct dwfind_target **target);
+void target_release(struct dwfind_target **target);
+
+#endif

@@ -20,6 +20,16 @@ struct dwfind_error *vector_grow(void *vector, size_t item_size, size_t extra)
 	return NULL;
 }
 
+void vector_trim(void *vector, size_t item_size)
+{
+	any_vector trimmed;
+	memcpy(&trimmed, vector, sizeof(trimmed));
+	trimmed.capacity = trimmed.count;
+	if (trimmed.count > 0 &&
+	    (trimmed.items = realloc(trimmed.items, trimmed.count * item_size)))
+		memcpy(vector, &trimmed, sizeof(trimmed));
+}
+
 void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, const void *))
 {
 	any_vector all;

@@ -34,7 +34,7 @@
 
 /* Declares `item`, a pointer to each element in turn. Any struct with items and count will do. */
 #define VECTOR_FOREACH(item, vector)                                                               \
-	for (__typeof__(&(vector)->items[0]) item = (vector)->items;                               \
+	for (__typeof__((vector)->items + 0) item = (vector)->items;                               \
 	     item && item < (vector)->items + (vector)->count; item++)
 
 #define VECTOR_SORT(vector, compare)                                                               \
@@ -45,6 +45,9 @@
 /* Keeps the first of each run of items that compare equal. */
 #define VECTOR_UNIQUE(vector, compare)                                                             \
 	vector_unique((vector), sizeof(__typeof__(*(vector)->items)), (compare))
+
+/* Gives back the unused room. The items may move. */
+#define VECTOR_TRIM(vector) vector_trim((vector), sizeof(__typeof__(*(vector)->items)))
 
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -64,6 +67,7 @@
 	})
 
 MUST_USE struct dwfind_error *vector_grow(void *vector, size_t item_size, size_t extra);
+void vector_trim(void *vector, size_t item_size);
 void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, const void *));
 /* Frees the array, and leaves the vector empty. */
 void vector_release(void *vector);

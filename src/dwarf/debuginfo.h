@@ -25,6 +25,7 @@ struct unit {
 	uint8_t address_size;
 	uint8_t offset_size;
 	bool in_alt;
+	bool is_unreadable; /* Its header is damaged, or of an unknown version. */
 	struct unit_cache *cache;
 };
 
@@ -33,15 +34,35 @@ struct unit_span {
 	size_t count;
 };
 
+/* The sections of one file. The string sections are cut to end at a terminator. */
+struct dwarf_sections {
+	struct bytes info;
+	struct bytes abbrevs;
+	struct bytes strings;
+	struct bytes string_offsets;
+	struct bytes addresses;
+	struct bytes ranges;
+	struct bytes range_lists;
+	struct bytes lines;
+	struct bytes line_strings;
+};
+
 /* Names a DIE on any thread, which a Dwarf_Die does not: unit index << 32 | offset in the unit. */
 typedef uint64_t die_id;
 
 #define NO_DIE ((die_id)0)
 
+static inline die_id die_id_in(const struct unit *unit, uint32_t offset_in_unit)
+{
+	return (die_id)unit->index << 32 | offset_in_unit;
+}
+
 /* Fails with MISSING_FILE where there is no DWARF. The image owns the result. */
 MUST_USE struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info);
 
 struct image *debuginfo_image(const struct debuginfo *info);
+struct dwarf_sections dwarf_sections_of(Elf *elf);
+const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt);
 /* In file order, those of the dwz file last. */
 struct unit_span debuginfo_units(const struct debuginfo *info);
 /* Why the list of units ends before its section does; else NULL. */
@@ -58,6 +79,8 @@ MUST_USE struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dw
  */
 MUST_USE struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root);
 MUST_USE struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die);
+/* NO_DIE for a DIE in no unit of .debug_info. `near` is the unit that it was reached from. */
+die_id debuginfo_die_id(const struct unit *near, Dwarf_Die *die);
 /* The offset that a dumper prints for the DIE. */
 uint64_t debuginfo_die_offset(struct debuginfo *info, die_id id);
 

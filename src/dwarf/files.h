@@ -6,7 +6,7 @@
 
 /* There is one for each path in a debuginfo, so pointers can be compared. */
 struct source_file {
-	const char *path;   /* With the unit's directory in front, and no "." or "x/.." inside. */
+	const char *path;   /* With the unit's directory in front, and no "/./" or "x/.." in it. */
 	const uint8_t *md5; /* 16 bytes, or NULL. */
 };
 
@@ -14,5 +14,8 @@ struct source_file {
 const struct source_file *unit_file(const struct unit *unit, uint32_t index);
 /* One past the highest index that names a file. */
 MUST_USE struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit);
+/* Whether the unit lists a file whose last component matches a glob. It keeps nothing. */
+MUST_USE struct dwfind_error *unit_lists_file(const struct unit *unit, const char *base_name,
+					      bool *is_listed);
 
 #endif

@@ -31,7 +31,8 @@ struct function_die {
 	bool is_artificial : 1;
 	bool is_discarded : 1; /* It, or the function around it, has only a linker's tombstones. */
 	bool has_entry_pc : 1;
-	bool has_broken_link : 1; /* It has a link that leads to no unit. */
+	bool has_broken_link : 1;   /* It has a link that leads to no unit. */
+	bool has_broken_ranges : 1; /* Its range list cannot be decoded to the end. */
 	bool has_named_parameter : 1;
 	bool has_unnamed_parameter : 1;
 };
@@ -46,9 +47,11 @@ struct scope_die {
 
 struct function_tree {
 	const struct unit *unit;
+	const char *producer; /* These two are the split unit's, where unit_facts() has none. */
+	unsigned language;
 	VECTOR(struct function_die) functions; /* In file order: parents come first. */
 	VECTOR(struct scope_die) scopes;
-	VECTOR(struct range) ranges;
+	range_list ranges;
 };
 
 /* Reads a tree for the caller to release. */
@@ -65,6 +68,12 @@ const struct function_die *function_tree_find(const struct function_tree *tree, 
 struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die);
 bool function_holds(const struct function_tree *tree, const struct function_die *die,
 		    uint64_t address);
+/* The innermost function whose code holds `address`, or NULL. It searches the whole tree. */
+const struct function_die *function_tree_innermost(const struct function_tree *tree,
+						   uint64_t address);
+/* The out-of-line function that `die` is, or is inlined into. */
+const struct function_die *function_outermost(const struct function_tree *tree,
+					      const struct function_die *die);
 /* The function DIE around `die`, or NULL. */
 const struct function_die *function_parent(const struct function_tree *tree,
 					   const struct function_die *die);

@@ -16,11 +16,23 @@ struct identity {
 	die_id last;	/* Where the chain ends. */
 };
 
+struct function_ref {
+	const struct function_tree *tree;
+	const struct function_die *die;
+};
+
+/* Moves along the DIE's link. `die` becomes NULL where that leads to no function. */
+MUST_USE struct dwfind_error *function_follow(struct function_ref *ref);
+
 /* Fails only for lack of memory. */
 MUST_USE struct dwfind_error *function_identify(const struct function_tree *tree,
 						const struct function_die *die,
 						struct identity *identity);
 
+/* The name with those of the DIEs around its declaration; NULL where it has none. */
+MUST_USE struct dwfind_error *function_scoped_name(const struct function_tree *tree,
+						   const struct function_die *die,
+						   struct arena *arena, const char **name);
 /* The name with its namespaces and types, such as depot::Bin::fill; NULL where it has none. */
 MUST_USE struct dwfind_error *function_qualified_name(const struct function_tree *tree,
 						      const struct function_die *die,

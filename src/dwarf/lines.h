@@ -37,6 +37,10 @@ void line_table_release(struct line_table *table);
 /* The same, decoded on first use and owned by the debuginfo. */
 MUST_USE struct dwfind_error *unit_lines(const struct unit *unit, const struct line_table **table);
 
+/* NULL where no sequence holds `address`. */
+const struct line_sequence *line_sequence_at(const struct line_table *table, uint64_t address);
+struct line_span sequence_rows_between(const struct line_sequence *sequence, uint64_t low,
+				       uint64_t high);
 /* The row in force at `address`: the last one at or before it in its sequence. Else NULL. */
 const struct line_row *line_row_at(const struct line_table *table, uint64_t address);
 /* The rows from `low` up to `high`, of the sequence that holds `low`. */

@@ -15,6 +15,16 @@ struct range_span {
 	size_t count;
 };
 
+typedef VECTOR(struct range) range_list;
+
+static inline bool ranges_hold(struct range_span ranges, uint64_t address)
+{
+	VECTOR_FOREACH(range, &ranges)
+		if (range->low <= address && address < range->high)
+			return true;
+	return false;
+}
+
 /* An absent string is NULL. */
 struct unit_facts {
 	const char *name;
@@ -23,6 +33,7 @@ struct unit_facts {
 	const char *dwo_name; /* Only a skeleton has one. */
 	unsigned language;    /* DW_LANG_*, or 0. */
 	bool is_partial;
+	bool states_addresses;
 	bool has_lines;
 	uint64_t lines_offset;
 	uint64_t string_offsets_base;

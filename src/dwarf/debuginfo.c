@@ -1,0 +1,172 @@
+#include "dwarf/state.h"
+
+#include <dwarf.h>
+#include <inttypes.h>
+
+enum {
+	UNIT_ID_SIZE = 8,
+};
+
+static struct bytes string_section(Elf *elf, const char *name)
+{
+	struct bytes bytes = debug_section(elf, name);
+	while (bytes.size > 0 && bytes.data[bytes.size - 1] != '\0')
+		bytes.size--;
+	return bytes;
+}
+
+struct dwarf_sections dwarf_sections_of(Elf *elf)
+{
+	return (struct dwarf_sections){
+		.info = debug_section(elf, "info"),
+		.abbrevs = debug_section(elf, "abbrev"),
+		.strings = string_section(elf, "str"),
+		.string_offsets = debug_section(elf, "str_offsets"),
+		.addresses = debug_section(elf, "addr"),
+		.ranges = debug_section(elf, "ranges"),
+		.range_lists = debug_section(elf, "rnglists"),
+		.lines = debug_section(elf, "line"),
+		.line_strings = string_section(elf, "line_str"),
+	};
+}
+
+bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit)
+{
+	struct cursor section = cursor_over(bytes, big_endian);
+	struct cursor header = cursor_contribution(&section, &unit->offset_size);
+	if (header.failed || (size_t)(header.end - bytes.data) > UINT32_MAX)
+		return false;
+	unit->bytes = (struct bytes){bytes.data, (size_t)(header.end - bytes.data)};
+	unit->version = cursor_u16(&header);
+	if (unit->version >= 5) {
+		unit->type = cursor_u8(&header);
+		unit->address_size = cursor_u8(&header);
+		unit->abbrev_offset = cursor_uint(&header, unit->offset_size);
+	} else {
+		unit->type = DW_UT_compile;
+		unit->abbrev_offset = cursor_uint(&header, unit->offset_size);
+		unit->address_size = cursor_u8(&header);
+	}
+	if (unit->type == DW_UT_skeleton || unit->type == DW_UT_split_compile)
+		cursor_take(&header, UNIT_ID_SIZE);
+	else if (unit->type == DW_UT_type || unit->type == DW_UT_split_type)
+		cursor_take(&header, UNIT_ID_SIZE + unit->offset_size);
+	unit->header_size = (uint32_t)(header.at - bytes.data);
+	/* Its length holds, so the units after it can be read even if this one cannot. */
+	unit->is_unreadable = header.failed || unit->version < OLDEST_DWARF ||
+			      unit->version > NEWEST_DWARF ||
+			      (unit->address_size != 4 && unit->address_size != 8);
+	return true;
+}
+
+static struct dwfind_error *list_units(struct debuginfo *info, bool in_alt)
+{
+	struct bytes section = info->sections[in_alt].info;
+	for (size_t offset = 0; offset < section.size;) {
+		struct unit unit = {.info = info, .offset = offset, .in_alt = in_alt};
+		struct bytes rest = {section.data + offset, section.size - offset};
+		if (!unit_header_read(rest, image_is_big_endian(info->image), &unit) ||
+		    unit.bytes.size == unit.offset_size) {
+			dwfind_error_free(info->damage);
+			info->damage = unit_damaged(
+				&unit, "its length is wrong, so the units after it are lost too");
+			break;
+		}
+		unit.index = (uint32_t)info->units.count;
+		TRY(VECTOR_PUSH(&info->units, unit));
+		offset += unit.bytes.size;
+	}
+	return NULL;
+}
+
+static void debuginfo_destroy(void *value)
+{
+	struct debuginfo *info = value;
+	for (size_t i = 0; info->caches && i < info->units.count; i++)
+		unit_cache_release(&info->caches[i]);
+	for (size_t i = 0; i < MAX_WORKERS; i++) {
+		dwarf_end(info->workers[i].dwarf);
+		dwarf_end(info->workers[i].alt);
+		abbrev_table_release(&info->workers[i].abbrevs);
+	}
+	free(info->caches);
+	vector_release(&info->units);
+	dwfind_error_free(info->damage);
+	map_release(&info->files_by_path);
+	arena_release(&info->arena);
+	free(info);
+}
+
+static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
+{
+	TRY(image_debug_file(info->image, DEBUG_FUNCTIONS, &info->file));
+	info->sections[false] = dwarf_sections_of(info->file->elf);
+	if (info->file->alt_elf)
+		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
+	TRY(list_units(info, false));
+	info->main_unit_count = info->units.count;
+	TRY(list_units(info, true));
+	TRY_ALLOC(info->caches = calloc(info->units.count + 1, sizeof(*info->caches)));
+	VECTOR_FOREACH(unit, &info->units)
+		unit->cache = &info->caches[unit->index];
+	return NULL;
+}
+
+static struct dwfind_error *debuginfo_create(struct image *image, void **value)
+{
+	struct debuginfo *info;
+	TRY_ALLOC(info = calloc(1, sizeof(*info)));
+	info->image = image;
+	info->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	struct dwfind_error *error = debuginfo_fill(info);
+	if (error)
+		debuginfo_destroy(info);
+	else
+		*value = info;
+	return error;
+}
+
+struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info)
+{
+	static const struct image_extra kind = {debuginfo_create, debuginfo_destroy};
+	void *value;
+	TRY(image_extra(image, &kind, &value));
+	*info = value;
+	return NULL;
+}
+
+struct image *debuginfo_image(const struct debuginfo *info)
+{
+	return info->image;
+}
+
+const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt)
+{
+	return &info->sections[in_alt];
+}
+
+struct unit_span debuginfo_units(const struct debuginfo *info)
+{
+	return (struct unit_span){info->units.items, info->units.count};
+}
+
+const struct dwfind_error *debuginfo_damage(const struct debuginfo *info)
+{
+	return info->damage;
+}
+
+const struct unit *debuginfo_unit_at(const struct debuginfo *info, uint64_t offset, bool in_alt)
+{
+	size_t first = in_alt ? info->main_unit_count : 0;
+	size_t count = (in_alt ? info->units.count : info->main_unit_count) - first;
+	size_t after = PARTITION_POINT(i, count, info->units.items[first + i].offset <= offset);
+	if (after == 0)
+		return NULL;
+	const struct unit *unit = &info->units.items[first + after - 1];
+	return offset - unit->offset < unit->bytes.size ? unit : NULL;
+}
+
+const struct unit *debuginfo_unit_of(const struct debuginfo *info, die_id die)
+{
+	return &info->units.items[die >> 32];
+}

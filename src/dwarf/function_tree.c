@@ -1,0 +1,337 @@
+#include "dwarf/function_tree.h"
+
+#include "base/limits.h"
+#include "dwarf/ranges.h"
+#include "dwarf/state.h"
+#include "dwarf/unit_view.h"
+
+#include <dwarf.h>
+
+enum {
+	LANGUAGE_C17 = 0x2c, /* Newer than elfutils 0.188. */
+};
+
+enum level_kind {
+	LEVEL_OTHER,
+	LEVEL_FUNCTION,
+	LEVEL_SCOPE,
+};
+
+/* A DIE whose children are being read. */
+struct level {
+	enum level_kind kind;
+	uint32_t function; /* The innermost of each, counting this DIE. */
+	uint32_t scope;
+	size_t functions_before;
+};
+
+struct pass {
+	struct unit_root root;
+	struct function_tree *tree;
+	bool types_hold_functions;
+	struct die_values values;
+	VECTOR(struct level) levels;
+};
+
+static bool is_c(unsigned language)
+{
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11 || language == LANGUAGE_C17;
+}
+
+static struct dwfind_error *read_addresses(struct pass *pass, struct function_die *die)
+{
+	struct function_tree *tree = pass->tree;
+	const struct die_values *values = &pass->values;
+	const struct unit_view *view = &pass->root.view;
+	bool has_address = die_has(values, SLOT_LOW_PC) || die_has(values, SLOT_RANGES);
+	die->first_range = (uint32_t)tree->ranges.count;
+	/* Offsets from a tombstone can look like live addresses. */
+	die->is_discarded = die->is_inlined && die->parent != NO_INDEX &&
+			    tree->functions.items[die->parent].is_discarded;
+	if (die->is_discarded)
+		return NULL;
+	bool is_whole;
+	TRY(die_ranges_read(view, values, &tree->ranges, &is_whole));
+	die->has_broken_ranges = !is_whole;
+	die->range_count = (uint32_t)tree->ranges.count - die->first_range;
+	die->is_discarded = has_address && is_whole && die->range_count == 0;
+
+	if (die->is_discarded || !die_has(values, SLOT_ENTRY_PC))
+		return NULL;
+	const struct value *entry = &values->of[SLOT_ENTRY_PC];
+	if (!value_address(view, entry, &die->entry_pc)) {
+		if (die->range_count == 0)
+			return NULL;
+		die->entry_pc = tree->ranges.items[die->first_range].low + entry->number;
+	}
+	die->has_entry_pc = true;
+	die->entry_view = (uint16_t)die_number(values, SLOT_ENTRY_VIEW, 0);
+	return NULL;
+}
+
+static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_inlined,
+					 struct level *level)
+{
+	const struct die_values *values = &pass->values;
+	const struct unit_view *view = &pass->root.view;
+	uint32_t index = (uint32_t)pass->tree->functions.count;
+	struct function_die die = {
+		.id = id,
+		.name = die_string(view, values, SLOT_NAME),
+		.linkage_name = die_string(view, values, SLOT_LINKAGE_NAME),
+		.parent = level->function,
+		.end = index + 1,
+		.scope = level->scope,
+		.decl_file = (uint32_t)die_number(values, SLOT_DECL_FILE, NO_INDEX),
+		.decl_line = (uint32_t)die_number(values, SLOT_DECL_LINE, 0),
+		.call_file = (uint32_t)die_number(values, SLOT_CALL_FILE, NO_INDEX),
+		.call_line = (uint32_t)die_number(values, SLOT_CALL_LINE, 0),
+		.call_column = (uint32_t)die_number(values, SLOT_CALL_COLUMN, 0),
+		.is_inlined = is_inlined,
+		.is_declaration = die_number(values, SLOT_DECLARATION, 0) != 0,
+		.is_abstract = die_has(values, SLOT_INLINE),
+		.is_external = die_number(values, SLOT_EXTERNAL, 0) != 0,
+		.is_artificial = die_number(values, SLOT_ARTIFICIAL, 0) != 0,
+	};
+	enum slot link = die_has(values, SLOT_ORIGIN) ? SLOT_ORIGIN : SLOT_SPECIFICATION;
+	if (die_has(values, link)) {
+		die.link = value_reference(view, &values->of[link]);
+		die.has_broken_link = die.link == NO_DIE;
+	}
+	TRY(read_addresses(pass, &die));
+	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
+	return VECTOR_PUSH(&pass->tree->functions, die);
+}
+
+static struct dwfind_error *add_scope(struct pass *pass, uint16_t tag, struct level *level)
+{
+	struct function_tree *tree = pass->tree;
+	struct scope_die scope = {
+		.name = die_string(&pass->root.view, &pass->values, SLOT_NAME),
+		.parent = level->scope,
+		.function = level->function,
+		.tag = tag,
+	};
+	*level = (struct level){LEVEL_SCOPE, level->function, (uint32_t)tree->scopes.count,
+				tree->functions.count};
+	return VECTOR_PUSH(&tree->scopes, scope);
+}
+
+static void leave_level(struct pass *pass)
+{
+	struct function_tree *tree = pass->tree;
+	const struct level *level = &pass->levels.items[--pass->levels.count];
+	if (level->kind == LEVEL_FUNCTION)
+		tree->functions.items[level->function].end = (uint32_t)tree->functions.count;
+	else if (level->kind == LEVEL_SCOPE && level->functions_before == tree->functions.count)
+		tree->scopes.count = level->scope;
+}
+
+static void note_parameter(struct pass *pass, const struct abbrev *abbrev,
+			   const struct level *level)
+{
+	if (level->kind != LEVEL_FUNCTION || slots_have(abbrev->slots, SLOT_ORIGIN))
+		return;
+	struct function_die *function = &pass->tree->functions.items[level->function];
+	if (slots_have(abbrev->slots, SLOT_NAME))
+		function->has_named_parameter = true;
+	else
+		function->has_unnamed_parameter = true;
+}
+
+/* Jumps over the children of the DIE just read, if it says where they end. */
+static bool skip_children(const struct pass *pass, struct cursor *cursor)
+{
+	if (!die_has(&pass->values, SLOT_SIBLING))
+		return false;
+	const struct unit *header = &pass->root.view.header;
+	die_id sibling = value_reference(&pass->root.view, &pass->values.of[SLOT_SIBLING]);
+	const uint8_t *next = header->bytes.data + (uint32_t)sibling;
+	/* The children end with a null entry. A link that misses it is not to be trusted. */
+	if (sibling >> 32 != header->index || next <= cursor->at || next[-1] != 0)
+		return false;
+	cursor->at = next;
+	return true;
+}
+
+enum die_role {
+	ROLE_FUNCTION,
+	ROLE_SCOPE,
+	ROLE_BLOCK,  /* It may hold functions. */
+	ROLE_BARREN, /* It holds none. */
+};
+
+static enum die_role role_of(const struct pass *pass, uint16_t tag)
+{
+	switch (tag) {
+	case DW_TAG_subprogram:
+	case DW_TAG_inlined_subroutine:
+		return ROLE_FUNCTION;
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_class_type:
+		return ROLE_SCOPE;
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return pass->types_hold_functions ? ROLE_SCOPE : ROLE_BARREN;
+	case DW_TAG_array_type:
+	case DW_TAG_subroutine_type:
+	case DW_TAG_call_site:
+	case DW_TAG_GNU_call_site:
+		return ROLE_BARREN;
+	default:
+		return ROLE_BLOCK;
+	}
+}
+
+static struct dwfind_error *read_die(struct pass *pass, struct cursor *cursor, die_id id,
+				     const struct abbrev *abbrev)
+{
+	struct level level = pass->levels.items[pass->levels.count - 1];
+	enum die_role role = role_of(pass, abbrev->tag);
+	if (abbrev->tag == DW_TAG_formal_parameter)
+		note_parameter(pass, abbrev, &level);
+	bool is_leaf = role != ROLE_FUNCTION && !abbrev->has_children;
+	if (is_leaf && abbrev->has_fixed_size)
+		cursor_take(cursor, abbrev->size);
+	else
+		die_read(cursor, pass->root.abbrevs, abbrev, &pass->values);
+	if (is_leaf || cursor->failed || (role == ROLE_BARREN && skip_children(pass, cursor)))
+		return NULL;
+
+	level.kind = LEVEL_OTHER;
+	if (role == ROLE_FUNCTION)
+		TRY(add_function(pass, id, abbrev->tag == DW_TAG_inlined_subroutine, &level));
+	else if (role == ROLE_SCOPE)
+		TRY(add_scope(pass, abbrev->tag, &level));
+	if (!abbrev->has_children)
+		return NULL;
+	if (pass->levels.count >= MAX_DIE_DEPTH)
+		return unit_damaged(pass->tree->unit, "its DIEs nest deeper than the limit");
+	return VECTOR_PUSH(&pass->levels, level);
+}
+
+static struct dwfind_error *read_dies(struct pass *pass)
+{
+	const struct unit *header = &pass->root.view.header;
+	struct cursor cursor = pass->root.children;
+	TRY(VECTOR_PUSH(&pass->levels, (struct level){LEVEL_OTHER, NO_INDEX, NO_INDEX, 0}));
+	while (pass->levels.count > 0 && cursor_left(&cursor) > 0) {
+		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
+		uint64_t code = cursor_uleb(&cursor);
+		if (code == 0) {
+			leave_level(pass);
+			continue;
+		}
+		const struct abbrev *abbrev;
+		TRY(abbrev_find(pass->root.abbrevs, code, &abbrev));
+		if (!abbrev)
+			return unit_damaged(pass->tree->unit, "a DIE has no abbreviation");
+		TRY(read_die(pass, &cursor, id, abbrev));
+	}
+	if (cursor.failed)
+		return unit_damaged(pass->tree->unit, "a DIE cannot be decoded");
+	while (pass->levels.count > 0)
+		leave_level(pass);
+	while (cursor_left(&cursor) > 0)
+		if (cursor_u8(&cursor) != 0)
+			return unit_damaged(pass->tree->unit, "its DIEs end before it does");
+	return NULL;
+}
+
+struct dwfind_error *function_tree_read(const struct unit *unit, struct function_tree *tree)
+{
+	*tree = (struct function_tree){.unit = unit};
+	struct pass pass = {.tree = tree};
+	TRY(unit_root_read_full(unit, &pass.root));
+	tree->producer = die_string(&pass.root.view, &pass.root.values, SLOT_PRODUCER);
+	tree->language = (unsigned)die_number(&pass.root.values, SLOT_LANGUAGE, 0);
+	pass.types_hold_functions = !is_c(tree->language);
+	struct dwfind_error *error = read_dies(&pass);
+	vector_release(&pass.levels);
+	if (error)
+		function_tree_release(tree);
+	return error;
+}
+
+void function_tree_release(struct function_tree *tree)
+{
+	vector_release(&tree->functions);
+	vector_release(&tree->scopes);
+	vector_release(&tree->ranges);
+}
+
+static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
+{
+	struct function_tree *tree = zeroed;
+	TRY(function_tree_read(unit, tree));
+	VECTOR_TRIM(&tree->functions);
+	VECTOR_TRIM(&tree->ranges);
+	return NULL;
+}
+
+static void release_part(void *value)
+{
+	function_tree_release(value);
+}
+
+struct dwfind_error *unit_functions(const struct unit *unit, const struct function_tree **tree)
+{
+	static const struct unit_part_reader reader = {UNIT_FUNCTIONS, sizeof(struct function_tree),
+						       read_part, release_part};
+	void *value;
+	TRY(unit_part(unit, &reader, &value));
+	*tree = value;
+	return NULL;
+}
+
+const struct function_die *function_tree_find(const struct function_tree *tree, die_id id)
+{
+	const struct function_die *dies = tree->functions.items;
+	size_t index = PARTITION_POINT(i, tree->functions.count, dies[i].id < id);
+	return index < tree->functions.count && dies[index].id == id ? &dies[index] : NULL;
+}
+
+struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die)
+{
+	if (die->range_count == 0)
+		return (struct range_span){0};
+	return (struct range_span){tree->ranges.items + die->first_range, die->range_count};
+}
+
+bool function_holds(const struct function_tree *tree, const struct function_die *die,
+		    uint64_t address)
+{
+	return ranges_hold(function_ranges(tree, die), address);
+}
+
+const struct function_die *function_parent(const struct function_tree *tree,
+					   const struct function_die *die)
+{
+	return die->parent == NO_INDEX ? NULL : &tree->functions.items[die->parent];
+}
+
+const struct function_die *function_outermost(const struct function_tree *tree,
+					      const struct function_die *die)
+{
+	while (die->is_inlined && die->parent != NO_INDEX)
+		die = function_parent(tree, die);
+	return die;
+}
+
+const struct function_die *function_tree_innermost(const struct function_tree *tree,
+						   uint64_t address)
+{
+	const struct function_die *innermost = NULL;
+	size_t end = tree->functions.count;
+	for (size_t i = 0; i < end; i++) {
+		const struct function_die *die = &tree->functions.items[i];
+		if (function_holds(tree, die, address)) {
+			innermost = die;
+			end = die->end;
+		}
+	}
+	return innermost;
+}

@@ -1,0 +1,115 @@
+/* libdw's view of a debuginfo. Two threads cannot share a Dwarf, so each worker has its own. */
+#include "dwarf/state.h"
+#include "dwarf/unit_facts.h"
+
+#include <elfutils/version.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+static struct dwfind_error *begin_dwarf(Elf *elf, const char *path, Dwarf **dwarf)
+{
+	*dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!*dwarf)
+		return error_new(DWFIND_ERROR_UNREADABLE, "%s: %s", path, dwarf_errmsg(-1));
+	return NULL;
+}
+
+struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
+{
+	struct worker_state *worker = &info->workers[parallel_worker()];
+	const struct debug_file *file = info->file;
+	/* Or libdw would look for the dwz file itself, and take one from any build. */
+	if (file->alt_error)
+		return error_copy(file->alt_error);
+	if (!worker->dwarf) {
+		HOLD_LOCK(&info->lock);
+		if (file->alt_elf && !worker->alt)
+			TRY(begin_dwarf(file->alt_elf, file->alt_path, &worker->alt));
+		TRY(begin_dwarf(file->elf, file->path, &worker->dwarf));
+		if (worker->alt)
+			dwarf_setalt(worker->dwarf, worker->alt);
+	}
+	*dwarf = worker->dwarf;
+	return NULL;
+}
+
+static struct dwfind_error *split_unit_missing(const struct unit *unit,
+					       const struct unit_facts *facts)
+{
+	const char *path = unit->info->file->path;
+	AUTO_ARENA struct arena arena = {0};
+	const char *package;
+	TRY_ALLOC(package = arena_printf(&arena, "%s.dwp", path));
+	if (!_ELFUTILS_PREREQ(0, 191) && access(package, F_OK) == 0)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s holds the debuginfo, but reading a .dwp file takes elfutils "
+				 "0.191 or later, and dwfind was built with 0.%d\n"
+				 "Keep the .dwo files, or build dwfind with a later elfutils.",
+				 package, _ELFUTILS_VERSION);
+	bool has_folder = facts->dwo_name[0] != '/' && facts->directory;
+	return error_new(DWFIND_ERROR_MISSING_FILE,
+			 "%s: the split debug file %s is missing, or from another build\n"
+			 "Tried %s%s%s, that name beside the file, and %s.",
+			 path, facts->dwo_name, has_folder ? facts->directory : "",
+			 has_folder ? "/" : "", facts->dwo_name, package);
+}
+
+struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
+{
+	const struct unit_facts *facts;
+	TRY(unit_facts(unit, &facts));
+	Dwarf *dwarf;
+	TRY(debuginfo_dwarf(unit->info, &dwarf));
+	if (unit->in_alt)
+		dwarf = unit->info->workers[parallel_worker()].alt;
+	Dwarf_Die own_root;
+	if (!dwarf_offdie(dwarf, unit->offset + unit->header_size, &own_root))
+		return unit_damaged(unit, dwarf_errmsg(-1));
+	if (!facts->dwo_name) {
+		*root = own_root;
+		return NULL;
+	}
+	if (dwarf_cu_info(own_root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) != 0 || !root->cu)
+		return split_unit_missing(unit, facts);
+	return NULL;
+}
+
+struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die)
+{
+	const struct unit *unit = debuginfo_unit_of(info, id);
+	Dwarf_Die root;
+	TRY(unit_root_die(unit, &root));
+	Dwarf_Off unit_start = dwarf_dieoffset(&root) - dwarf_cuoffset(&root);
+	if (!dwarf_offdie(dwarf_cu_getdwarf(root.cu), unit_start + (uint32_t)id, die))
+		return unit_damaged(unit, dwarf_errmsg(-1));
+	return NULL;
+}
+
+die_id debuginfo_die_id(const struct unit *near, Dwarf_Die *die)
+{
+	const struct worker_state *worker = &near->info->workers[parallel_worker()];
+	const Dwarf *owner = dwarf_cu_getdwarf(die->cu);
+	/* No reference leads out of a split unit. */
+	if (owner != worker->dwarf && owner != worker->alt)
+		return die_id_in(near, (uint32_t)dwarf_cuoffset(die));
+	Dwarf_Off offset = dwarf_dieoffset(die);
+	const struct unit *unit = debuginfo_unit_at(near->info, offset, owner == worker->alt);
+	/* A DIE of .debug_types has an offset in that section. */
+	if (!unit || unit->bytes.data + (offset - unit->offset) != die->addr)
+		return NO_DIE;
+	return die_id_in(unit, (uint32_t)(offset - unit->offset));
+}
+
+uint64_t debuginfo_die_offset(struct debuginfo *info, die_id id)
+{
+	const struct unit *unit = debuginfo_unit_of(info, id);
+	const struct unit_facts *facts;
+	AUTO_ERROR struct dwfind_error *error = unit_facts(unit, &facts);
+	if (!error && facts->dwo_name) {
+		Dwarf_Die die;
+		error = debuginfo_die(info, id, &die);
+		if (!error)
+			return dwarf_dieoffset(&die);
+	}
+	return unit->offset + (uint32_t)id;
+}

@@ -1,0 +1,143 @@
+#include "dwarf/identity.h"
+
+#include "base/demangle.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <dwarf.h>
+
+struct dwfind_error *function_follow(struct function_ref *ref)
+{
+	die_id link = ref->die->link;
+	ref->die = NULL;
+	if (link == NO_DIE)
+		return NULL;
+	const struct unit *unit = debuginfo_unit_of(ref->tree->unit->info, link);
+	if (unit != ref->tree->unit) {
+		struct dwfind_error *error = unit_functions(unit, &ref->tree);
+		if (error == error_no_memory())
+			return error;
+		if (error) {
+			dwfind_error_free(error);
+			return NULL;
+		}
+	}
+	ref->die = function_tree_find(ref->tree, link);
+	return NULL;
+}
+
+struct dwfind_error *function_identify(const struct function_tree *tree,
+				       const struct function_die *die, struct identity *identity)
+{
+	*identity = (struct identity){.is_broken = true};
+	struct function_ref ref = {tree, die};
+	bool has_file = false;
+	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN; hops++) {
+		die = ref.die;
+		identity->last = die->id;
+		identity->is_external |= die->is_external;
+		if (!identity->name)
+			identity->name = die->name;
+		if (!identity->linkage_name)
+			identity->linkage_name = die->linkage_name;
+		if (identity->decl_line == 0)
+			identity->decl_line = die->decl_line;
+		if (!has_file && die->decl_file != NO_INDEX) {
+			has_file = true;
+			identity->file = unit_file(ref.tree->unit, die->decl_file);
+		}
+		if (die->link == NO_DIE)
+			identity->is_broken = die->has_broken_link;
+		TRY(function_follow(&ref));
+	}
+	return NULL;
+}
+
+/* Moves to the end of the chain, which is the DIE that stands in the function's own scope. */
+static struct dwfind_error *find_declaration(struct function_ref *ref, const char **name)
+{
+	*name = NULL;
+	struct function_ref next = *ref;
+	for (unsigned hops = 0; next.die && hops < MAX_LINK_CHAIN; hops++) {
+		*ref = next;
+		if (!*name)
+			*name = ref->die->name;
+		TRY(function_follow(&next));
+	}
+	return NULL;
+}
+
+static const char *scope_name(const struct scope_die *scope)
+{
+	if (scope->name)
+		return scope->name;
+	return scope->tag == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
+}
+
+struct dwfind_error *function_scoped_name(const struct function_tree *tree,
+					  const struct function_die *die, struct arena *arena,
+					  const char **name)
+{
+	struct function_ref ref = {tree, die};
+	TRY(find_declaration(&ref, name));
+	if (!*name || ref.die->scope == NO_INDEX)
+		return NULL;
+
+	AUTO_VECTOR VECTOR(const char *) outwards = {0};
+	for (unsigned hops = 0; ref.die->scope != NO_INDEX && hops < MAX_LINK_CHAIN; hops++) {
+		const struct scope_die *scope = NULL;
+		for (uint32_t i = ref.die->scope; i != NO_INDEX; i = scope->parent) {
+			scope = &ref.tree->scopes.items[i];
+			TRY(VECTOR_PUSH(&outwards, scope_name(scope)));
+		}
+		if (scope->function == NO_INDEX)
+			break;
+		/* A local class, or a lambda's, goes by the function that it is in. */
+		ref.die = &ref.tree->functions.items[scope->function];
+		const char *function;
+		TRY(find_declaration(&ref, &function));
+		if (function)
+			TRY(VECTOR_PUSH(&outwards, function));
+	}
+	AUTO_TEXT struct text text = {0};
+	for (size_t i = outwards.count; i-- > 0;) {
+		text_append(&text, outwards.items[i]);
+		text_append(&text, "::");
+	}
+	text_append(&text, *name);
+	TRY_ALLOC(*name = text_finish(&text, arena));
+	return NULL;
+}
+
+struct dwfind_error *function_qualified_name(const struct function_tree *tree,
+					     const struct function_die *die, struct arena *arena,
+					     const char **name)
+{
+	struct identity identity;
+	TRY(function_identify(tree, die, &identity));
+	/* Only the linkage name tells of a Rust trait, or of a lambda. */
+	AUTO_FREE char *demangled =
+		identity.linkage_name ? demangle(identity.linkage_name, DEMANGLE_NAME) : NULL;
+	if (demangled) {
+		TRY_ALLOC(*name = arena_strdup(arena, demangled));
+		return NULL;
+	}
+	TRY(function_scoped_name(tree, die, arena, name));
+	if (!*name)
+		*name = identity.linkage_name;
+	return NULL;
+}
+
+struct dwfind_error *function_display_name(const struct function_tree *tree,
+					   const struct function_die *die, struct arena *arena,
+					   const char **name)
+{
+	if (!image_context(debuginfo_image(tree->unit->info))->demangle) {
+		struct identity identity;
+		TRY(function_identify(tree, die, &identity));
+		*name = identity.linkage_name;
+		if (*name)
+			return NULL;
+	}
+	return function_qualified_name(tree, die, arena, name);
+}

@@ -1,0 +1,245 @@
+#include "dwarf/lines.h"
+
+#include "dwarf/line_header.h"
+#include "dwarf/ranges.h"
+#include "dwarf/state.h"
+
+#include <dwarf.h>
+
+enum {
+	LAST_OPCODE = 255,
+};
+
+struct machine {
+	const struct line_header *header;
+	struct cursor program;
+	struct line_table *table;
+	struct line_row row;
+	size_t first_row; /* Of the open sequence. */
+};
+
+static void reset(struct machine *machine)
+{
+	machine->row = (struct line_row){
+		.line = 1,
+		.file = 1,
+		.is_statement = machine->header->default_is_statement,
+	};
+}
+
+static void advance(struct machine *machine, uint64_t instructions)
+{
+	machine->row.address += instructions * machine->header->instruction_size;
+	if (instructions > 0)
+		machine->row.view = 0;
+}
+
+/* The rows may still move, so the sequence learns where they are at the end. */
+static struct dwfind_error *close_sequence(struct machine *machine, uint64_t high)
+{
+	struct line_table *table = machine->table;
+	size_t count = table->rows.count - machine->first_row;
+	if (count == 0)
+		return NULL;
+	struct range range = {table->rows.items[machine->first_row].address, high};
+	if (range.low == range.high ||
+	    !range_is_live(machine->header->view.header.info->image, range)) {
+		table->rows.count = machine->first_row;
+		return NULL;
+	}
+	machine->first_row = table->rows.count;
+	return VECTOR_PUSH(&table->sequences,
+			   (struct line_sequence){range.low, range.high, {NULL, count}});
+}
+
+static inline struct dwfind_error *emit(struct machine *machine)
+{
+	struct line_table *table = machine->table;
+	if (table->rows.count > machine->first_row) {
+		/* Addresses must not go back. Where they do, a new sequence keeps the order. */
+		uint64_t last = table->rows.items[table->rows.count - 1].address;
+		if (machine->row.address < last)
+			TRY(close_sequence(machine, last + 1));
+	}
+	TRY(VECTOR_PUSH(&table->rows, machine->row));
+	machine->row.view++;
+	machine->row.ends_prologue = false;
+	return NULL;
+}
+
+static struct dwfind_error *run_extended(struct machine *machine)
+{
+	struct cursor operands = cursor_split(&machine->program, cursor_uleb(&machine->program));
+	switch (cursor_u8(&operands)) {
+	case DW_LNE_end_sequence:
+		TRY(close_sequence(machine, machine->row.address));
+		reset(machine);
+		break;
+	case DW_LNE_set_address:
+		machine->row.address = cursor_uint(&operands, (unsigned)cursor_left(&operands));
+		machine->row.view = 0;
+		if (operands.failed)
+			cursor_fail(&machine->program);
+		break;
+	default:
+		break;
+	}
+	return NULL;
+}
+
+static struct dwfind_error *run_standard(struct machine *machine, uint8_t opcode)
+{
+	const struct line_header *header = machine->header;
+	struct cursor *program = &machine->program;
+	struct line_row *row = &machine->row;
+	switch (opcode) {
+	case 0:
+		return run_extended(machine);
+	case DW_LNS_copy:
+		return emit(machine);
+	case DW_LNS_advance_pc:
+		advance(machine, cursor_uleb(program));
+		break;
+	case DW_LNS_advance_line:
+		row->line += (uint32_t)cursor_sleb(program);
+		break;
+	case DW_LNS_set_file:
+		row->file = (uint32_t)cursor_uleb(program);
+		break;
+	case DW_LNS_set_column:
+		row->column = (uint32_t)cursor_uleb(program);
+		break;
+	case DW_LNS_negate_stmt:
+		row->is_statement = !row->is_statement;
+		break;
+	case DW_LNS_const_add_pc:
+		advance(machine,
+			(unsigned)(LAST_OPCODE - header->opcode_base) / header->line_range);
+		break;
+	case DW_LNS_fixed_advance_pc: {
+		uint16_t bytes = cursor_u16(program);
+		row->address += bytes;
+		if (bytes > 0)
+			row->view = 0;
+		break;
+	}
+	case DW_LNS_set_prologue_end:
+		row->ends_prologue = true;
+		break;
+	default:
+		for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
+			cursor_uleb(program);
+	}
+	return NULL;
+}
+
+static struct dwfind_error *run_program(const struct unit *unit, struct line_table *table)
+{
+	struct line_header header;
+	TRY(line_header_read(unit, &header));
+	if (header.view.header.version == 0)
+		return NULL;
+	struct machine machine = {.header = &header, .program = header.program, .table = table};
+	/* Most rows take this many bytes or more, so the array seldom has to move. */
+	const size_t usual_row_size = 4;
+	TRY(VECTOR_RESERVE(&table->rows, cursor_left(&machine.program) / usual_row_size));
+	reset(&machine);
+	while (cursor_left(&machine.program) > 0) {
+		uint8_t opcode = cursor_u8(&machine.program);
+		if (opcode < header.opcode_base) {
+			TRY(run_standard(&machine, opcode));
+			continue;
+		}
+		uint8_t step = opcode - header.opcode_base;
+		advance(&machine, step / header.line_range);
+		machine.row.line += (uint32_t)(header.line_base + step % header.line_range);
+		TRY(emit(&machine));
+	}
+	if (machine.program.failed || machine.first_row < table->rows.count)
+		return unit_damaged(unit, "its line program cannot be decoded to its end");
+	return NULL;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct line_sequence *a = left;
+	const struct line_sequence *b = right;
+	/* Of folded copies, the first comes last, where a search ends. */
+	return a->low != b->low ? ORDER(a->low, b->low) : ORDER(b->rows.items, a->rows.items);
+}
+
+struct dwfind_error *line_table_read(const struct unit *unit, struct line_table *table)
+{
+	*table = (struct line_table){0};
+	struct dwfind_error *error = run_program(unit, table);
+	if (error) {
+		line_table_release(table);
+		return error;
+	}
+	VECTOR_TRIM(&table->rows);
+	const struct line_row *rows = table->rows.items;
+	VECTOR_FOREACH(sequence, &table->sequences) {
+		sequence->rows.items = rows;
+		rows += sequence->rows.count;
+	}
+	VECTOR_SORT(&table->sequences, by_address);
+	return NULL;
+}
+
+void line_table_release(struct line_table *table)
+{
+	vector_release(&table->sequences);
+	vector_release(&table->rows);
+}
+
+static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
+{
+	return line_table_read(unit, zeroed);
+}
+
+static void release_part(void *value)
+{
+	line_table_release(value);
+}
+
+struct dwfind_error *unit_lines(const struct unit *unit, const struct line_table **table)
+{
+	static const struct unit_part_reader reader = {UNIT_LINES, sizeof(struct line_table),
+						       read_part, release_part};
+	void *value;
+	TRY(unit_part(unit, &reader, &value));
+	*table = value;
+	return NULL;
+}
+
+const struct line_sequence *line_sequence_at(const struct line_table *table, uint64_t address)
+{
+	const struct line_sequence *all = table->sequences.items;
+	size_t after = PARTITION_POINT(i, table->sequences.count, all[i].low <= address);
+	return after > 0 && address < all[after - 1].high ? &all[after - 1] : NULL;
+}
+
+const struct line_row *line_row_at(const struct line_table *table, uint64_t address)
+{
+	const struct line_sequence *sequence = line_sequence_at(table, address);
+	if (!sequence)
+		return NULL;
+	const struct line_row *rows = sequence->rows.items;
+	return &rows[PARTITION_POINT(i, sequence->rows.count, rows[i].address <= address) - 1];
+}
+
+struct line_span sequence_rows_between(const struct line_sequence *sequence, uint64_t low,
+				       uint64_t high)
+{
+	const struct line_row *rows = sequence->rows.items;
+	size_t first = PARTITION_POINT(i, sequence->rows.count, rows[i].address < low);
+	rows += first;
+	return (struct line_span){
+		rows, PARTITION_POINT(i, sequence->rows.count - first, rows[i].address < high)};
+}
+
+struct line_span line_rows_between(const struct line_table *table, uint64_t low, uint64_t high)
+{
+	const struct line_sequence *sequence = line_sequence_at(table, low);
+	return sequence ? sequence_rows_between(sequence, low, high) : (struct line_span){0};
+}

@@ -1,0 +1,116 @@
+#include "dwarf/ranges.h"
+
+#include "dwarf/state.h"
+
+#include <dwarf.h>
+
+bool range_is_live(const struct image *image, struct range range)
+{
+	if (range.high < range.low)
+		return false;
+	/* An empty range may stand just after the last instruction. */
+	return image_is_code(image, range.low) ||
+	       (range.low == range.high && image_is_code(image, range.low - 1));
+}
+
+static struct dwfind_error *add_range(const struct unit_view *view, uint64_t low, uint64_t high,
+				      range_list *ranges)
+{
+	struct range range = {low, high};
+	return range_is_live(view->header.info->image, range) ? VECTOR_PUSH(ranges, range) : NULL;
+}
+
+static struct dwfind_error *read_pairs(const struct unit_view *view, struct cursor *list,
+				       range_list *ranges)
+{
+	uint8_t size = view->header.address_size;
+	uint64_t selects_base = size == 8 ? UINT64_MAX : UINT32_MAX;
+	for (uint64_t base = view->base_address;;) {
+		uint64_t low = cursor_uint(list, size);
+		uint64_t high = cursor_uint(list, size);
+		if (list->failed || (low == 0 && high == 0))
+			return NULL;
+		if (low == selects_base)
+			base = high;
+		else
+			TRY(add_range(view, base + low, base + high, ranges));
+	}
+}
+
+static uint64_t read_address(const struct unit_view *view, struct cursor *list, bool is_indexed)
+{
+	uint64_t address = 0;
+	if (!is_indexed)
+		return cursor_uint(list, view->header.address_size);
+	if (!indexed_address(view, cursor_uleb(list), &address))
+		cursor_fail(list);
+	return address;
+}
+
+static struct dwfind_error *read_entries(const struct unit_view *view, struct cursor *list,
+					 range_list *ranges)
+{
+	for (uint64_t base = view->base_address;;) {
+		uint64_t low;
+		uint64_t high;
+		uint8_t kind = cursor_u8(list);
+		switch (kind) {
+		case DW_RLE_end_of_list:
+			return NULL;
+		case DW_RLE_base_addressx:
+		case DW_RLE_base_address:
+			base = read_address(view, list, kind == DW_RLE_base_addressx);
+			continue;
+		case DW_RLE_offset_pair:
+			low = base + cursor_uleb(list);
+			high = base + cursor_uleb(list);
+			break;
+		case DW_RLE_startx_endx:
+		case DW_RLE_start_end:
+			low = read_address(view, list, kind == DW_RLE_startx_endx);
+			high = read_address(view, list, kind == DW_RLE_startx_endx);
+			break;
+		case DW_RLE_startx_length:
+		case DW_RLE_start_length:
+			low = read_address(view, list, kind == DW_RLE_startx_length);
+			high = low + cursor_uleb(list);
+			break;
+		default:
+			cursor_fail(list);
+			return NULL;
+		}
+		TRY(add_range(view, low, high, ranges));
+	}
+}
+
+static struct cursor find_list(const struct unit_view *view, const struct value *value)
+{
+	struct bytes section = view->ranges;
+	uint64_t offset = value->number;
+	if (value->form == DW_FORM_rnglistx) {
+		section = bytes_from(section, view->range_index_base);
+		if (!table_entry(view, section, value->number, view->header.offset_size, &offset))
+			offset = UINT64_MAX;
+	}
+	return cursor_over(bytes_from(section, offset), view->big_endian);
+}
+
+struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct die_values *values,
+				     range_list *ranges, bool *is_whole)
+{
+	*is_whole = true;
+	if (die_has(values, SLOT_RANGES)) {
+		struct cursor list = find_list(view, &values->of[SLOT_RANGES]);
+		TRY(view->header.version >= 5 ? read_entries(view, &list, ranges)
+					      : read_pairs(view, &list, ranges));
+		*is_whole = !list.failed;
+		return NULL;
+	}
+	uint64_t low;
+	if (!die_has(values, SLOT_LOW_PC) || !value_address(view, &values->of[SLOT_LOW_PC], &low))
+		return NULL;
+	uint64_t high = low + die_number(values, SLOT_HIGH_PC, 0);
+	if (die_has(values, SLOT_HIGH_PC))
+		value_address(view, &values->of[SLOT_HIGH_PC], &high);
+	return add_range(view, low, high, ranges);
+}

@@ -1,0 +1,16 @@
+/* The addresses of a DIE: low_pc with high_pc, or a range list. */
+#ifndef DWARF_RANGES_H
+#define DWARF_RANGES_H
+
+#include "dwarf/abbrevs.h"
+#include "dwarf/unit_facts.h"
+
+/* A linker leaves 0, 1 or -1 in place of the address of code that it dropped. */
+bool range_is_live(const struct image *image, struct range range);
+
+/* Appends the live ranges. `is_whole` tells whether a list could be decoded to its end. */
+MUST_USE struct dwfind_error *die_ranges_read(const struct unit_view *view,
+					      const struct die_values *values, range_list *ranges,
+					      bool *is_whole);
+
+#endif

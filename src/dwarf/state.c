@@ -1,0 +1,52 @@
+#include "dwarf/state.h"
+
+#include <inttypes.h>
+#include <stdalign.h>
+
+struct unit_reading {
+	const struct unit_part_reader *reader;
+	struct dwfind_error *error;
+	alignas(max_align_t) char value[];
+};
+
+static void reading_free(struct unit_reading *reading)
+{
+	if (!reading)
+		return;
+	reading->reader->release(reading->value);
+	dwfind_error_free(reading->error);
+	free(reading);
+}
+
+struct dwfind_error *unit_part(const struct unit *unit, const struct unit_part_reader *reader,
+			       void **value)
+{
+	_Atomic(struct unit_reading *) *slot = &unit->cache->parts[reader->part];
+	struct unit_reading *reading = atomic_load(slot);
+	if (!reading) {
+		struct unit_reading *mine;
+		TRY_ALLOC(mine = calloc(1, sizeof(*mine) + reader->size));
+		mine->reader = reader;
+		mine->error = reader->read(unit, mine->value);
+		/* Two workers may read one part at once. That is rare, and cheaper than waiting. */
+		if (atomic_compare_exchange_strong(slot, &reading, mine))
+			reading = mine;
+		else
+			reading_free(mine);
+	}
+	*value = reading->value;
+	return reading->error ? error_copy(reading->error) : NULL;
+}
+
+void unit_cache_release(struct unit_cache *cache)
+{
+	for (size_t part = 0; part < UNIT_PARTS; part++)
+		reading_free(atomic_load(&cache->parts[part]));
+}
+
+struct dwfind_error *unit_damaged(const struct unit *unit, const char *what)
+{
+	const struct debug_file *file = unit->info->file;
+	return error_new(DWFIND_ERROR_UNREADABLE, "%s: the unit at 0x%" PRIx64 " is damaged: %s",
+			 unit->in_alt ? file->alt_path : file->path, unit->offset, what);
+}

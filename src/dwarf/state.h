@@ -1,0 +1,67 @@
+/* What a debuginfo has read so far. Only the files of dwarf/ that fill it include this. */
+#ifndef DWARF_STATE_H
+#define DWARF_STATE_H
+
+#include "base/parallel.h"
+#include "dwarf/abbrevs.h"
+#include "dwarf/debuginfo.h"
+
+#include <stdatomic.h>
+
+enum {
+	OLDEST_DWARF = 2,
+	NEWEST_DWARF = 5,
+};
+
+enum unit_part {
+	UNIT_FACTS,
+	UNIT_FILES,
+	UNIT_LINES,
+	UNIT_FUNCTIONS,
+	UNIT_PARTS,
+};
+
+struct unit_part_reader {
+	enum unit_part part;
+	size_t size;
+	struct dwfind_error *(*read)(const struct unit *unit, void *zeroed);
+	void (*release)(void *value);
+};
+
+struct unit_cache {
+	_Atomic(struct unit_reading *) parts[UNIT_PARTS];
+};
+
+struct worker_state {
+	Dwarf *dwarf;
+	Dwarf *alt;
+	struct abbrev_table abbrevs; /* Of the unit last read, since dwz makes units share one. */
+};
+
+struct debuginfo {
+	struct image *image;
+	const struct debug_file *file;
+	struct dwarf_sections sections[2]; /* By `in_alt`. */
+	VECTOR(struct unit) units;
+	size_t main_unit_count;
+	struct unit_cache *caches;
+	struct dwfind_error *damage;
+	struct worker_state workers[MAX_WORKERS];
+
+	pthread_mutex_t lock; /* Guards the rest, and the opening of libdw handles. */
+	struct map files_by_path;
+	struct arena arena;
+};
+
+/* Reads a part of a unit on first use. A failure is remembered, and given again. */
+MUST_USE struct dwfind_error *unit_part(const struct unit *unit,
+					const struct unit_part_reader *reader, void **value);
+void unit_cache_release(struct unit_cache *cache);
+
+/* "FILE: the unit at 0x1234: what", as an UNREADABLE error. */
+MUST_USE NEVER_NULL struct dwfind_error *unit_damaged(const struct unit *unit, const char *what);
+
+/* Reads the header of the unit at the start of `bytes`. False where it is damaged. */
+bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit);
+
+#endif

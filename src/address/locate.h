@@ -20,8 +20,8 @@ struct location {
 	 * none.
 	 */
 	VECTOR(struct source_frame) frames;
-	/* The names of other functions that were folded into the same code. */
-	VECTOR(const char *) folded;
+	/* Other functions that were folded into the same code, and where they are declared. */
+	VECTOR(struct source_frame) folded;
 	/* Why debuginfo that would have told more is missing or unreadable; else NULL. */
 	const struct dwfind_error *problem;
 };
@@ -38,6 +38,8 @@ MUST_USE struct dwfind_error *locate_address(struct image *image, uint64_t addre
 /* The same where the symbol is known, which decides between functions folded together. */
 MUST_USE struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
 					       uint64_t address, struct location *location);
+/* Optional. Called ahead of a parallel loop, it lets opening the debuginfo use all threads. */
+MUST_USE struct dwfind_error *locate_prepare(struct image *image);
 void location_release(struct location *location);
 
 #endif

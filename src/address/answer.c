@@ -1,0 +1,121 @@
+#include "address/answer.h"
+
+#include "address/notes.h"
+#include "base/demangle.h"
+#include "base/text.h"
+#include "target/addresses.h"
+
+enum {
+	MAX_NAMES_IN_NOTE = 8,
+};
+
+static struct dwfind_error *copy_frames(const struct location *location, bool no_inlines,
+					struct arena *arena, struct dwfind_address *answer)
+{
+	size_t count = no_inlines ? 1 : location->frames.count;
+	const struct source_frame *from = location->frames.items + location->frames.count - count;
+	struct dwfind_source_frame *frames;
+	TRY_ALLOC(frames = ARENA_NEW(arena, struct dwfind_source_frame, count));
+	for (size_t i = 0; i < count; i++)
+		frames[i] = (struct dwfind_source_frame){
+			.next = i + 1 < count ? &frames[i + 1] : NULL,
+			.function = from[i].function,
+			.file = from[i].file,
+			.line = from[i].line,
+			.column = from[i].column,
+		};
+	answer->frames = frames;
+	return NULL;
+}
+
+static struct dwfind_error *note_folding(const struct location *location, struct arena *arena,
+					 struct dwfind_address *answer)
+{
+	AUTO_TEXT struct text message = {0};
+	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
+	for (size_t i = 0; i < location->folded.count && i < MAX_NAMES_IN_NOTE; i++) {
+		const struct source_frame *other = &location->folded.items[i];
+		text_printf(&message, "%s%s", i ? ", " : "", other->function);
+		if (other->file)
+			text_printf(&message, " (%s:%u)", other->file, other->line);
+	}
+	if (location->folded.count > MAX_NAMES_IN_NOTE)
+		text_append(&message, " and others");
+	return note_prepend(&answer->notes, arena, "folded", text_finish(&message, arena));
+}
+
+/* Versions of one name, and the variants of a C++ constructor, are the same function. */
+static bool is_other_name(const struct symbol *own, const struct symbol *other)
+{
+	if (other->kind != SYMBOL_FUNCTION || other->size != own->size ||
+	    strcmp(own->name, other->name) == 0 || ends_with(other->name, ".localalias"))
+		return false;
+	AUTO_FREE char *a = demangle(own->name, DEMANGLE_NAME);
+	AUTO_FREE char *b = demangle(other->name, DEMANGLE_NAME);
+	return !a || !b || strcmp(a, b) != 0;
+}
+
+/* A function folded in from another unit may leave only its symbol, just as an alias does. */
+static struct dwfind_error *note_other_names(struct image *image, const struct symbol *own,
+					     struct arena *arena, struct dwfind_address *answer)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	struct symbol_span others = symbols_starting_at(symbols, own->address);
+	AUTO_TEXT struct text message = {0};
+	size_t count = 0;
+	for (size_t i = 0; i < others.count && count <= MAX_NAMES_IN_NOTE; i++) {
+		if (!is_other_name(own, &others.items[i]))
+			continue;
+		text_append(&message, count ? ", " : "by alias or by folding, this code is also ");
+		text_append(&message, count++ < MAX_NAMES_IN_NOTE ? others.items[i].name : "...");
+	}
+	if (count == 0)
+		return NULL;
+	return note_prepend(&answer->notes, arena, "other-names", text_finish(&message, arena));
+}
+
+static struct dwfind_error *add_notes(const struct place *place, const struct location *location,
+				      struct arena *arena, struct dwfind_address *answer)
+{
+	if (location->folded.count > 0)
+		TRY(note_folding(location, arena, answer));
+	else if (location->symbol)
+		TRY(note_other_names(place->image, location->symbol, arena, answer));
+	if (place->could_be_name)
+		TRY(note_prepend(&answer->notes, arena, "read-as-number",
+				 "this was read as hex; for the function of that name, add +0"));
+	if (location->frames.count == 1 && !location->frames.items[0].file)
+		return note_prepend(&answer->notes, arena, "symbol-only",
+				    "no debuginfo gives this a source line");
+	if (location->problem)
+		return note_prepend(
+			&answer->notes, arena, "incomplete",
+			"some debuginfo is unreadable, so frames or lines may be missing");
+	return NULL;
+}
+
+struct dwfind_error *answer_fill(const struct place *place, const struct location *location,
+				 bool no_inlines, struct arena *arena,
+				 struct dwfind_address *answer)
+{
+	const struct image *image = place->image;
+	const struct section *section = image_section_at(image, place_lookup_address(place));
+	answer->target = image_path(image);
+	answer->address =
+		address_for_display(image, place_lookup_address(place)) + place->is_return;
+	answer->section = section ? section->name : NULL;
+	if (location->symbol) {
+		answer->symbol = location->symbol->name;
+		answer->offset = place->address - location->symbol->address;
+	}
+	if (location->frames.count == 0) {
+		answer->error =
+			error_new(DWFIND_ERROR_NOT_FOUND,
+				  "it is in %s of %s, but no symbol or source line covers it",
+				  section ? section->name : "the code", answer->target);
+		return NULL;
+	}
+	TRY(copy_frames(location, no_inlines, arena, answer));
+	return add_notes(place, location, arena, answer);
+}

@@ -1,0 +1,172 @@
+#include "address/batch.h"
+
+#include "address/answer.h"
+
+enum {
+	ENTRIES_PER_STEP = 256,
+};
+
+struct sorted_entry {
+	uint64_t address;
+	struct batch_entry *entry;
+};
+
+/* In address order, neighbours share a unit, which stays in the processor's cache. */
+struct batch_work {
+	struct batch *batch;
+	VECTOR(struct sorted_entry) sorted;
+	size_t lanes;
+	size_t steps_per_lane;
+};
+
+struct dwfind_error *batch_new(struct dwfind_target *target,
+			       const struct dwfind_address_options *options, struct batch **batch)
+{
+	TRY_ALLOC(*batch = calloc(1, sizeof(**batch)));
+	(*batch)->target = target;
+	return address_options_read(options, &(*batch)->options);
+}
+
+void dwfind_addresses_free(struct dwfind_addresses *addresses)
+{
+	struct batch *batch = (struct batch *)addresses;
+	if (!batch)
+		return;
+	VECTOR_FOREACH(entry, &batch->entries)
+		dwfind_error_free((struct dwfind_error *)entry->shown.error);
+	vector_release(&batch->entries);
+	for (size_t i = 0; i < COUNT_OF(batch->arenas); i++)
+		arena_release(&batch->arenas[i]);
+	free(batch);
+}
+
+void batch_release(struct batch **batch)
+{
+	dwfind_addresses_free((struct dwfind_addresses *)TAKE(*batch));
+}
+
+/* Consumes `error`, which says why the entry has no place. */
+static struct dwfind_error *push_entry(struct batch *batch, struct batch_entry *entry,
+				       struct dwfind_error *error)
+{
+	AUTO_ERROR struct dwfind_error *reason = error;
+	if (reason && dwfind_error_code(reason) == DWFIND_ERROR_NO_MEMORY)
+		return TAKE(reason);
+	TRY(VECTOR_RESERVE(&batch->entries, 1));
+	entry->shown.error = TAKE(reason);
+	return VECTOR_PUSH(&batch->entries, *entry);
+}
+
+struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t start, size_t length)
+{
+	struct batch_entry entry = {.shown.query_start = start};
+	struct address_query query;
+	TRY_ALLOC(entry.shown.query = arena_strndup(batch->arenas, text + start, length));
+	struct dwfind_error *error = address_query_parse(entry.shown.query, batch->arenas, &query);
+	if (!error)
+		error = place_query(batch->target, &query, &batch->options, &entry.place);
+	return push_entry(batch, &entry, error);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct sorted_entry *a = left, *b = right;
+	return ORDER(a->address, b->address);
+}
+
+static struct dwfind_error *answer_some(void *data, size_t step)
+{
+	const struct batch_work *work = data;
+	struct batch *batch = work->batch;
+	/* Steps that run at once lie far apart, so that none waits for a unit that another reads.
+	 */
+	size_t first =
+		(step % work->lanes * work->steps_per_lane + step / work->lanes) * ENTRIES_PER_STEP;
+	AUTO_LOCATION struct location location = {0};
+	for (size_t i = first; i < first + ENTRIES_PER_STEP && i < work->sorted.count; i++) {
+		struct batch_entry *entry = work->sorted.items[i].entry;
+		const struct place *place = &entry->place;
+		TRY(locate_in_symbol(place->image, place->symbol, place_lookup_address(place),
+				     &location));
+		entry->problem = location.problem;
+		TRY(answer_fill(place, &location, batch->options.no_inlines,
+				&batch->arenas[parallel_worker()], &entry->shown));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *work)
+{
+	TRY(VECTOR_RESERVE(&work->sorted, batch->entries.count));
+	const struct image *prepared = NULL;
+	VECTOR_FOREACH(entry, &batch->entries) {
+		if (entry->shown.error)
+			continue;
+		TRY(VECTOR_PUSH(&work->sorted, (struct sorted_entry){entry->place.address, entry}));
+		if (entry->place.image != prepared)
+			TRY(locate_prepare(entry->place.image));
+		prepared = entry->place.image;
+	}
+	VECTOR_SORT(&work->sorted, compare_entries);
+
+	size_t steps = (work->sorted.count + ENTRIES_PER_STEP - 1) / ENTRIES_PER_STEP;
+	unsigned jobs = target_context(batch->target)->jobs;
+	work->lanes = steps < jobs ? 1 : jobs;
+	work->steps_per_lane = (steps + work->lanes - 1) / work->lanes;
+	return parallel_for(jobs, work->lanes * work->steps_per_lane, answer_some, work);
+}
+
+struct dwfind_error *batch_finish(struct batch **finished, struct dwfind_addresses **addresses)
+{
+	struct batch *batch = *finished;
+	struct batch_work work = {.batch = batch};
+	struct dwfind_error *error = answer_all(batch, &work);
+	vector_release(&work.sorted);
+	TRY(error);
+
+	const struct dwfind_address **items;
+	TRY_ALLOC(items = ARENA_NEW(batch->arenas, const struct dwfind_address *,
+				    batch->entries.count + 1));
+	const struct dwfind_error *told = NULL;
+	VECTOR_FOREACH(entry, &batch->entries) {
+		items[batch->shown.count++] = &entry->shown;
+		if (entry->problem && entry->problem != told) {
+			told = entry->problem;
+			context_warn(target_context(batch->target), "%s",
+				     dwfind_error_message(told));
+		}
+	}
+	batch->shown.items = items;
+	*addresses = &TAKE(*finished)->shown;
+	return NULL;
+}
+
+struct dwfind_error *dwfind_resolve_queries(struct dwfind_target *target,
+					    const char *const *queries, size_t count,
+					    const struct dwfind_address_options *options,
+					    struct dwfind_addresses **addresses)
+{
+	AUTO_BATCH struct batch *batch = NULL;
+	TRY(batch_new(target, options, &batch));
+	TRY(VECTOR_RESERVE(&batch->entries, count));
+	for (size_t i = 0; i < count; i++)
+		TRY(batch_add(batch, queries[i], 0, strlen(queries[i])));
+	return batch_finish(&batch, addresses);
+}
+
+struct dwfind_error *dwfind_resolve_numbers(struct dwfind_target *target, const uint64_t *numbers,
+					    size_t count,
+					    const struct dwfind_address_options *options,
+					    struct dwfind_addresses **addresses)
+{
+	AUTO_BATCH struct batch *batch = NULL;
+	TRY(batch_new(target, options, &batch));
+	TRY(VECTOR_RESERVE(&batch->entries, count));
+	for (size_t i = 0; i < count; i++) {
+		struct address_query query = {.number = numbers[i], .is_number = true};
+		struct batch_entry entry = {0};
+		TRY(push_entry(batch, &entry,
+			       place_query(target, &query, &batch->options, &entry.place)));
+	}
+	return batch_finish(&batch, addresses);
+}

@@ -1,0 +1,206 @@
+#include "address/locate.h"
+
+#include "address/folding.h"
+#include "base/demangle.h"
+#include "base/parallel.h"
+#include "dwarf/unit_map.h"
+
+/* What is kept for an image. */
+struct locator {
+	struct image *image;
+	const struct symbols *symbols; /* Either is NULL where `problem` says why. */
+	const struct unit_map *map;
+	struct dwfind_error *problem;
+	const struct dwfind_error *damage; /* Why some units are not known at all. */
+	struct unit_index *indexes;
+	size_t index_count;
+
+	pthread_mutex_t lock; /* Guards the rest. */
+	struct map demangled; /* By the address of the struct symbol. */
+	struct arena arena;
+};
+
+static void destroy_locator(void *value)
+{
+	struct locator *locator = value;
+	for (size_t i = 0; i < locator->index_count; i++)
+		unit_index_release(&locator->indexes[i]);
+	free(locator->indexes);
+	error_release(&locator->problem);
+	map_release(&locator->demangled);
+	arena_release(&locator->arena);
+	free(locator);
+}
+
+static struct dwfind_error *open_units(struct locator *locator)
+{
+	struct debuginfo *info;
+	const struct unit_map *map;
+	TRY(image_debuginfo(locator->image, &info));
+	TRY(image_unit_map(locator->image, &map));
+	size_t count = debuginfo_units(info).count;
+	TRY_ALLOC(locator->indexes = calloc(count + 1, sizeof(*locator->indexes)));
+	for (size_t i = 0; i < count; i++)
+		pthread_mutex_init(&locator->indexes[i].lock, NULL);
+	locator->index_count = count;
+	locator->damage = debuginfo_damage(info);
+	locator->map = map;
+	return NULL;
+}
+
+static struct dwfind_error *create_locator(struct image *image, void **value)
+{
+	struct locator *locator;
+	TRY_ALLOC(locator = malloc(sizeof(*locator)));
+	*locator = (struct locator){.image = image, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+	const struct symbols *symbols;
+	AUTO_ERROR struct dwfind_error *no_symbols = image_symbols(image, &symbols);
+	locator->symbols = no_symbols ? NULL : symbols;
+	locator->problem = open_units(locator);
+	if (!locator->problem)
+		locator->problem = TAKE(no_symbols);
+	if (locator->problem && dwfind_error_code(locator->problem) == DWFIND_ERROR_NO_MEMORY) {
+		destroy_locator(locator);
+		return error_no_memory();
+	}
+	*value = locator;
+	return NULL;
+}
+
+static const struct image_extra locator_kind = {create_locator, destroy_locator};
+
+struct dwfind_error *locate_prepare(struct image *image)
+{
+	void *locator;
+	return image_extra(image, &locator_kind, &locator);
+}
+
+static struct dwfind_error *symbol_display_name(struct locator *locator,
+						const struct symbol *symbol, const char **name)
+{
+	*name = symbol->name;
+	if (!image_context(locator->image)->demangle)
+		return NULL;
+	HOLD_LOCK(&locator->lock);
+	const char *known = map_get(&locator->demangled, (uintptr_t)symbol);
+	if (known) {
+		*name = known;
+		return NULL;
+	}
+	AUTO_FREE char *demangled = demangle(symbol->name, DEMANGLE_NAME);
+	if (demangled)
+		TRY_ALLOC(*name = arena_strdup(&locator->arena, demangled));
+	return map_put(&locator->demangled, (uintptr_t)symbol, (void *)*name);
+}
+
+static struct source_frame place_in(const struct unit *unit, uint32_t file_index, uint32_t line,
+				    uint32_t column)
+{
+	const struct source_file *file =
+		file_index == NO_INDEX ? NULL : unit_file(unit, file_index);
+	return (struct source_frame){NULL, file ? file->path : NULL, line, column};
+}
+
+/* The innermost frame stands at the line row, and each other at the call that it inlined. */
+static struct dwfind_error *add_inline_chain(const struct claim *claim, uint64_t address,
+					     struct location *location)
+{
+	struct unit_index *index = claim->index;
+	const struct line_row *row;
+	TRY(claimed_row(claim, address, &row));
+	struct source_frame frame = {0};
+	if (row)
+		frame = place_in(index->unit, row->file, row->line, row->column);
+	for (const struct function_die *die = claim->innermost;;
+	     die = function_parent(index->tree, die)) {
+		TRY(unit_index_name(index, die, &frame.function));
+		TRY(VECTOR_PUSH(&location->frames, frame));
+		if (die == claim->function)
+			return NULL;
+		frame = place_in(index->unit, die->call_file, die->call_line, die->call_column);
+	}
+}
+
+static struct dwfind_error *add_claimed(const struct locator *locator, const struct claims *claims,
+					uint64_t address, struct location *location)
+{
+	const struct claim *chosen;
+	TRY(choose_claim(claims, location->symbol, &chosen));
+	TRY(add_inline_chain(chosen, address, location));
+	location->problem = chosen->index->problem;
+	struct symbol_span aliases = {0};
+	if (location->symbol)
+		aliases = symbols_starting_at(locator->symbols, location->symbol->address);
+	return list_folded(claims, chosen, aliases, location);
+}
+
+static struct dwfind_error *add_from_units(struct locator *locator, uint64_t address,
+					   struct location *location)
+{
+	const struct unit *units[MAX_CLAIMS];
+	size_t count = unit_map_find(locator->map, address, units, COUNT_OF(units));
+	if (count == 0 && locator->damage)
+		location->problem = locator->damage;
+
+	struct claims claims;
+	claims.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct unit_index *index = &locator->indexes[units[i]->index];
+		TRY(unit_index_build(index, units[i]));
+		unit_index_claim(index, address, &claims);
+		if (index->problem)
+			location->problem = index->problem;
+	}
+	if (claims.count > 0)
+		return add_claimed(locator, &claims, address, location);
+
+	/* Assembly, and a function whose DIE lacks addresses, still have their lines. */
+	for (size_t i = 0; i < count; i++) {
+		const struct line_table *lines = locator->indexes[units[i]->index].lines;
+		const struct line_row *row = lines ? line_row_at(lines, address) : NULL;
+		if (row)
+			return VECTOR_PUSH(&location->frames,
+					   place_in(units[i], row->file, row->line, row->column));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *name_by_symbol(struct locator *locator, struct location *location)
+{
+	if (location->frames.count == 0)
+		TRY(VECTOR_PUSH(&location->frames, (struct source_frame){0}));
+	struct source_frame *last = &location->frames.items[location->frames.count - 1];
+	return last->function ? NULL
+			      : symbol_display_name(locator, location->symbol, &last->function);
+}
+
+struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
+				      uint64_t address, struct location *location)
+{
+	void *value;
+	TRY(image_extra(image, &locator_kind, &value));
+	struct locator *locator = value;
+
+	if (!symbol && locator->symbols)
+		symbol = symbol_holding(locator->symbols, address);
+	location->symbol = symbol;
+	location->frames.count = 0;
+	location->folded.count = 0;
+	location->problem = locator->problem;
+	if (locator->map)
+		TRY(add_from_units(locator, address, location));
+	return symbol ? name_by_symbol(locator, location) : NULL;
+}
+
+struct dwfind_error *locate_address(struct image *image, uint64_t address,
+				    struct location *location)
+{
+	return locate_in_symbol(image, NULL, address, location);
+}
+
+void location_release(struct location *location)
+{
+	vector_release(&location->frames);
+	vector_release(&location->folded);
+}

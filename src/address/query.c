@@ -1,0 +1,102 @@
+#include "address/query.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define BLANKS " \t\r\n\v\f"
+#define DECIMAL_DIGITS "0123456789"
+#define HEX_DIGITS DECIMAL_DIGITS "abcdefABCDEF"
+
+static char *trim(char *text)
+{
+	text += strspn(text, BLANKS);
+	size_t length = strlen(text);
+	while (length > 0 && strchr(BLANKS, text[length - 1]))
+		length--;
+	text[length] = '\0';
+	return text;
+}
+
+/* 0x makes any number hex. */
+static bool parse_number(const char *text, int base, uint64_t *value)
+{
+	if (strncasecmp(text, "0x", 2) == 0) {
+		text += 2;
+		base = 16;
+	}
+	if (!*text || text[strspn(text, base == 16 ? HEX_DIGITS : DECIMAL_DIGITS)])
+		return false;
+	errno = 0;
+	*value = strtoull(text, NULL, base);
+	return errno == 0;
+}
+
+/* Cuts " [MODULE]" or " [MODULE BUILD-ID]" off the end, or else "MODULE:" off the start. */
+static char *take_module(char *text, struct address_query *query)
+{
+	char *open = strrchr(text, '[');
+	char *close = open ? strchr(open, ']') : NULL;
+	if (close && !close[1] && close > open + 1 && open > text && !strchr(open, ':')) {
+		*open = *close = '\0';
+		char *rest;
+		query->module = strtok_r(open + 1, BLANKS, &rest);
+		query->build_id = query->module ? strtok_r(NULL, BLANKS, &rest) : NULL;
+		return trim(text);
+	}
+	char *colon = strchr(text, ':');
+	if (!colon || colon == text || colon[1] == ':')
+		return text;
+	*colon = '\0';
+	query->module = trim(text);
+	return trim(colon + 1);
+}
+
+static struct dwfind_error *parse_offset(char *text, struct address_query *query)
+{
+	char *slash = strchr(text, '/');
+	if (slash)
+		*slash = '\0';
+	query->has_offset = true;
+	if (parse_number(trim(text), 10, &query->offset) &&
+	    (!slash || parse_number(trim(slash + 1), 10, &query->size)))
+		return NULL;
+	return error_new(DWFIND_ERROR_USAGE,
+			 "an offset or a size is a decimal number, or hex with 0x: vfs_read+0x1a");
+}
+
+/* The plus that starts the offset, which that of a C++ operator does not. */
+static char *find_offset(char *text)
+{
+	char *plus = strrchr(text, '+');
+	bool is_operator = plus && strstr(text, "operator") && (!plus[1] || plus[1] == '=');
+	return is_operator ? NULL : plus;
+}
+
+struct dwfind_error *address_query_parse(const char *text, struct arena *arena,
+					 struct address_query *query)
+{
+	*query = (struct address_query){0};
+	char *word;
+	TRY_ALLOC(word = arena_strdup(arena, text));
+	word = take_module(trim(word), query);
+
+	char *plus = find_offset(word);
+	if (plus) {
+		*plus = '\0';
+		TRY(parse_offset(plus + 1, query));
+		word = trim(word);
+	} else {
+		query->is_number = parse_number(word, 16, &query->number);
+	}
+	/* This also holds for the terminator of an empty word. */
+	bool cannot_be_name = strchr(DECIMAL_DIGITS "-", *word);
+	if (!cannot_be_name)
+		query->name = word;
+	if (query->name || query->is_number)
+		return NULL;
+	return error_new(
+		DWFIND_ERROR_USAGE,
+		"not an address: give up to 16 hex digits, or SYMBOL+OFFSET, one at a time");
+}

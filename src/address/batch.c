@@ -4,6 +4,7 @@
 
 enum {
 	ENTRIES_PER_STEP = 256,
+	MAX_WARNINGS = 5,
 };
 
 struct sorted_entry {
@@ -116,6 +117,28 @@ static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *w
 	return parallel_for(jobs, work->lanes * work->steps_per_lane, answer_some, work);
 }
 
+/* Each unit that is unreadable has a problem of its own, and there may be thousands. */
+static void warn_of_problems(const struct batch *batch)
+{
+	const struct dwfind_error *told[MAX_WARNINGS];
+	size_t count = 0;
+	VECTOR_FOREACH(entry, &batch->entries) {
+		size_t at = 0;
+		while (at < count && told[at] != entry->problem)
+			at++;
+		if (!entry->problem || at < count)
+			continue;
+		struct dwfind_context *context = target_context(batch->target);
+		if (count == MAX_WARNINGS) {
+			context_warn(context, "still more debuginfo could not be read");
+			return;
+		}
+		told[count++] = entry->problem;
+		context_warn(context, "lines or inline frames are missing: %s",
+			     dwfind_error_message(entry->problem));
+	}
+}
+
 struct dwfind_error *batch_finish(struct batch **finished, struct dwfind_addresses **addresses)
 {
 	struct batch *batch = *finished;
@@ -127,15 +150,9 @@ struct dwfind_error *batch_finish(struct batch **finished, struct dwfind_address
 	const struct dwfind_address **items;
 	TRY_ALLOC(items = ARENA_NEW(batch->arenas, const struct dwfind_address *,
 				    batch->entries.count + 1));
-	const struct dwfind_error *told = NULL;
-	VECTOR_FOREACH(entry, &batch->entries) {
+	VECTOR_FOREACH(entry, &batch->entries)
 		items[batch->shown.count++] = &entry->shown;
-		if (entry->problem && entry->problem != told) {
-			told = entry->problem;
-			context_warn(target_context(batch->target), "%s",
-				     dwfind_error_message(told));
-		}
-	}
+	warn_of_problems(batch);
 	batch->shown.items = items;
 	*addresses = &TAKE(*finished)->shown;
 	return NULL;

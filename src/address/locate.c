@@ -3,6 +3,7 @@
 #include "address/folding.h"
 #include "base/demangle.h"
 #include "base/parallel.h"
+#include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
 
 /* What is kept for an image. */
@@ -11,7 +12,7 @@ struct locator {
 	const struct symbols *symbols; /* Either is NULL where `problem` says why. */
 	const struct unit_map *map;
 	struct dwfind_error *problem;
-	const struct dwfind_error *damage; /* Why some units are not known at all. */
+	struct dwfind_error *lack; /* Why some units, or the dwz file, are not there at all. */
 	struct unit_index *indexes;
 	size_t index_count;
 
@@ -27,6 +28,7 @@ static void destroy_locator(void *value)
 		unit_index_release(&locator->indexes[i]);
 	free(locator->indexes);
 	error_release(&locator->problem);
+	error_release(&locator->lack);
 	map_release(&locator->demangled);
 	arena_release(&locator->arena);
 	free(locator);
@@ -43,7 +45,7 @@ static struct dwfind_error *open_units(struct locator *locator)
 	for (size_t i = 0; i < count; i++)
 		pthread_mutex_init(&locator->indexes[i].lock, NULL);
 	locator->index_count = count;
-	locator->damage = debuginfo_damage(info);
+	locator->lack = unit_losses_summary(&(struct unit_losses){0}, info);
 	locator->map = map;
 	return NULL;
 }
@@ -140,8 +142,6 @@ static struct dwfind_error *add_from_units(struct locator *locator, uint64_t add
 {
 	const struct unit *units[MAX_CLAIMS];
 	size_t count = unit_map_find(locator->map, address, units, COUNT_OF(units));
-	if (count == 0 && locator->damage)
-		location->problem = locator->damage;
 
 	struct claims claims;
 	claims.count = 0;
@@ -164,6 +164,14 @@ static struct dwfind_error *add_from_units(struct locator *locator, uint64_t add
 					   place_in(units[i], row->file, row->line, row->column));
 	}
 	return NULL;
+}
+
+static bool has_gap(const struct location *location)
+{
+	VECTOR_FOREACH(frame, &location->frames)
+		if (!frame->function || !frame->file)
+			return true;
+	return location->frames.count == 0;
 }
 
 static struct dwfind_error *name_by_symbol(struct locator *locator, struct location *location)
@@ -190,6 +198,8 @@ struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *
 	location->problem = locator->problem;
 	if (locator->map)
 		TRY(add_from_units(locator, address, location));
+	if (!location->problem && locator->lack && has_gap(location))
+		location->problem = locator->lack;
 	return symbol ? name_by_symbol(locator, location) : NULL;
 }
 

@@ -11,7 +11,6 @@ enum {
 };
 
 enum filter_kind {
-	FILTER_PREFIX, /* A glob whose only wildcard is a final star. */
 	FILTER_GLOB,
 	FILTER_NOT,
 	FILTER_ALL,
@@ -23,6 +22,8 @@ struct filter {
 	enum filter_kind kind;
 	const char *glob;
 	size_t literal_length; /* Of the part of `glob` before any wildcard. */
+	bool is_prefix;	       /* Its only wildcard is a final star. */
+	bool has_colon;
 	struct filter *operands;
 	struct filter *next;
 };
@@ -84,8 +85,9 @@ static struct dwfind_error *parse_glob(struct parser *parser, struct filter *fil
 	TRY_ALLOC(filter->glob = arena_strndup(parser->arena, parser->at, length));
 	parser->at += length;
 	filter->literal_length = strcspn(filter->glob, "*?[\\");
-	bool is_prefix = strcmp(filter->glob + filter->literal_length, "*") == 0;
-	filter->kind = is_prefix ? FILTER_PREFIX : FILTER_GLOB;
+	filter->is_prefix = strcmp(filter->glob + filter->literal_length, "*") == 0;
+	filter->has_colon = strchr(filter->glob, ':') != NULL;
+	filter->kind = FILTER_GLOB;
 	return NULL;
 }
 
@@ -145,31 +147,35 @@ struct dwfind_error *filter_parse(const char *text, struct arena *arena,
 	return NULL;
 }
 
-static bool some_operand_gives(const struct filter *filter, const char *name, bool result)
+static bool glob_matches(const struct filter *filter, const char *name)
 {
+	if (strncmp(name, filter->glob, filter->literal_length) != 0)
+		return false;
+	/* A name such as "operator[]" must also match as it is spelt. */
+	return filter->is_prefix || fnmatch(filter->glob, name, 0) == 0 ||
+	       strcmp(filter->glob, name) == 0;
+}
+
+static bool passes(const struct filter *filter, const char *name, const char *short_name)
+{
+	if (filter->kind == FILTER_GLOB)
+		return glob_matches(filter, filter->has_colon ? name : short_name);
+	if (filter->kind == FILTER_NOT)
+		return !passes(filter->operands, name, short_name);
+	bool decisive = filter->kind == FILTER_ANY;
 	for (const struct filter *operand = filter->operands; operand; operand = operand->next)
-		if (filter_passes(operand, name) == result)
-			return true;
-	return false;
+		if (passes(operand, name, short_name) == decisive)
+			return decisive;
+	return !decisive;
 }
 
 bool filter_passes(const struct filter *filter, const char *name)
 {
-	if (!filter)
-		return true;
-	switch (filter->kind) {
-	case FILTER_PREFIX:
-		return strncmp(name, filter->glob, filter->literal_length) == 0;
-	case FILTER_GLOB:
-		/* A name such as "operator[]" must also match as it is spelt. */
-		return strncmp(name, filter->glob, filter->literal_length) == 0 &&
-		       (fnmatch(filter->glob, name, 0) == 0 || strcmp(filter->glob, name) == 0);
-	case FILTER_NOT:
-		return !filter_passes(filter->operands, name);
-	case FILTER_ALL:
-		return !some_operand_gives(filter, name, false);
-	case FILTER_ANY:
-		return some_operand_gives(filter, name, true);
-	}
-	return false;
+	return !filter || passes(filter, name, name);
+}
+
+bool filter_passes_qualified(const struct filter *filter, const char *name)
+{
+	const char *colon = strchr(name, ':');
+	return !filter || passes(filter, name, colon ? colon + 1 : name);
 }

@@ -62,6 +62,8 @@ struct command {
 void command_choose(struct argp_state *state, const char *flag, action_runner *run,
 		    const char *query);
 
+/* Takes the next word of the command line, unless it is an option. Else NULL. */
+const char *optional_word(struct argp_state *state);
 void words_add(struct words *words, const char *word);
 
 /* Ends the program with EXIT_BAD_INPUT. Unlike argp_error(), it escapes what it quotes. */

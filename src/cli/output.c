@@ -12,6 +12,7 @@
 #include <unistr.h>
 
 enum {
+	ANSWER_BUFFER_SIZE = 64 * 1024,
 	CONTINUATION_INDENT = 2,
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
@@ -36,7 +37,15 @@ static struct {
 	bool has_warned;
 	bool shows_progress; /* A bar stands on the last line. */
 	int write_errno;
+	FILE *capture;
+	char *captured;
+	size_t captured_size;
 } output;
+
+static FILE *answers(void)
+{
+	return output.capture ? output.capture : stdout;
+}
 
 /* Controls, and the characters that break a line or turn the text around. */
 static bool is_unsafe(ucs4_t character)
@@ -74,7 +83,7 @@ static void write_escaped(FILE *stream, enum notation notation, const char *text
 static void write_styled(FILE *stream, enum style style, const char *text, size_t length)
 {
 	bool colored = style != STYLE_PLAIN && length > 0 &&
-		       (stream == stdout ? output.colors_answers : output.colors_messages);
+		       (stream == stderr ? output.colors_messages : output.colors_answers);
 	if (colored)
 		fprintf(stream, "\033[%sm", style_codes[style]);
 	write_escaped(stream, NOTATION_BYTES, text, length);
@@ -196,6 +205,8 @@ void output_start(void)
 	/* A write that fails must not kill the program in the middle of a change. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	static char buffer[ANSWER_BUFFER_SIZE];
+	setvbuf(stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof(buffer));
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	atexit(finish_output);
 }
@@ -240,7 +251,7 @@ static void print_formatted(enum style style, const char *format, va_list argume
 {
 	char *text = formatted(format, arguments);
 	clear_progress();
-	write_styled(stdout, style, text, strlen(text));
+	write_styled(answers(), style, text, strlen(text));
 	free(text);
 }
 
@@ -271,29 +282,49 @@ void print_line(const char *format, ...)
 
 void print_newline(void)
 {
-	putchar('\n');
+	fputc('\n', answers());
 	stop_if_answers_are_lost();
 }
 
 void print_paragraph(unsigned indent, const char *text)
 {
 	print("%*s", (int)indent, "");
-	write_lines(stdout, indent, text);
+	write_lines(answers(), indent, text);
 	stop_if_answers_are_lost();
 }
 
 void print_source(enum style style, const char *text, size_t length)
 {
 	bool ends_with_return = length > 0 && text[length - 1] == '\r';
-	write_styled(stdout, style, text, length - ends_with_return);
+	write_styled(answers(), style, text, length - ends_with_return);
 	if (ends_with_return)
-		putchar('\r');
+		fputc('\r', answers());
 }
 
 void print_json(const char *text)
 {
 	clear_progress();
-	write_escaped(stdout, NOTATION_JSON, text, strlen(text));
+	write_escaped(answers(), NOTATION_JSON, text, strlen(text));
+}
+
+void capture_start(void)
+{
+	output.capture = allocated(open_memstream(&output.captured, &output.captured_size));
+}
+
+char *capture_finish(void)
+{
+	if (ferror(output.capture) || fclose(output.capture) != 0)
+		exit_out_of_memory();
+	output.capture = NULL;
+	return allocated(output.captured);
+}
+
+void print_verbatim(const char *text, size_t length)
+{
+	clear_progress();
+	fwrite_unlocked(text, 1, length, answers());
+	stop_if_answers_are_lost();
 }
 
 void print_flush(void)

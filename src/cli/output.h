@@ -63,6 +63,12 @@ void print_json(const char *text);
 /* For an action that answers as it reads. */
 void print_flush(void);
 
+/* Between these, answers go to memory, to be printed many times. The caller frees the result. */
+void capture_start(void);
+char *capture_finish(void);
+/* Captured text, or the program's own. Nothing is escaped. */
+void print_verbatim(const char *text, size_t length);
+
 /* Messages, on standard error. Warnings count for --strict, also where -q hides them. */
 PRINTF_LIKE(2, 3) void report(enum dwfind_message_level level, const char *format, ...);
 /* Gives `status` back. */

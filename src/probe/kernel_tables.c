@@ -1,0 +1,280 @@
+#include "probe/kernel_tables.h"
+
+#include <gelf.h>
+
+/* A kernel has two symbols around each such thing. A module has a section for it, if anything. */
+struct bounds {
+	const char *start;
+	const char *end;
+	const char *section;
+};
+
+static const struct bounds area_bounds[AREA_COUNT] = {
+	[AREA_TEXT] = {"_stext", "_etext", NULL},
+	[AREA_NOINSTR] = {"__noinstr_text_start", "__noinstr_text_end", ".noinstr.text"},
+	[AREA_KPROBES] = {"__kprobes_text_start", "__kprobes_text_end", ".kprobes.text"},
+	[AREA_ENTRY] = {"__entry_text_start", "__entry_text_end", NULL},
+	[AREA_IRQ_ENTRY] = {"__irqentry_text_start", "__irqentry_text_end", NULL},
+	[AREA_IDENTITY_MAPPED] = {"__idmap_text_start", "__idmap_text_end", NULL},
+	[AREA_HYPERVISOR] = {"__hyp_text_start", "__hyp_text_end", NULL},
+	[AREA_HYPERVISOR_IDENTITY_MAPPED] = {"__hyp_idmap_text_start", "__hyp_idmap_text_end",
+					     NULL},
+};
+
+static const struct bounds table_bounds[TABLE_COUNT] = {
+	[TABLE_FTRACE] = {"__start_mcount_loc", "__stop_mcount_loc", "__mcount_loc"},
+	[TABLE_BLACKLIST] = {"__start_kprobe_blacklist", "__stop_kprobe_blacklist",
+			     "_kprobe_blacklist"},
+	[TABLE_JUMP_LABELS] = {"__start___jump_table", "__stop___jump_table", "__jump_table"},
+	[TABLE_STATIC_CALLS] = {"__start_static_call_sites", "__stop_static_call_sites",
+				".static_call_sites"},
+	[TABLE_BUGS] = {"__start___bug_table", "__stop___bug_table", "__bug_table"},
+	[TABLE_EXCEPTIONS] = {"__start___ex_table", "__stop___ex_table", "__ex_table"},
+};
+
+/* The ftrace table of a module that was built with -fpatchable-function-entry. */
+static const char patchable_entries[] = "__patchable_function_entries";
+
+/* Each entry starts with a place in the code: a pointer, or a 32-bit distance from the entry. */
+struct layout {
+	size_t entry_size; /* 0 for a table that is of no use on this machine. */
+	bool is_relative;
+};
+
+static struct layout layout_of(enum kernel_table table, const struct arch *arch)
+{
+	const size_t word = sizeof(int32_t);
+	switch (table) {
+	case TABLE_JUMP_LABELS:
+		return (struct layout){2 * word + arch->address_size, arch->elf_machine != EM_ARM};
+	case TABLE_STATIC_CALLS:
+		return (struct layout){2 * word, true};
+	case TABLE_BUGS:
+		/* Entries vary with the configuration, but no other word of one leads to code. */
+		return (struct layout){word, arch->address_size > word};
+	case TABLE_EXCEPTIONS:
+		return (struct layout){arch->elf_machine == EM_AARCH64 ? 3 * word : 0, true};
+	default:
+		return (struct layout){arch->address_size, false};
+	}
+}
+
+static struct dwfind_error *find_symbol(const struct symbols *symbols, const char *name,
+					const struct symbol **symbol)
+{
+	AUTO_VECTOR symbol_list found = {0};
+	TRY(symbols_named(symbols, name, &found));
+	*symbol = found.count ? found.items[0] : NULL;
+	return NULL;
+}
+
+static struct dwfind_error *find_extent(const struct image *image, const struct symbols *symbols,
+					const struct bounds *bounds, struct extent *extent)
+{
+	*extent = (struct extent){0};
+	if (image_kind(image) == IMAGE_MODULE) {
+		const struct section *section =
+			bounds->section ? image_section_named(image, bounds->section) : NULL;
+		if (section)
+			*extent =
+				(struct extent){section->address, section->address + section->size};
+		return NULL;
+	}
+	const struct symbol *start, *end = NULL;
+	TRY(find_symbol(symbols, bounds->start, &start));
+	if (start)
+		TRY(find_symbol(symbols, bounds->end, &end));
+	if (end && start->address < end->address)
+		*extent = (struct extent){start->address, end->address};
+	return NULL;
+}
+
+/* A relocatable 64-bit kernel has zeros in place of its pointers, and fills them in as it boots. */
+static struct dwfind_error *read_boot_relocations(const struct image *image, struct extent table,
+						  struct address_set *places)
+{
+	const struct section *section = image_section_named(image, ".rela.dyn");
+	if (!section)
+		return NULL;
+	struct cursor cursor =
+		cursor_over(image_bytes_at(image, section->address), image_is_big_endian(image));
+	while (cursor_left(&cursor) >= sizeof(Elf64_Rela)) {
+		uint64_t place = cursor_u64(&cursor);
+		uint64_t info = cursor_u64(&cursor);
+		uint64_t addend = cursor_u64(&cursor);
+		if (extent_holds(table, place) && ELF64_R_SYM(info) == STN_UNDEF)
+			TRY(VECTOR_PUSH(&places->addresses, addend));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *read_kernel_table(const struct image *image, struct extent table,
+					      struct layout layout, struct address_set *places)
+{
+	struct cursor cursor =
+		cursor_over(image_bytes_at(image, table.start), image_is_big_endian(image));
+	cursor = cursor_split(&cursor, table.end - table.start);
+	size_t count = cursor_left(&cursor) / layout.entry_size;
+	TRY(VECTOR_RESERVE(&places->addresses, count));
+
+	for (size_t i = 0; i < count; i++) {
+		struct cursor entry = cursor_split(&cursor, layout.entry_size);
+		uint64_t place = table.start + i * layout.entry_size;
+		if (layout.is_relative)
+			place += (uint64_t)(int32_t)cursor_u32(&entry);
+		else
+			place = cursor_uint(&entry, image_arch(image)->address_size);
+		if (place)
+			TRY(VECTOR_PUSH(&places->addresses, place));
+	}
+	if (count && places->addresses.count == 0)
+		return read_boot_relocations(image, table, places);
+	return NULL;
+}
+
+static const char *section_name(Elf *elf, size_t index)
+{
+	GElf_Shdr header;
+	size_t names;
+	if (elf_getshdrstrndx(elf, &names) != 0 || !gelf_getshdr(elf_getscn(elf, index), &header))
+		return "";
+	const char *name = elf_strptr(elf, names, header.sh_name);
+	return name ? name : "";
+}
+
+/* A relocation of either form. One with no addend of its own finds it in the table. */
+static bool read_relocation(const struct image *image, const GElf_Shdr *header, Elf_Data *data,
+			    int index, GElf_Rela *relocation)
+{
+	if (header->sh_type == SHT_RELA)
+		return gelf_getrela(data, index, relocation);
+	GElf_Rel plain;
+	Elf_Data *table = elf_getdata(elf_getscn(image_elf(image), header->sh_info), NULL);
+	if (!table || !table->d_buf || !gelf_getrel(data, index, &plain))
+		return false;
+	struct cursor cursor = cursor_over((struct bytes){table->d_buf, table->d_size},
+					   image_is_big_endian(image));
+	cursor_take(&cursor, plain.r_offset);
+	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, (int32_t)cursor_u32(&cursor)};
+	return !cursor.failed;
+}
+
+/* Whether an entry is relative or not, its place is its relocation's symbol plus the addend. */
+static struct dwfind_error *read_relocated_places(const struct image *image, Elf_Scn *relocations,
+						  const GElf_Shdr *header, struct layout layout,
+						  struct address_set *places)
+{
+	Elf *elf = image_elf(image);
+	Elf_Data *data = elf_getdata(relocations, NULL);
+	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
+	GElf_Rela relocation;
+	for (int i = 0; i < INT32_MAX && read_relocation(image, header, data, i, &relocation);
+	     i++) {
+		GElf_Sym symbol;
+		if (relocation.r_offset % layout.entry_size != 0 ||
+		    !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+			continue;
+		GElf_Shdr section;
+		if (gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) &&
+		    (section.sh_flags & SHF_EXECINSTR))
+			TRY(VECTOR_PUSH(&places->addresses, section.sh_addr + symbol.st_value +
+								    (uint64_t)relocation.r_addend));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *read_module_table(const struct image *image, const char *name,
+					      struct layout layout, struct address_set *places)
+{
+	Elf *elf = image_elf(image);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (gelf_getshdr(section, &header) &&
+		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
+		    strcmp(section_name(elf, header.sh_info), name) == 0)
+			TRY(read_relocated_places(image, section, &header, layout, places));
+	}
+	return NULL;
+}
+
+/* Newer arm64 kernels list a literal that lies just before each function, not the function. */
+static void skip_ftrace_literals(const struct symbols *symbols, struct address_set *places)
+{
+	const uint64_t literal_size = sizeof(uint64_t);
+	if (places->addresses.count == 0)
+		return;
+	uint64_t first = places->addresses.items[0];
+	if (symbols_starting_at(symbols, first).count == 0 &&
+	    symbols_starting_at(symbols, first + literal_size).count > 0)
+		VECTOR_FOREACH(place, &places->addresses)
+			*place += literal_size;
+}
+
+static struct dwfind_error *read_table(const struct image *image, const struct symbols *symbols,
+				       enum kernel_table table, struct address_set *places)
+{
+	const struct arch *arch = image_arch(image);
+	struct layout layout = arch ? layout_of(table, arch) : (struct layout){0};
+	if (layout.entry_size == 0)
+		return NULL;
+	if (image_kind(image) == IMAGE_MODULE) {
+		TRY(read_module_table(image, table_bounds[table].section, layout, places));
+		if (table == TABLE_FTRACE)
+			TRY(read_module_table(image, patchable_entries, layout, places));
+	} else {
+		struct extent extent;
+		TRY(find_extent(image, symbols, &table_bounds[table], &extent));
+		TRY(read_kernel_table(image, extent, layout, places));
+	}
+	if (table == TABLE_FTRACE && arch->elf_machine == EM_AARCH64)
+		skip_ftrace_literals(symbols, places);
+	return address_set_index(places);
+}
+
+/* kallsyms may hold nothing before _stext, as on arm64, where _text marks the image's header. */
+static struct dwfind_error *find_origin(struct kernel_tables *tables)
+{
+	TRY(find_symbol(tables->symbols, "_text", &tables->origin));
+	if (!tables->origin || tables->origin->address < tables->areas[AREA_TEXT].start)
+		TRY(find_symbol(tables->symbols, "_stext", &tables->origin));
+	return NULL;
+}
+
+static struct dwfind_error *read_tables(struct image *image, struct kernel_tables *tables)
+{
+	TRY(image_symbols(image, &tables->symbols));
+	for (enum kernel_area area = 0; area < AREA_COUNT; area++)
+		TRY(find_extent(image, tables->symbols, &area_bounds[area], &tables->areas[area]));
+	for (enum kernel_table table = 0; table < TABLE_COUNT; table++)
+		TRY(read_table(image, tables->symbols, table, &tables->places[table]));
+	return image_kind(image) == IMAGE_KERNEL ? find_origin(tables) : NULL;
+}
+
+static void destroy_tables(void *value)
+{
+	struct kernel_tables *tables = value;
+	for (enum kernel_table table = 0; table < TABLE_COUNT; table++)
+		address_set_release(&tables->places[table]);
+	free(tables);
+}
+
+static struct dwfind_error *create_tables(struct image *image, void **value)
+{
+	struct kernel_tables *tables = calloc(1, sizeof(*tables));
+	TRY_ALLOC(tables);
+	struct dwfind_error *error = read_tables(image, tables);
+	if (error)
+		destroy_tables(tables);
+	else
+		*value = tables;
+	return error;
+}
+
+struct dwfind_error *image_kernel_tables(struct image *image, const struct kernel_tables **tables)
+{
+	static const struct image_extra kind = {create_tables, destroy_tables};
+	void *value;
+	TRY(image_extra(image, &kind, &value));
+	*tables = value;
+	return NULL;
+}

@@ -1,0 +1,27 @@
+/* What -A, --oops and --cfi share. */
+#ifndef CLI_ADDRESS_H
+#define CLI_ADDRESS_H
+
+#include "command.h"
+#include "record.h"
+
+#include <dwfind/address.h>
+
+/* Answers some queries. Those that were read from standard input get their errors in line. */
+typedef enum exit_status queries_answerer(const struct command *command,
+					  struct dwfind_target *target,
+					  const struct dwfind_address_options *options,
+					  struct words queries, bool are_from_input);
+
+queries_answerer answer_addresses;
+queries_answerer answer_cfi;
+action_runner run_oops;
+
+void record_address(json_object *record, const struct dwfind_address *address);
+/* Adds "notes", the codes, and "messages", their words. */
+void record_notes(json_object *record, const struct dwfind_note *notes);
+void print_notes(const struct dwfind_note *notes);
+/* FILE:LINE, and :COLUMN on request, as far as they are known. */
+void print_frame_source(const struct dwfind_source_frame *frame, bool with_column);
+
+#endif

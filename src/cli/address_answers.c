@@ -1,0 +1,124 @@
+/* The answers of -A. */
+#include "address.h"
+
+#include <inttypes.h>
+
+void record_notes(json_object *record, const struct dwfind_note *notes)
+{
+	json_object *codes = record_array(record, "notes");
+	json_object *messages = record_array(record, "messages");
+	for (const struct dwfind_note *note = notes; note; note = note->next) {
+		array_add_string(codes, note->code);
+		array_add_string(messages, note->message);
+	}
+}
+
+void record_address(json_object *record, const struct dwfind_address *address)
+{
+	record_string(record, "query", address->query);
+	record_hex_if(record, "address", address->target, address->address);
+	record_string(record, "symbol", address->symbol);
+	record_hex_if(record, "offset", address->symbol, address->offset);
+	json_object *frames = record_array(record, "frames");
+	for (const struct dwfind_source_frame *frame = address->frames; frame;
+	     frame = frame->next) {
+		json_object *item = array_add_record(frames);
+		record_string(item, "function", frame->function);
+		record_string(item, "file", frame->file);
+		record_line(item, "line", frame->line);
+		record_line(item, "column", frame->column);
+	}
+	record_string(record, "target", address->target);
+	record_string(record, "section", address->section);
+	record_notes(record, address->notes);
+	record_string(record, "error",
+		      address->error ? dwfind_error_message(address->error) : NULL);
+}
+
+void print_notes(const struct dwfind_note *notes)
+{
+	for (const struct dwfind_note *note = notes; note; note = note->next) {
+		print_styled(STYLE_NOTE, "    note: ");
+		print_line("%s", note->message);
+	}
+}
+
+void print_frame_source(const struct dwfind_source_frame *frame, bool with_column)
+{
+	print_styled(STYLE_PATH, "%s", frame->file);
+	if (frame->line && frame->column && with_column)
+		print(":%u:%u", frame->line, frame->column);
+	else if (frame->line)
+		print(":%u", frame->line);
+}
+
+static void print_address(const struct dwfind_address *address)
+{
+	print_styled(STYLE_NUMBER, "0x%" PRIx64, address->address);
+	if (address->symbol)
+		print(" %s+0x%" PRIx64, address->symbol, address->offset);
+	print_newline();
+	for (const struct dwfind_source_frame *frame = address->frames; frame;
+	     frame = frame->next) {
+		print(frame == address->frames ? "    " : "    inlined into ");
+		print_styled(STYLE_NAME, "%s", frame->function ? frame->function : "??");
+		if (frame->file) {
+			print(" at ");
+			print_frame_source(frame, true);
+		}
+		print_newline();
+	}
+	print_notes(address->notes);
+}
+
+/* In text, each answer to a line ends with an empty one, which a coprocess can wait for. */
+static void print_answer(const struct dwfind_address *address, bool json, bool is_from_input)
+{
+	if (json) {
+		json_object *record = record_new();
+		record_address(record, address);
+		record_print(record);
+		return;
+	}
+	if (!address->error) {
+		print_address(address);
+	} else if (is_from_input) {
+		print_line("%s", address->query);
+		print_styled(STYLE_ERROR, "    error:");
+		print_paragraph(1, dwfind_error_message(address->error));
+	}
+	if (is_from_input)
+		print_newline();
+}
+
+/* Input goes on after a bad line, so that is only one more without an answer. */
+static enum exit_status report_unanswered(const struct dwfind_address *address, bool is_from_input)
+{
+	if (!address->error)
+		return EXIT_ANSWERED;
+	if (is_from_input)
+		return EXIT_NO_ANSWER;
+	enum dwfind_error_code code = dwfind_error_code(address->error);
+	bool is_bad = code == DWFIND_ERROR_USAGE || code == DWFIND_ERROR_UNREADABLE;
+	return report_failure(is_bad ? EXIT_BAD_INPUT : EXIT_NO_ANSWER, "%s: %s", address->query,
+			      dwfind_error_message(address->error));
+}
+
+enum exit_status answer_addresses(const struct command *command, struct dwfind_target *target,
+				  const struct dwfind_address_options *options,
+				  struct words queries, bool are_from_input)
+{
+	struct dwfind_addresses *addresses;
+	struct dwfind_error *error =
+		dwfind_resolve_queries(target, queries.items, queries.count, options, &addresses);
+	if (error)
+		return report_error(error);
+	enum exit_status status = EXIT_ANSWERED;
+	for (size_t i = 0; i < addresses->count; i++) {
+		print_answer(addresses->items[i], command->json, are_from_input);
+		status = worse_status(status,
+				      report_unanswered(addresses->items[i], are_from_input));
+	}
+	dwfind_addresses_free(addresses);
+	return status;
+}

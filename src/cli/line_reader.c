@@ -1,0 +1,113 @@
+#include "line_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BYTE_ORDER_MARK "\uFEFF"
+#define SPELT_NUL "\\x00"
+
+enum {
+	READ_SIZE = 1 << 16,
+	MAX_LINE_LENGTH = 1 << 20,
+	BATCH_BYTES = 1 << 21,
+	BATCH_LINES = 1 << 17,
+	/* A full batch, then a read of nothing but NUL bytes or of nothing but newlines. */
+	TEXT_CAPACITY = BATCH_BYTES + READ_SIZE * sizeof(SPELT_NUL),
+	LINE_CAPACITY = BATCH_LINES + READ_SIZE + 1,
+};
+
+struct reader {
+	char input[READ_SIZE];
+	char text[TEXT_CAPACITY];
+	size_t used;
+	size_t line_start; /* Of the line that has no end yet. */
+	char *lines[LINE_CAPACITY];
+	size_t count;
+};
+
+static void end_line(struct reader *reader)
+{
+	char *line = reader->text + reader->line_start;
+	if (reader->used - reader->line_start >= MAX_LINE_LENGTH)
+		report(DWFIND_MESSAGE_WARNING, "a line was cut short, at %d bytes",
+		       MAX_LINE_LENGTH);
+	reader->text[reader->used++] = '\0';
+	reader->line_start = reader->used;
+	if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+		line += strlen(BYTE_ORDER_MARK);
+	reader->lines[reader->count++] = line;
+}
+
+static void take_input(struct reader *reader, size_t size)
+{
+	for (const char *byte = reader->input; byte < reader->input + size; byte++) {
+		if (*byte == '\n')
+			end_line(reader);
+		else if (reader->used - reader->line_start >= MAX_LINE_LENGTH)
+			continue;
+		else if (*byte)
+			reader->text[reader->used++] = *byte;
+		else
+			reader->used = (size_t)(stpcpy(reader->text + reader->used, SPELT_NUL) -
+						reader->text);
+	}
+}
+
+static bool hand_over(struct reader *reader, lines_handler *handle, void *data)
+{
+	bool goes_on = reader->count == 0 || handle(data, reader->lines, reader->count);
+	print_flush();
+	reader->used -= reader->line_start;
+	memmove(reader->text, reader->text + reader->line_start, reader->used);
+	reader->line_start = 0;
+	reader->count = 0;
+	return goes_on;
+}
+
+static bool has_input(int descriptor, int timeout)
+{
+	return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, timeout) > 0;
+}
+
+/* Gives an errno, or 0. */
+static int pump(struct reader *reader, int descriptor, lines_handler *handle, void *data)
+{
+	for (;;) {
+		ssize_t size = read(descriptor, reader->input, sizeof(reader->input));
+		if (size < 0 && errno != EINTR && errno != EAGAIN)
+			return errno;
+		if (size < 0) {
+			has_input(descriptor, -1);
+			continue;
+		}
+		take_input(reader, (size_t)size);
+		if (size == 0 && reader->used > reader->line_start)
+			end_line(reader);
+		bool is_full = reader->used >= BATCH_BYTES || reader->count >= BATCH_LINES;
+		if (size > 0 && !is_full && has_input(descriptor, 0))
+			continue;
+		if (!hand_over(reader, handle, data) || size == 0)
+			return 0;
+	}
+}
+
+enum exit_status read_lines(const char *path, lines_handler *handle, void *data)
+{
+	bool is_standard = strcmp(path, "-") == 0;
+	int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	if (descriptor < 0)
+		return report_failure(EXIT_BAD_INPUT, "cannot open %s: %m", path);
+	struct reader *reader = allocated(calloc(1, sizeof(*reader)));
+	int failure = pump(reader, descriptor, handle, data);
+	free(reader);
+	if (!is_standard)
+		close(descriptor);
+	if (!failure)
+		return EXIT_ANSWERED;
+	return report_failure(EXIT_BAD_INPUT, "cannot read %s: %s",
+			      is_standard ? "standard input" : path, strerror(failure));
+}

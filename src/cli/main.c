@@ -5,6 +5,7 @@
 #include <string.h>
 
 extern const struct argp find_argp __attribute__((weak));
+extern const struct argp markers_argp __attribute__((weak));
 extern const struct argp probe_argp __attribute__((weak));
 extern const struct argp tracefs_argp __attribute__((weak));
 extern const struct argp why_argp __attribute__((weak));
@@ -13,9 +14,8 @@ extern const struct argp address_argp __attribute__((weak));
 extern const struct argp stack_argp __attribute__((weak));
 
 static const struct argp *const families[] = {
-	&find_argp,  &probe_argp,	   &tracefs_argp,
-	&why_argp,   &check_argp,	   &address_argp,
-	&stack_argp, &target_options_argp, &general_options_argp,
+	&find_argp,  &markers_argp, &probe_argp, &tracefs_argp,	       &why_argp,
+	&check_argp, &address_argp, &stack_argp, &target_options_argp, &general_options_argp,
 };
 
 enum {

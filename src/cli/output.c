@@ -58,11 +58,28 @@ static bool is_unsafe(ucs4_t character)
 	       uc_is_property_bidi_control(character);
 }
 
+/* How many bytes at the start are printable ASCII. */
+static size_t plain_length(const uint8_t *bytes, size_t length)
+{
+	const uint64_t ones = UINT64_MAX / UINT8_MAX;
+	size_t at = 0;
+	for (uint64_t word; length - at >= sizeof(word); at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		/* A top bit shows a byte below the space, or above the tilde. */
+		if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
+			break;
+	}
+	while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')
+		at++;
+	return at;
+}
+
 static void write_escaped(FILE *stream, enum notation notation, const char *text, size_t length)
 {
 	const uint8_t *bytes = (const uint8_t *)text;
 	size_t written = 0;
-	for (size_t at = 0, size; at < length; at += size) {
+	for (size_t at = 0, size; (at += plain_length(bytes + at, length - at)) < length;
+	     at += size) {
 		/* A byte that is no part of UTF-8 is judged as Latin-1. */
 		ucs4_t character = bytes[at];
 		int decoded =
@@ -77,7 +94,7 @@ static void write_escaped(FILE *stream, enum notation notation, const char *text
 		for (size_t i = at; notation == NOTATION_BYTES && i < written; i++)
 			fprintf(stream, "\\x%02x", bytes[i]);
 	}
-	fwrite(bytes + written, 1, length - written, stream);
+	fwrite_unlocked(bytes + written, 1, length - written, stream);
 }
 
 static void write_styled(FILE *stream, enum style style, const char *text, size_t length)
@@ -114,7 +131,7 @@ static void clear_progress(void)
 
 static bool answers_are_lost(void)
 {
-	if (!output.write_errno && ferror(stdout))
+	if (!output.write_errno && ferror_unlocked(stdout))
 		output.write_errno = errno ? errno : EIO;
 	return output.write_errno != 0;
 }
@@ -249,10 +266,16 @@ PRINTF_LIKE(1, 0) static char *formatted(const char *format, va_list arguments)
 PRINTF_LIKE(2, 0)
 static void print_formatted(enum style style, const char *format, va_list arguments)
 {
-	char *text = formatted(format, arguments);
+	/* Most calls have nothing to format, and a big batch makes millions. */
+	char *made = NULL;
+	const char *text = format;
+	if (strcmp(format, "%s") == 0)
+		text = va_arg(arguments, const char *);
+	else if (strchr(format, '%'))
+		text = made = formatted(format, arguments);
 	clear_progress();
 	write_styled(answers(), style, text, strlen(text));
-	free(text);
+	free(made);
 }
 
 void print(const char *format, ...)
@@ -282,7 +305,7 @@ void print_line(const char *format, ...)
 
 void print_newline(void)
 {
-	fputc('\n', answers());
+	putc_unlocked('\n', answers());
 	stop_if_answers_are_lost();
 }
 

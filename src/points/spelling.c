@@ -1,8 +1,7 @@
 #include "points/spelling.h"
 
 #include "base/text.h"
-
-#include <ctype.h>
+#include "points/language.h"
 
 /* Longer ones first. "()" and "[]" pass as brackets. */
 static const char *const operator_signs[] = {
@@ -15,18 +14,6 @@ static const char *const operator_signs[] = {
 static const char *const qualifiers[] = {"const", "volatile", "noexcept", "&&", "&"};
 static const char *const type_words[] = {"const", "volatile", "unsigned", "signed", "char", "short",
 					 "int",	  "long",     "double",	  "*",	    "&",    "[]"};
-
-static const char *const source_endings[] = {
-	"c",   "h",   "i",   "cc",  "cp",  "cpp", "cxx", "c++", "C",   "hh",   "hpp",	"hxx",
-	"h++", "H",   "ii",  "tcc", "ipp", "tpp", "inl", "inc", "def", "cppm", "ixx",	"cu",
-	"cuh", "m",   "mm",  "s",   "S",   "asm", "rs",	 "go",	"d",   "zig",  "swift", "f",
-	"F",   "f90", "F90", "adb", "ads", "pas", "y",	 "yy",	"l",   "ll",   "pyx",	"tbl",
-};
-
-static bool is_word_character(char character)
-{
-	return isalnum((unsigned char)character) || character == '_';
-}
 
 /* The end of the first of `words` that stands at `at` with no letter or digit after it; or NULL. */
 static const char *match_word(const char *at, const char *const *words, size_t count)
@@ -133,15 +120,6 @@ const char *file_name_end(const char *start)
 	return at;
 }
 
-static bool is_source_ending(const char *start, const char *end)
-{
-	for (size_t i = 0; i < COUNT_OF(source_endings); i++)
-		if (strlen(source_endings[i]) == (size_t)(end - start) &&
-		    starts_with(start, source_endings[i]))
-			return true;
-	return false;
-}
-
 bool looks_like_file(const char *start, const char *end)
 {
 	if (*start == '/' || starts_with(start, "./") || starts_with(start, "../"))
@@ -149,8 +127,10 @@ bool looks_like_file(const char *start, const char *end)
 	const char *slash = memrchr(start, '/', (size_t)(end - start));
 	const char *base = slash ? slash + 1 : start;
 	const char *dot = memrchr(base, '.', (size_t)(end - base));
+	enum source_language language;
 	if (dot)
-		return dot > base && dot[-1] != '\\' && is_source_ending(dot + 1, end);
+		return dot > base && dot[-1] != '\\' &&
+		       language_of_ending(dot + 1, (size_t)(end - dot - 1), &language);
 	return slash && (is_word_character(*base) || *base == '*');
 }
 

@@ -29,11 +29,14 @@ static struct dwfind_error *new_row(struct row_lister *lister, uint64_t low, uin
 				    struct dwfind_cfi_row **row)
 {
 	const struct symbol *symbol = lister->symbol;
-	if (!symbol || low < symbol->address) {
+	if (!symbol) {
 		const struct symbols *symbols;
 		TRY(image_symbols(lister->image, &symbols));
-		symbol = symbol_holding(symbols, low);
+		symbol = symbol_holding(symbols, lister->low);
 	}
+	/* A row may start before its symbol, as that of a signal trampoline does. */
+	if (symbol && low < symbol->address)
+		low = symbol->address;
 	TRY_ALLOC(*row = ARENA_NEW(&lister->listing->arena, struct dwfind_cfi_row, 1));
 	uint64_t shown_low = address_for_display(lister->image, low);
 	**row = (struct dwfind_cfi_row){

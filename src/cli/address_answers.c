@@ -2,6 +2,7 @@
 #include "address.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void record_notes(json_object *record, const struct dwfind_note *notes)
 {
@@ -52,11 +53,16 @@ void print_frame_source(const struct dwfind_source_frame *frame, bool with_colum
 		print(":%u", frame->line);
 }
 
-static void print_address(const struct dwfind_address *address)
+static void print_address(const struct command *command, const struct dwfind_address *address)
 {
 	print_styled(STYLE_NUMBER, "0x%" PRIx64, address->address);
 	if (address->symbol)
 		print(" %s+0x%" PRIx64, address->symbol, address->offset);
+	/* A module's sections all start at 0, and so do a process's libraries. */
+	if (address->section && strcmp(address->section, ".text") != 0)
+		print(" in %s", address->section);
+	if (command->pid)
+		print(" of %s", address->target);
 	print_newline();
 	for (const struct dwfind_source_frame *frame = address->frames; frame;
 	     frame = frame->next) {
@@ -72,16 +78,17 @@ static void print_address(const struct dwfind_address *address)
 }
 
 /* In text, each answer to a line ends with an empty one, which a coprocess can wait for. */
-static void print_answer(const struct dwfind_address *address, bool json, bool is_from_input)
+static void print_answer(const struct command *command, const struct dwfind_address *address,
+			 bool is_from_input)
 {
-	if (json) {
+	if (command->json) {
 		json_object *record = record_new();
 		record_address(record, address);
 		record_print(record);
 		return;
 	}
 	if (!address->error) {
-		print_address(address);
+		print_address(command, address);
 	} else if (is_from_input) {
 		print_line("%s", address->query);
 		print_styled(STYLE_ERROR, "    error:");
@@ -115,7 +122,7 @@ enum exit_status answer_addresses(const struct command *command, struct dwfind_t
 		return report_error(error);
 	enum exit_status status = EXIT_ANSWERED;
 	for (size_t i = 0; i < addresses->count; i++) {
-		print_answer(addresses->items[i], command->json, are_from_input);
+		print_answer(command, addresses->items[i], are_from_input);
 		status = worse_status(status,
 				      report_unanswered(addresses->items[i], are_from_input));
 	}

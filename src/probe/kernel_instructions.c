@@ -187,6 +187,27 @@ const char *kernel_instruction_refusal(const struct image *image,
 	}
 }
 
+/* A plain load with an alternative is a device read, which becomes ldar to work round an erratum.
+ */
+const char *kernel_instruction_warning(const struct image *image,
+				       const struct kernel_tables *tables, uint64_t start,
+				       uint64_t address)
+{
+	enum {
+		LOAD_MASK = 0x3ffffc00,
+		LOAD_WITH_NO_OFFSET = 0x39400000
+	};
+	if (machine_of(image) != EM_AARCH64)
+		return NULL;
+	for (uint64_t back = 0; back <= A64_EXCLUSIVE_REACH && back <= address - start;
+	     back += A64_SIZE)
+		if ((word_at(image, address - back) & LOAD_MASK) == LOAD_WITH_NO_OFFSET &&
+		    address_set_has(&tables->places[TABLE_ALTERNATIVES], address - back))
+			return "it closely follows a device read, so the kernel may refuse it on a "
+			       "Cortex-A57";
+	return NULL;
+}
+
 bool kernel_sees_entry(const struct image *image, uint64_t start, uint64_t address)
 {
 	const uint32_t endbr64 = 0xfa1e0ff3;

@@ -9,6 +9,11 @@ const char *kernel_instruction_refusal(const struct image *image,
 				       const struct kernel_tables *tables, uint64_t start,
 				       uint64_t address);
 
+/* Why it takes none on some processors only; else NULL. */
+const char *kernel_instruction_warning(const struct image *image,
+				       const struct kernel_tables *tables, uint64_t start,
+				       uint64_t address);
+
 /* Whether the kernel takes `address` for the entry of the function at `start`. */
 bool kernel_sees_entry(const struct image *image, uint64_t start, uint64_t address);
 

@@ -232,7 +232,8 @@ static const char *warning_for(const struct judgement *judgement)
 		return "it is __init code, so the probe must be added before the module is loaded";
 	if (image_bytes_at(judgement->image, judgement->address).size == 0)
 		return "the file holds no code or tables, so the kernel may yet refuse the probe";
-	return NULL;
+	return kernel_instruction_warning(judgement->image, judgement->tables,
+					  judgement->function.extent.start, judgement->address);
 }
 
 struct dwfind_error *kernel_judge(struct image *image, const struct site *site, bool is_return,

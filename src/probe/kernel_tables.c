@@ -30,6 +30,7 @@ static const struct bounds table_bounds[TABLE_COUNT] = {
 				".static_call_sites"},
 	[TABLE_BUGS] = {"__start___bug_table", "__stop___bug_table", "__bug_table"},
 	[TABLE_EXCEPTIONS] = {"__start___ex_table", "__stop___ex_table", "__ex_table"},
+	[TABLE_ALTERNATIVES] = {"__alt_instructions", "__alt_instructions_end", ".altinstructions"},
 };
 
 /* The ftrace table of a module that was built with -fpatchable-function-entry. */
@@ -53,6 +54,7 @@ static struct layout layout_of(enum kernel_table table, const struct arch *arch)
 		/* Entries vary with the configuration, but no other word of one leads to code. */
 		return (struct layout){word, arch->address_size > word};
 	case TABLE_EXCEPTIONS:
+	case TABLE_ALTERNATIVES:
 		return (struct layout){arch->elf_machine == EM_AARCH64 ? 3 * word : 0, true};
 	default:
 		return (struct layout){arch->address_size, false};

@@ -23,7 +23,9 @@ enum kernel_table {
 	TABLE_JUMP_LABELS,
 	TABLE_STATIC_CALLS,
 	TABLE_BUGS,
-	TABLE_EXCEPTIONS, /* Read only where the machine refuses such places. */
+	/* These two matter, and are read, only on arm64. */
+	TABLE_EXCEPTIONS,
+	TABLE_ALTERNATIVES,
 	TABLE_COUNT,
 };
 

@@ -13,8 +13,8 @@ from support.running import run, run_driver
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 
 OBJDUMP = {"x86-64": "objdump", "arm64": "aarch64-linux-gnu-objdump"}
-# It needs no other module, and has jump labels, bug sites and names that it bears twice.
-MODULE = "kernel/fs/fuse/fuse.ko"
+# It needs no other module, and has jump labels, bug sites and a name that two functions bear.
+MODULE = "kernel/fs/overlayfs/overlay.ko"
 
 TRY_EACH = """
 while read -r line; do
@@ -32,6 +32,7 @@ class Place:
     naive: str  # The place as the kernel can be asked about it, whatever the verdict.
     verdict: str = ""
     text: str = ""
+    warning: str = ""
     outcome: str = ""
 
     def line(self, number):
@@ -76,7 +77,7 @@ def module_places(machine, file):
     anchor, base = next((row[0], row[1]) for row in rows if bearers[row[0]] == 1)
     for _, _, address, text in rows:
         if address >= base:
-            yield Place("p", ".text", address, text, f"fuse:{anchor}+{address - base}")
+            yield Place("p", ".text", address, text, f"overlay:{anchor}+{address - base}")
 
 
 def judged_sample(file, places, accepted_count):
@@ -84,13 +85,13 @@ def judged_sample(file, places, accepted_count):
     places = list({(place.kind, place.offset): place for place in places}.values())
     questions = "".join(f"{place.kind} {place.section} {place.offset:x}\n" for place in places)
     for place, answer in zip(places, run_driver("judge", file, stdin=questions).lines, strict=True):
-        place.verdict, place.text = answer.split("\t")[0].split(" ", 1)
+        place.verdict, place.text, place.warning = re.match(r"(\w+) (.*)\t(.*)", answer).groups()
     random.Random(1).shuffle(places)
 
     taken = Counter()
     for place in places:
-        if place.verdict == "refusal":
-            quotas = {place.text: 8}
+        if place.verdict == "refusal" or place.warning:
+            quotas = {place.warning or place.text: 8}
         else:
             quotas = {"accepted": accepted_count, (place.kind, place.instruction.split()[0]): 1}
         if any(taken[key] < quota for key, quota in quotas.items()):
@@ -108,16 +109,17 @@ def tried(request, tmp_path_factory):
         *judged_sample(module, module_places(machine, module), 100),
     ]
     guest = Guest(tmp_path_factory.mktemp("guest"), machine)
-    guest.add(corpus(prefix + "modules-bare") / MODULE, "fuse.ko")
+    guest.add(corpus(prefix + "modules-bare") / MODULE, "module.ko")
     guest.write("lines", "".join(place.line(n) + "\n" for n, place in enumerate(places)))
-    guest.step("try", "insmod fuse.ko || exit" + TRY_EACH.format(file="lines"))
-    for place, outcome in zip(places, guest.boot()["try"].lines, strict=True):
+    guest.step("try", "insmod module.ko || exit" + TRY_EACH.format(file="lines"))
+    processor = ("-cpu", "cortex-a57") if machine == "arm64" else ()  # It gets more rewriting.
+    for place, outcome in zip(places, guest.boot(*processor)["try"].lines, strict=True):
         place.outcome = outcome
     return places
 
 
 def test_the_kernel_accepts_each_place(tried):
-    places = [place for place in tried if place.verdict == "place"]
+    places = [place for place in tried if place.verdict == "place" and not place.warning]
     assert len(places) > 400
     wrong = [place for place in places if place.outcome != "accepted"]
     assert not wrong, "\n".join(map(str, wrong))

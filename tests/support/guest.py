@@ -28,7 +28,7 @@ MACHINES = {
     },
     "arm64": {
         "corpus": "arm64-",
-        "qemu": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a57"],
+        "qemu": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72"],
         "console": "ttyAMA0",
         "port": "pci-serial",
         "device": "/dev/ttyS0",
@@ -92,7 +92,7 @@ class Guest:
         self.write(f"/steps/{len(self.steps):04}", script + "\n")
         self.steps.append(name)
 
-    def boot(self, timeout=600):
+    def boot(self, *qemu_options, timeout=600):
         """Runs the steps, and gives the Result of each by its name."""
         initrd, console, archive = (self.folder / name for name in ("initrd", "console", "out.tgz"))
         files = "\0".join(str(path.relative_to(self.root)) for path in sorted(self.root.rglob("*")))
@@ -105,6 +105,7 @@ class Guest:
             *("-append", f"console={self.machine['console']} quiet panic=-1 cryptomgr.notests"),
             *("-serial", f"file:{console}", "-chardev", f"file,id=results,path={archive}"),
             *("-device", self.machine["port"] + ",chardev=results"),
+            *qemu_options,
             timeout=timeout,
         )
         initrd.unlink()

@@ -82,6 +82,11 @@ static struct dwfind_error *add_notes(const struct place *place, const struct lo
 		TRY(note_folding(location, arena, answer));
 	else if (location->symbol)
 		TRY(note_other_names(place->image, location->symbol, arena, answer));
+	if (place->has_twins)
+		TRY(note_prepend(
+			&answer->notes, arena, "first-of-name",
+			"other symbols have this name, and the same source at this offset; "
+			"the address is that of the first"));
 	if (place->could_be_name)
 		TRY(note_prepend(&answer->notes, arena, "read-as-number",
 				 "this was read as hex; for the function of that name, add +0"));

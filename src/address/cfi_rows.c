@@ -1,5 +1,6 @@
 /* The CFI rows of an address or a function, for the caller. */
 #include "address/cfi_rules.h"
+#include "address/names.h"
 #include "address/notes.h"
 #include "address/place.h"
 #include "address/unsaved_return.h"
@@ -186,6 +187,12 @@ static struct dwfind_error *list_query(struct cfi_listing *listing, struct dwfin
 		return list_functions(listing, target, &query);
 	struct place place;
 	TRY(place_query(target, &query, options, &place));
+	/* Copies that share their source lines need not share their frames. */
+	if (place.has_twins)
+		return error_new(
+			DWFIND_ERROR_REFUSED,
+			"several symbols are named '%s'; give an address, or the name alone",
+			query.name);
 	if (query.is_number && (place.symbol || place.could_be_name))
 		return list_functions(listing, target, &query);
 	return list_range(listing, place.image, place.symbol, place_lookup_address(&place), 1);

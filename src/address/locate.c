@@ -50,8 +50,23 @@ static struct dwfind_error *open_units(struct locator *locator)
 	return NULL;
 }
 
+/* Either takes some milliseconds in a kernel. A failure is remembered, and met again later. */
+static struct dwfind_error *read_ahead(void *image, size_t index)
+{
+	const struct symbols *symbols;
+	const struct unit_map *map;
+	dwfind_error_free(index == 0 ? image_unit_map(image, &map)
+				     : image_symbols(image, &symbols));
+	return NULL;
+}
+
 static struct dwfind_error *create_locator(struct image *image, void **value)
 {
+	/* Inflating comes first, since inside the loop it would have only one thread. */
+	const struct debug_file *file;
+	dwfind_error_free(image_debug_file(image, DEBUG_FUNCTIONS, &file));
+	TRY(parallel_for(image_context(image)->jobs, 2, read_ahead, image));
+
 	struct locator *locator;
 	TRY_ALLOC(locator = malloc(sizeof(*locator)));
 	*locator = (struct locator){.image = image, .lock = PTHREAD_MUTEX_INITIALIZER};

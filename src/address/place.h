@@ -13,6 +13,7 @@ struct place {
 	uint64_t address;
 	const struct symbol *symbol; /* The one that the query names, or NULL. */
 	bool is_return;
+	bool has_twins;	    /* Other symbols have the name, and lead to the same source. */
 	bool could_be_name; /* It was read as a number, but a function is spelt the same. */
 };
 
@@ -32,12 +33,8 @@ MUST_USE struct dwfind_error *place_query(struct dwfind_target *target,
 					  const struct dwfind_address_options *options,
 					  struct place *place);
 
-/*
- * Appends the symbols in code that bear the query's name, or a C++ or Rust name that demangles to
- * it, from the first image that has any. Fails with NOT_FOUND where none has.
- */
-MUST_USE struct dwfind_error *symbols_for_query(struct dwfind_target *target,
-						const struct address_query *query, bool with_clones,
-						struct image **image, symbol_list *found);
+/* The part of that for a symbol with an offset. `place->is_return` must be set. */
+MUST_USE struct dwfind_error *place_symbol(struct dwfind_target *target,
+					   const struct address_query *query, struct place *place);
 
 #endif

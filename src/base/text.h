@@ -36,6 +36,11 @@ static inline bool ends_with(const char *string, const char *suffix)
 	return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
 }
 
+static inline bool is_glob(const char *pattern)
+{
+	return strpbrk(pattern, "*?[\\") != NULL;
+}
+
 /* strcmp(), with NULL before every string. */
 static inline int compare_strings(const char *a, const char *b)
 {

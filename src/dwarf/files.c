@@ -160,7 +160,7 @@ static const struct source_file *resolve(const struct unit *unit, const struct f
 
 const struct source_file *unit_file(const struct unit *unit, uint32_t index)
 {
-	struct file_table *table;
+	struct file_table *table = NULL;
 	AUTO_ERROR struct dwfind_error *error = unit_file_table(unit, &table);
 	if (error || index >= table->files.count)
 		return NULL;
@@ -181,19 +181,36 @@ struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit)
 	return NULL;
 }
 
+/* Most files differ in their last component, which can be compared before any path is made. */
+static bool is_named(const struct file_entry *entry, const char *base_name, bool has_wildcards)
+{
+	if (!entry->name)
+		return false;
+	const char *name = path_last_component(entry->name);
+	return has_wildcards ? path_matches(name, base_name) : strcmp(name, base_name) == 0;
+}
+
+const struct source_file *unit_file_matching(const struct unit *unit, uint32_t index,
+					     const char *pattern)
+{
+	struct file_table *table = NULL;
+	AUTO_ERROR struct dwfind_error *error = unit_file_table(unit, &table);
+	const char *base_name = path_last_component(pattern);
+	if (error || index >= table->files.count ||
+	    !is_named(&table->files.items[index], base_name, is_glob(base_name)))
+		return NULL;
+	const struct source_file *file = unit_file(unit, index);
+	return file && path_matches(file->path, pattern) ? file : NULL;
+}
+
 struct dwfind_error *unit_lists_file(const struct unit *unit, const char *base_name,
 				     bool *is_listed)
 {
 	CLEANUP(release_table) struct file_table table = {0};
 	TRY(read_table(unit, &table));
-	bool is_glob = strpbrk(base_name, "*?[") != NULL;
+	bool has_wildcards = is_glob(base_name);
 	*is_listed = false;
-	for (size_t i = 0; i < table.files.count && !*is_listed; i++) {
-		const char *name = table.files.items[i].name;
-		if (!name)
-			continue;
-		name = path_last_component(name);
-		*is_listed = is_glob ? path_matches(name, base_name) : strcmp(name, base_name) == 0;
-	}
+	for (size_t i = 0; i < table.files.count && !*is_listed; i++)
+		*is_listed = is_named(&table.files.items[i], base_name, has_wildcards);
 	return NULL;
 }

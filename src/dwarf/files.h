@@ -12,6 +12,9 @@ struct source_file {
 
 /* NULL where the index names no file, or the table is damaged. Reads only the program's header. */
 const struct source_file *unit_file(const struct unit *unit, uint32_t index);
+/* The same, but NULL also where its path does not match the pattern, as for path_matches(). */
+const struct source_file *unit_file_matching(const struct unit *unit, uint32_t index,
+					     const char *pattern);
 /* One past the highest index that names a file. */
 MUST_USE struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit);
 /* Whether the unit lists a file whose last component matches a glob. It keeps nothing. */

@@ -33,7 +33,7 @@ struct pass {
 	VECTOR(struct level) levels;
 };
 
-static bool is_c(unsigned language)
+bool language_is_c(unsigned language)
 {
 	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
 	       language == DW_LANG_C11 || language == LANGUAGE_C17;
@@ -248,7 +248,7 @@ struct dwfind_error *function_tree_read(const struct unit *unit, struct function
 	TRY(unit_root_read_full(unit, &pass.root));
 	tree->producer = die_string(&pass.root.view, &pass.root.values, SLOT_PRODUCER);
 	tree->language = (unsigned)die_number(&pass.root.values, SLOT_LANGUAGE, 0);
-	pass.types_hold_functions = !is_c(tree->language);
+	pass.types_hold_functions = !language_is_c(tree->language);
 	struct dwfind_error *error = read_dies(&pass);
 	vector_release(&pass.levels);
 	if (error)
@@ -284,6 +284,17 @@ struct dwfind_error *unit_functions(const struct unit *unit, const struct functi
 	void *value;
 	TRY(unit_part(unit, &reader, &value));
 	*tree = value;
+	return NULL;
+}
+
+struct dwfind_error *function_tree_damage(const struct function_tree *tree)
+{
+	VECTOR_FOREACH(die, &tree->functions) {
+		if (die->has_broken_ranges)
+			return unit_damaged(tree->unit, "a range list cannot be decoded");
+		if (die->has_broken_link)
+			return unit_damaged(tree->unit, "an origin or specification leads nowhere");
+	}
 	return NULL;
 }
 

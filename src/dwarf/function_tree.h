@@ -54,6 +54,8 @@ struct function_tree {
 	range_list ranges;
 };
 
+bool language_is_c(unsigned language);
+
 /* Reads a tree for the caller to release. */
 MUST_USE struct dwfind_error *function_tree_read(const struct unit *unit,
 						 struct function_tree *tree);
@@ -61,6 +63,9 @@ void function_tree_release(struct function_tree *tree);
 /* The same, read on first use and owned by the debuginfo. */
 MUST_USE struct dwfind_error *unit_functions(const struct unit *unit,
 					     const struct function_tree **tree);
+
+/* Says so where a function of the tree has lost its name or its addresses; else NULL. */
+MUST_USE struct dwfind_error *function_tree_damage(const struct function_tree *tree);
 
 /* NULL where `id` is no function DIE of this tree. */
 const struct function_die *function_tree_find(const struct function_tree *tree, die_id id);

@@ -4,6 +4,7 @@
 
 #include "dwarf/identity.h"
 #include "target/symbols.h"
+#include "target/target.h"
 
 enum instance_kind {
 	INSTANCE_COPY, /* Out of line: the function itself, or a clone. */
@@ -63,6 +64,8 @@ enum verdict {
 struct candidate {
 	const struct function_tree *tree;
 	const struct function_die *die;
+	const char *name;
+	const char *linkage_name; /* NULL for none. */
 	const struct source_file *file;
 	uint32_t decl_line;
 	enum verdict verdict;
@@ -82,13 +85,23 @@ struct lookup {
 
 /*
  * Finds the functions that match `name`, which may be a glob, and are declared in a file that
- * matches `file`, unless that is NULL. Finding none is no failure. Release `lookup` either way.
+ * matches `file`; NULL matches all. Finding none is no failure. Release `lookup` either way.
  */
 MUST_USE struct dwfind_error *lookup_function(struct image *image, const char *name,
 					      const char *file, struct lookup *lookup);
+/* The same in the first image that has such a function, as the loader would choose. */
+MUST_USE struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,
+					       const char *file, struct lookup *lookup);
 /* Says why a lookup has no definitions, with the next step. */
 MUST_USE struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *name,
 					     const char *file);
+/* Warns where the definitions may be incomplete, or come from the symbol table alone. */
+void lookup_warn(const struct lookup *lookup);
 void lookup_release(struct lookup *lookup);
+
+/* A symbol's name for results: demangled, unless the caller turned that off. */
+MUST_USE struct dwfind_error *symbol_display_name(const struct image *image,
+						  const struct symbol *symbol, struct arena *arena,
+						  const char **name);
 
 #endif

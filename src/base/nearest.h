@@ -1,0 +1,20 @@
+/* The names that a user may have meant. */
+#ifndef BASE_NEAREST_H
+#define BASE_NEAREST_H
+
+#include "base/text.h"
+
+struct near_name {
+	const char *name;
+	size_t distance;
+};
+
+typedef VECTOR(struct near_name) near_name_list;
+
+/* Appends `name` if it is a few typing mistakes from `typed`, or holds it. */
+MUST_USE struct dwfind_error *nearest_offer(near_name_list *near, const char *typed,
+					    const char *name);
+/* Adds a line with the best few to `error`, which it consumes. */
+MUST_USE struct dwfind_error *nearest_suggest(near_name_list *near, struct dwfind_error *error);
+
+#endif

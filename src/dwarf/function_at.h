@@ -1,0 +1,16 @@
+/* The function DIE at an address, for the few addresses that a lookup by name meets. */
+#ifndef DWARF_FUNCTION_AT_H
+#define DWARF_FUNCTION_AT_H
+
+#include "dwarf/identity.h"
+
+/* In both, `die` is NULL where there is none, and `tree` where no unit claims the address. */
+
+/* The out-of-line function that has a range starting at `address`. */
+MUST_USE struct dwfind_error *function_starting_at(struct image *image, uint64_t address,
+						   struct function_ref *function);
+/* The innermost function whose code holds `address`. */
+MUST_USE struct dwfind_error *function_holding(struct image *image, uint64_t address,
+					       struct function_ref *function);
+
+#endif

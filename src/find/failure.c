@@ -1,0 +1,180 @@
+/* Why a lookup found no function, and what to try next. */
+#include "base/nearest.h"
+#include "base/parallel.h"
+#include "find/lookup.h"
+#include "find/names.h"
+
+enum {
+	PLACES_SHOWN = 5,
+};
+
+/* The candidate that best shows a verdict: the one that says where it is. */
+static const struct candidate *first_with(const struct lookup *lookup, enum verdict verdict)
+{
+	const struct candidate *found = NULL;
+	VECTOR_FOREACH(candidate, &lookup->candidates)
+		if (candidate->verdict == verdict && (!found || (!found->file && candidate->file)))
+			found = candidate;
+	return found;
+}
+
+static void append_place(struct text *text, const struct candidate *candidate)
+{
+	if (candidate->file)
+		text_printf(text, "%s:%u", candidate->file->path, candidate->decl_line);
+	else
+		text_append(text, "an unknown file");
+}
+
+static struct dwfind_error *in_other_files(const struct lookup *lookup, const char *name,
+					   const char *file)
+{
+	AUTO_MAP struct map shown = {0};
+	AUTO_TEXT struct text places = {0};
+	VECTOR_FOREACH(candidate, &lookup->candidates) {
+		uint64_t key = (uintptr_t)candidate->file;
+		if (candidate->verdict != VERDICT_OTHER_FILE || map_get(&shown, key))
+			continue;
+		text_append(&places, shown.count > 0 ? ", " : "");
+		if (shown.count == PLACES_SHOWN) {
+			text_append(&places, "and elsewhere");
+			break;
+		}
+		append_place(&places, candidate);
+		TRY(map_put(&shown, key, &shown));
+	}
+	return error_new(DWFIND_ERROR_NOT_FOUND,
+			 "'%s' is not defined in a file that matches '%s'\nIt is defined in %s.",
+			 name, file, text_string(&places));
+}
+
+static struct dwfind_error *without_code(const struct lookup *lookup, const char *name)
+{
+	static const struct {
+		enum verdict verdict;
+		const char *what;
+		const char *why;
+	} causes[] = {
+		{VERDICT_CODE_IS_GONE, "is defined",
+		 "it was inlined or optimised away, and no code or instance of it remains\nProbe a "
+		 "caller, or build it with __attribute__((noinline))."},
+		{VERDICT_DISCARDED, "is defined", "the linker discarded its code as unused"},
+		{VERDICT_DECLARATION, "is only declared",
+		 "this file has a prototype and no definition\nIt may be in a library or a module, "
+		 "or left out of this build."},
+		{VERDICT_NO_EVIDENCE, "is only declared",
+		 "this file has a prototype, or a definition of which no code remains"},
+	};
+	for (size_t i = 0; i < COUNT_OF(causes); i++) {
+		const struct candidate *candidate = first_with(lookup, causes[i].verdict);
+		if (!candidate)
+			continue;
+		AUTO_TEXT struct text place = {0};
+		append_place(&place, candidate);
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "'%s' %s, in %s, but has no code in %s: %s", name, causes[i].what,
+				 text_string(&place), image_path(lookup->image), causes[i].why);
+	}
+	return NULL;
+}
+
+static struct dwfind_error *not_a_function_here(const struct lookup *lookup,
+						const struct symbols *symbols, const char *name)
+{
+	const char *path = image_path(lookup->image);
+	bool is_imported = false;
+	AUTO_FREE char *provider = image_provider_of(lookup->image, name, &is_imported);
+	if (provider)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "'%s' is only imported by %s: it is defined in %s\nAsk for it "
+				 "there, with -x %s.",
+				 name, path, provider, provider);
+	AUTO_VECTOR symbol_list found = {0};
+	TRY(symbols_named(symbols, name, &found));
+	if (found.count > 0 && !image_is_code(lookup->image, found.items[0]->address))
+		return error_new(DWFIND_ERROR_NOT_FOUND, "'%s' is data in %s, not a function", name,
+				 path);
+	if (is_imported && !first_with(lookup, VERDICT_DECLARATION))
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "'%s' is only imported by %s, and none of the files that it needs "
+				 "was found to define it",
+				 name, path);
+	return NULL;
+}
+
+struct name_search {
+	struct unit_span units;
+	const char *typed;
+	near_name_list by_worker[MAX_WORKERS];
+};
+
+static void name_search_release(struct name_search *search)
+{
+	for (size_t i = 0; i < MAX_WORKERS; i++)
+		vector_release(&search->by_worker[i]);
+}
+
+static struct dwfind_error *offer_unit(void *data, size_t index)
+{
+	struct name_search *search = data;
+	CLEANUP(function_tree_release) struct function_tree tree;
+	/* A unit that cannot be read has no names to offer. */
+	dwfind_error_free(function_tree_read(&search->units.items[index], &tree));
+	VECTOR_FOREACH(die, &tree.functions)
+		if (die->name &&
+		    (die->is_abstract || die->range_count > 0 || die->scope != NO_INDEX))
+			TRY(nearest_offer(&search->by_worker[parallel_worker()], search->typed,
+					  die->name));
+	return NULL;
+}
+
+static struct dwfind_error *unknown_name(const struct lookup *lookup, const struct symbols *symbols,
+					 const char *name, const char *stem)
+{
+	CLEANUP(name_search_release) struct name_search search = {.typed = stem};
+	if (lookup->info)
+		search.units = debuginfo_units(lookup->info);
+	TRY(parallel_for(image_context(lookup->image)->jobs, search.units.count, offer_unit,
+			 &search));
+	near_name_list *near = &search.by_worker[0];
+	for (size_t i = 1; i < MAX_WORKERS; i++)
+		VECTOR_FOREACH(offered, &search.by_worker[i])
+			TRY(VECTOR_PUSH(near, *offered));
+	struct symbol_span all = symbols_in_code(symbols);
+	VECTOR_FOREACH(symbol, &all)
+		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
+			TRY(nearest_offer(near, stem, symbol->name));
+	return nearest_suggest(near,
+			       error_new(DWFIND_ERROR_NOT_FOUND, "no function named '%s' in %s",
+					 name, image_path(lookup->image)));
+}
+
+static struct dwfind_error *point_to_why(struct dwfind_error *error, const char *name)
+{
+	return error_add_line(error, "For the evidence, see dwfind --why '%s'.", name);
+}
+
+struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *name, const char *file)
+{
+	if (first_with(lookup, VERDICT_OTHER_FILE))
+		return in_other_files(lookup, name, file);
+	const struct symbols *symbols;
+	TRY(image_symbols(lookup->image, &symbols));
+	TRY(not_a_function_here(lookup, symbols, name));
+	if (lookup->missing)
+		return error_prefix(error_copy(lookup->missing), "'%s' is not found in %s", name,
+				    lookup->info ? "what could be read"
+				    : file	 ? "a given file without debuginfo"
+						 : "the symbol table");
+
+	AUTO_ARENA struct arena arena = {0};
+	struct name_pattern pattern;
+	TRY(name_pattern_parse(name, &arena, &pattern));
+	if (pattern.is_glob)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "no function with code matches '%s' in %s\nList the functions "
+				 "with dwfind -F.",
+				 name, image_path(lookup->image));
+	TRY(point_to_why(without_code(lookup, name), name));
+	return unknown_name(lookup, symbols, name, pattern.stem ? pattern.stem : name);
+}

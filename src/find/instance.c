@@ -1,0 +1,124 @@
+#include "find/instance.h"
+
+#include "base/text.h"
+#include "dwarf/ranges.h"
+
+#include <ctype.h>
+
+static bool has_suffix(const char *name, const char *suffix)
+{
+	for (const char *at = name; (at = strstr(at, suffix)); at++) {
+		const char *rest = at + strlen(suffix);
+		if (rest[0] == '.' && isdigit((unsigned char)rest[1]))
+			return true;
+	}
+	return false;
+}
+
+bool is_continuation_symbol(const char *name)
+{
+	return strchr(name, '.') &&
+	       (ends_with(name, ".cold") || has_suffix(name, ".cold") || has_suffix(name, ".part"));
+}
+
+bool symbol_is_made_from(const struct symbol *symbol, const char *name)
+{
+	size_t length = strlen(name);
+	return strncmp(symbol->name, name, length) == 0 &&
+	       (symbol->name[length] == '\0' || symbol->name[length] == '.');
+}
+
+static const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address,
+				      const char *name)
+{
+	struct symbol_span here = symbols_starting_at(symbols, address);
+	VECTOR_FOREACH(symbol, &here)
+		if (name && symbol_is_made_from(symbol, name))
+			return symbol;
+	return here.count > 0 ? &here.items[0] : NULL;
+}
+
+/* GCC gives the call of a function's split-off part the place of the function's declaration. */
+static struct dwfind_error *is_part_inlined_back(struct function_ref function, bool *is_part)
+{
+	*is_part = false;
+	const struct function_die *parent = function_parent(function.tree, function.die);
+	struct identity own;
+	TRY(function_identify(function.tree, function.die, &own));
+	if (!parent || function.die->call_line != own.decl_line)
+		return NULL;
+	struct identity outer;
+	TRY(function_identify(function.tree, parent, &outer));
+	*is_part = own.last == outer.last;
+	return NULL;
+}
+
+static void enter_out_of_line(const struct symbols *symbols, const char *name,
+			      struct instance *instance)
+{
+	instance->symbol = symbol_at(symbols, instance->entry, name);
+	/* The cold part of a function may be listed first. */
+	VECTOR_FOREACH(range, &instance->ranges) {
+		if (!instance->symbol || !is_continuation_symbol(instance->symbol->name))
+			return;
+		const struct symbol *symbol = symbol_at(symbols, range->low, name);
+		if (symbol && !is_continuation_symbol(symbol->name)) {
+			instance->symbol = symbol;
+			instance->entry = range->low;
+			instance->entry_source = ENTRY_FROM_SYMBOL;
+			return;
+		}
+	}
+	instance->kind = INSTANCE_CONTINUATION;
+}
+
+struct dwfind_error *instance_of_die(const struct symbols *symbols, struct function_ref function,
+				     const char *name, struct instance *instance)
+{
+	const struct function_die *die = function.die;
+	struct range_span ranges = function_ranges(function.tree, die);
+	*instance = (struct instance){
+		.kind = die->is_inlined ? INSTANCE_INLINED : INSTANCE_COPY,
+		.tree = function.tree,
+		.die = die,
+		.ranges = ranges,
+		.entry = die->entry_pc,
+		.entry_source = ENTRY_FROM_ENTRY_PC,
+	};
+	if (ranges.count > 0 &&
+	    (!die->has_entry_pc || !range_is_live(debuginfo_image(function.tree->unit->info),
+						  (struct range){die->entry_pc, die->entry_pc}))) {
+		instance->entry = ranges.items[0].low;
+		instance->entry_source =
+			ranges.count == 1 ? ENTRY_FROM_LOW_PC : ENTRY_FROM_FIRST_RANGE;
+	}
+	if (!die->is_inlined) {
+		enter_out_of_line(symbols, name, instance);
+		return NULL;
+	}
+	bool is_part;
+	TRY(is_part_inlined_back(function, &is_part));
+	if (is_part)
+		instance->kind = INSTANCE_CONTINUATION;
+	return NULL;
+}
+
+struct dwfind_error *instance_of_symbol(const struct symbols *symbols, const struct symbol *symbol,
+					struct arena *arena, struct instance *instance)
+{
+	struct range *range;
+	TRY_ALLOC(range = ARENA_NEW(arena, struct range, 1));
+	*range = (struct range){symbol->address, symbol->address + symbol->size};
+	struct symbol_span all = symbols_in_code(symbols);
+	size_t next = PARTITION_POINT(i, all.count, all.items[i].address <= symbol->address);
+	if (symbol->size == 0)
+		range->high = next < all.count ? all.items[next].address : range->low + 1;
+	*instance = (struct instance){
+		.kind = INSTANCE_COPY,
+		.ranges = {range, 1},
+		.entry = symbol->address,
+		.entry_source = ENTRY_FROM_SYMBOL,
+		.symbol = symbol,
+	};
+	return NULL;
+}

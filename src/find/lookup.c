@@ -1,0 +1,96 @@
+#include "find/lookup.h"
+
+#include "find/instance.h"
+#include "find/symbol_evidence.h"
+
+static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
+{
+	struct candidate *all = lookup->candidates.items;
+	size_t index = PARTITION_POINT(i, lookup->candidates.count, all[i].die->id < id);
+	return index < lookup->candidates.count && all[index].die->id == id ? &all[index] : NULL;
+}
+
+static void mark_origins(const struct lookup *lookup, const struct candidate *instance)
+{
+	struct candidate *origin = candidate_for(lookup, instance->die->link);
+	while (origin && origin->verdict != VERDICT_ORIGIN && origin->verdict != VERDICT_INSTANCE) {
+		origin->verdict = VERDICT_ORIGIN;
+		origin = candidate_for(lookup, origin->die->link);
+	}
+}
+
+static struct dwfind_error *add_instances(struct findings *findings)
+{
+	VECTOR_FOREACH(candidate, &findings->lookup->candidates) {
+		if (candidate->verdict != VERDICT_INSTANCE)
+			continue;
+		mark_origins(findings->lookup, candidate);
+		struct instance instance;
+		TRY(instance_of_die(
+			findings->symbols, (struct function_ref){candidate->tree, candidate->die},
+			candidate->linkage_name ? candidate->linkage_name : candidate->name,
+			&instance));
+		TRY(findings_add(findings, candidate, &instance, EVIDENCE_CODE));
+	}
+	return NULL;
+}
+
+struct dwfind_error *lookup_function(struct image *image, const char *name, const char *file,
+				     struct lookup *lookup)
+{
+	*lookup = (struct lookup){.image = image};
+	struct name_pattern pattern;
+	if (name)
+		TRY(name_pattern_parse(name, &lookup->arena, &pattern));
+	struct query query = {name ? &pattern : NULL, file};
+
+	lookup->missing = image_debuginfo(image, &lookup->info);
+	if (lookup->missing == error_no_memory())
+		return TAKE(lookup->missing);
+	if (lookup->missing)
+		lookup->info = NULL;
+	else
+		TRY(matches_collect(lookup, &query));
+
+	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
+	TRY(image_symbols(image, &findings.symbols));
+	TRY(add_instances(&findings));
+	TRY(findings_add_symbols(&findings, &query));
+	return findings_group(&findings);
+}
+
+struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,
+				      const char *file, struct lookup *lookup)
+{
+	TRY(lookup_function(target_image(target, 0), name, file, lookup));
+	for (size_t i = 1; lookup->definitions.count == 0 && i < target_image_count(target); i++) {
+		AUTO_LOOKUP struct lookup other;
+		TRY(lookup_function(target_image(target, i), name, file, &other));
+		if (other.definitions.count > 0) {
+			struct lookup first = *lookup;
+			*lookup = other;
+			other = first;
+		}
+	}
+	return NULL;
+}
+
+void lookup_warn(const struct lookup *lookup)
+{
+	if (lookup->missing)
+		context_warn(image_context(lookup->image), "%s: %s",
+			     lookup->info ? "the answer may be incomplete"
+					  : "answering from the symbol table, which lacks inlined "
+					    "copies and lines",
+			     dwfind_error_message(lookup->missing));
+}
+
+void lookup_release(struct lookup *lookup)
+{
+	VECTOR_FOREACH(definition, &lookup->definitions)
+		vector_release(&definition->instances);
+	vector_release(&lookup->definitions);
+	vector_release(&lookup->candidates);
+	error_release(&lookup->missing);
+	arena_release(&lookup->arena);
+}

@@ -1,0 +1,170 @@
+#include "find/matches.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "dwarf/losses.h"
+#include "find/file_units.h"
+#include "find/scan.h"
+
+#include <dwarf.h>
+
+struct unit_matches {
+	bool is_read;
+	VECTOR(struct candidate) candidates;
+};
+
+struct search {
+	const struct query *query;
+	struct debuginfo *info;
+	struct unit_matches *by_unit;
+	unit_list round; /* The units to read next. */
+	struct unit_losses losses;
+};
+
+static void search_release(struct search *search)
+{
+	for (size_t i = 0; search->by_unit && i < debuginfo_units(search->info).count; i++)
+		vector_release(&search->by_unit[i].candidates);
+	free(search->by_unit);
+	vector_release(&search->round);
+	unit_losses_release(&search->losses);
+}
+
+static struct dwfind_error *chain_may_match(const struct name_pattern *name,
+					    struct function_ref ref, bool *may_match)
+{
+	*may_match = false;
+	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN && !*may_match; hops++) {
+		*may_match = name_may_match(name, ref.die);
+		TRY(function_follow(&ref));
+	}
+	return NULL;
+}
+
+static enum verdict first_verdict(const struct function_die *die)
+{
+	if (die->range_count > 0 || (die->is_inlined && die->has_entry_pc))
+		return VERDICT_INSTANCE;
+	if (die->is_discarded)
+		return VERDICT_DISCARDED;
+	if (die->is_declaration)
+		return VERDICT_DECLARATION;
+	return die->is_abstract || die->is_inlined ? VERDICT_CODE_IS_GONE : VERDICT_NO_EVIDENCE;
+}
+
+static struct dwfind_error *consider(const struct query *query, struct function_ref ref,
+				     struct unit_matches *found)
+{
+	bool matches = query->name || !ref.die->is_declaration;
+	if (query->name)
+		TRY(chain_may_match(query->name, ref, &matches));
+	if (!matches)
+		return NULL;
+	struct identity identity;
+	TRY(function_identify(ref.tree, ref.die, &identity));
+	if (query->name)
+		TRY(name_matches(query->name, ref, &identity, &matches));
+	if (!matches || (!identity.name && !identity.linkage_name))
+		return NULL;
+	struct candidate candidate = {
+		.tree = ref.tree,
+		.die = ref.die,
+		.name = identity.name ? identity.name : identity.linkage_name,
+		.linkage_name = identity.linkage_name,
+		.file = identity.file,
+		.decl_line = identity.decl_line,
+		.verdict = first_verdict(ref.die),
+	};
+	if (query->file && !(identity.file && path_matches(identity.file->path, query->file))) {
+		if (!query->name)
+			return NULL;
+		if (candidate.verdict == VERDICT_INSTANCE)
+			candidate.verdict = VERDICT_OTHER_FILE;
+	}
+	return VECTOR_PUSH(&found->candidates, candidate);
+}
+
+static struct dwfind_error *match_unit(const struct query *query, const struct unit *unit,
+				       struct unit_matches *found)
+{
+	const struct function_tree *tree;
+	TRY(unit_functions(unit, &tree));
+	VECTOR_FOREACH(die, &tree->functions)
+		TRY(consider(query, (struct function_ref){tree, die}, found));
+	uint32_t file_limit;
+	if (found->candidates.count > 0)
+		TRY(unit_file_limit(unit, &file_limit));
+	return function_tree_damage(tree);
+}
+
+static struct dwfind_error *read_unit(void *data, size_t index)
+{
+	struct search *search = data;
+	const struct unit *unit = search->round.items[index];
+	return unit_losses_add(&search->losses, unit,
+			       match_unit(search->query, unit, &search->by_unit[unit->index]));
+}
+
+static struct dwfind_error *read_round(struct search *search)
+{
+	size_t unread = 0;
+	VECTOR_FOREACH(unit, &search->round) {
+		if (!search->by_unit[(*unit)->index].is_read && (*unit)->type != DW_UT_type)
+			search->round.items[unread++] = *unit;
+		search->by_unit[(*unit)->index].is_read = true;
+	}
+	search->round.count = unread;
+	return parallel_for(image_context(debuginfo_image(search->info))->jobs, unread, read_unit,
+			    search);
+}
+
+/* An instance need not name its function, nor list its file, where its origin is in another unit.
+ */
+static struct dwfind_error *follow_links_back(struct search *search)
+{
+	for (unsigned hops = 0; hops < MAX_LINK_CHAIN; hops++) {
+		AUTO_VECTOR die_id_list origins = {0};
+		VECTOR_FOREACH(unit, &search->round)
+			VECTOR_FOREACH(candidate, &search->by_unit[(*unit)->index].candidates)
+				if (!candidate->die->is_inlined)
+					TRY(VECTOR_PUSH(&origins, candidate->die->id));
+		if (origins.count == 0)
+			break;
+		search->round.count = 0;
+		TRY(units_referring_to(search->info, &origins, &search->round));
+		TRY(read_round(search));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *read_units(struct search *search)
+{
+	const struct query *query = search->query;
+	struct unit_span all = debuginfo_units(search->info);
+	if (query->name && query->name->stem)
+		TRY(units_mentioning(search->info, query->name->stem, &search->round));
+	else if (query->file)
+		TRY(units_listing_file(search->info, query->file, &search->round));
+	else
+		VECTOR_FOREACH(unit, &all)
+			TRY(VECTOR_PUSH(&search->round, unit));
+	bool is_whole_pass = search->round.count == all.count;
+	TRY(read_round(search));
+	return !is_whole_pass && links_cross_units(search->info) ? follow_links_back(search) : NULL;
+}
+
+struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query)
+{
+	CLEANUP(search_release) struct search search = {.query = query, .info = lookup->info};
+	size_t unit_count = debuginfo_units(search.info).count;
+	TRY_ALLOC(search.by_unit = calloc(unit_count + 1, sizeof(*search.by_unit)));
+	TRY(read_units(&search));
+	for (size_t i = 0; i < unit_count; i++) {
+		VECTOR_FOREACH(candidate, &search.by_unit[i].candidates)
+			TRY(VECTOR_PUSH(&lookup->candidates, *candidate));
+		vector_release(&search.by_unit[i].candidates);
+	}
+	lookup->missing = unit_losses_summary(&search.losses, search.info);
+	return NULL;
+}

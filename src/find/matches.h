@@ -1,0 +1,17 @@
+/* The DIEs that bear a name, or that lead to one that does. */
+#ifndef FIND_MATCHES_H
+#define FIND_MATCHES_H
+
+#include "find/lookup.h"
+#include "find/names.h"
+
+/* A NULL member passes everything. */
+struct query {
+	const struct name_pattern *name;
+	const char *file;
+};
+
+/* Fills `lookup->candidates` and `lookup->missing`. Verdicts go by each DIE alone, so far. */
+MUST_USE struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query);
+
+#endif

@@ -1,0 +1,33 @@
+/* Whether a function is one that a typed name means. */
+#ifndef FIND_NAMES_H
+#define FIND_NAMES_H
+
+#include "dwarf/identity.h"
+#include "target/symbols.h"
+
+struct name_pattern {
+	const char *text; /* As typed, without a version. */
+	const char *version;
+	/* What the scan looks for: see units_mentioning(). NULL where every unit must be read. */
+	const char *stem;
+	bool is_glob;
+};
+
+MUST_USE struct dwfind_error *name_pattern_parse(const char *typed, struct arena *arena,
+						 struct name_pattern *pattern);
+
+/* A quick test of a DIE's own name or linkage name. It passes all that the full test would. */
+bool name_may_match(const struct name_pattern *pattern, const struct function_die *die);
+MUST_USE struct dwfind_error *name_matches(const struct name_pattern *pattern,
+					   struct function_ref function,
+					   const struct identity *identity, bool *matches);
+
+/* Appends the symbols in code that the name means. */
+MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
+					       const struct name_pattern *pattern,
+					       symbol_list *found);
+
+/* The name without the arguments of templates or generics. NULL without memory. */
+const char *name_without_arguments(const char *name, struct arena *arena);
+
+#endif

@@ -1,0 +1,241 @@
+#include "find/symbol_evidence.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "dwarf/function_at.h"
+#include "find/instance.h"
+
+/* An out-of-line copy that was found by its DIE. */
+struct claim {
+	uint64_t address;
+	const char *name;
+	const char *linkage_name;
+};
+
+/* A DIE with no live code, under the name that its symbol would have. */
+struct orphan {
+	const char *name;
+	struct candidate *candidate;
+};
+
+struct weighing {
+	struct findings *findings;
+	const struct query *query;
+	VECTOR(struct claim) claims;   /* By address. */
+	VECTOR(struct orphan) orphans; /* By name. */
+};
+
+static void weighing_release(struct weighing *weighing)
+{
+	vector_release(&weighing->claims);
+	vector_release(&weighing->orphans);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	return ORDER(((const struct claim *)left)->address, ((const struct claim *)right)->address);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct orphan *a = left;
+	const struct orphan *b = right;
+	int order = strcmp(a->name, b->name);
+	return order != 0 ? order : ORDER(a->candidate, b->candidate);
+}
+
+static struct dwfind_error *index_candidates(struct weighing *weighing)
+{
+	VECTOR_FOREACH(candidate, &weighing->findings->lookup->candidates) {
+		const struct function_die *die = candidate->die;
+		if (die->is_inlined || die->is_declaration)
+			continue;
+		struct range_span ranges = function_ranges(candidate->tree, die);
+		VECTOR_FOREACH(range, &ranges)
+			TRY(VECTOR_PUSH(&weighing->claims,
+					(struct claim){range->low, candidate->name,
+						       candidate->linkage_name}));
+		const char *name =
+			candidate->linkage_name ? candidate->linkage_name : candidate->name;
+		if (ranges.count == 0)
+			TRY(VECTOR_PUSH(&weighing->orphans, (struct orphan){name, candidate}));
+	}
+	VECTOR_SORT(&weighing->claims, by_address);
+	VECTOR_SORT(&weighing->orphans, by_name);
+	return NULL;
+}
+
+/* A list of all functions has an alias under its own name too. A lookup has the code once. */
+static bool is_claimed(const struct weighing *weighing, const struct symbol *symbol)
+{
+	const struct claim *claims = weighing->claims.items;
+	size_t count = weighing->claims.count;
+	for (size_t i = PARTITION_POINT(j, count, claims[j].address < symbol->address);
+	     i < count && claims[i].address == symbol->address; i++)
+		if (weighing->query->name || starts_with(symbol->name, "_Z") ||
+		    symbol_is_made_from(symbol, claims[i].name) ||
+		    (claims[i].linkage_name && symbol_is_made_from(symbol, claims[i].linkage_name)))
+			return true;
+	return false;
+}
+
+bool rows_show_definition(const struct unit *unit, const struct line_table *lines,
+			  const struct source_file *file, uint32_t decl_line, uint64_t address)
+{
+	struct line_span rows = line_rows_between(lines, address, address + 1);
+	VECTOR_FOREACH(row, &rows)
+		if (file && row->line >= decl_line && unit_file(unit, row->file) == file)
+			return true;
+	return false;
+}
+
+/* What an orphan is to the code at `address`, which the DIE `holder` may claim. */
+static bool orphan_evidence(const struct candidate *orphan, uint64_t address,
+			    const struct candidate *holder, enum evidence *evidence)
+{
+	const struct function_die *die = orphan->die;
+	if (holder) {
+		*evidence = EVIDENCE_FOLDED;
+		if (holder->file == orphan->file && holder->decl_line == orphan->decl_line)
+			return false;
+		/* A linker folds across units, and the compiler only within one. */
+		return die->is_discarded ||
+		       (holder->tree == orphan->tree &&
+			(die->is_abstract || die->has_named_parameter || !die->is_external));
+	}
+	*evidence = EVIDENCE_SYMBOL_ROWS;
+	const struct line_table *lines;
+	AUTO_ERROR struct dwfind_error *error = unit_lines(orphan->tree->unit, &lines);
+	return !error && rows_show_definition(orphan->tree->unit, lines, orphan->file,
+					      orphan->decl_line, address);
+}
+
+static struct candidate *find_orphan(const struct weighing *weighing, const struct symbol *symbol,
+				     const struct candidate *holder, enum evidence *evidence)
+{
+	const struct orphan *orphans = weighing->orphans.items;
+	size_t count = weighing->orphans.count;
+	size_t length = strcspn(symbol->name, ".");
+	struct candidate *found = NULL;
+	for (size_t i =
+		     PARTITION_POINT(j, count, strncmp(orphans[j].name, symbol->name, length) < 0);
+	     i < count &&
+	     strncmp(orphans[i].name, symbol->name, length + (symbol->name[length] == '\0')) == 0;
+	     i++) {
+		struct candidate *orphan = orphans[i].candidate;
+		/* Of a prototype and a definition in one file, the definition comes later. */
+		if (symbol_is_made_from(symbol, orphans[i].name) &&
+		    (!found || orphan->decl_line > found->decl_line) &&
+		    orphan_evidence(orphan, symbol->address, holder, evidence))
+			found = orphan;
+	}
+	return found;
+}
+
+/* The out-of-line function whose DIE starts a range at the symbol. `holder->die` may be NULL. */
+static struct dwfind_error *find_holder(const struct lookup *lookup, const struct symbol *symbol,
+					struct candidate *holder)
+{
+	*holder = (struct candidate){.verdict = VERDICT_INSTANCE};
+	if (!lookup->info)
+		return NULL;
+	struct function_ref ref;
+	TRY(function_starting_at(lookup->image, symbol->address, &ref));
+	if (!ref.die)
+		return NULL;
+	struct identity identity;
+	TRY(function_identify(ref.tree, ref.die, &identity));
+	if (identity.name || identity.linkage_name)
+		*holder = (struct candidate){ref.tree,
+					     ref.die,
+					     identity.name ? identity.name : identity.linkage_name,
+					     identity.linkage_name,
+					     identity.file,
+					     identity.decl_line,
+					     VERDICT_INSTANCE};
+	return NULL;
+}
+
+static bool is_in_file(const struct query *query, const struct candidate *candidate)
+{
+	return !query->file ||
+	       (candidate && candidate->file && path_matches(candidate->file->path, query->file));
+}
+
+static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct symbol *symbol)
+{
+	struct findings *findings = weighing->findings;
+	const struct query *query = weighing->query;
+	struct candidate at_symbol;
+	TRY(find_holder(findings->lookup, symbol, &at_symbol));
+	const struct candidate *holder = at_symbol.die ? &at_symbol : NULL;
+	struct instance instance;
+	TRY(instance_of_symbol(findings->symbols, symbol, &findings->lookup->arena, &instance));
+	bool is_named_outright = query->name && strcmp(query->name->text, symbol->name) == 0;
+	if (!is_named_outright && is_continuation_symbol(symbol->name))
+		instance.kind = INSTANCE_CONTINUATION;
+
+	enum evidence evidence;
+	struct candidate *orphan = find_orphan(weighing, symbol, holder, &evidence);
+	if (orphan) {
+		orphan->verdict =
+			is_in_file(query, orphan) ? VERDICT_SYMBOL_ROWS : VERDICT_OTHER_FILE;
+		instance.tree = orphan->tree;
+		instance.die = orphan->die;
+		return is_in_file(query, orphan)
+			       ? findings_add(findings, orphan, &instance, evidence)
+			       : NULL;
+	}
+	if (!is_in_file(query, holder) || instance.kind == INSTANCE_CONTINUATION)
+		return NULL;
+	if (holder) {
+		instance.tree = holder->tree;
+		instance.die = holder->die;
+		instance.ranges = function_ranges(holder->tree, holder->die);
+	}
+	return findings_add_by_symbol(findings, holder, &instance);
+}
+
+static bool has_default_version(const symbol_list *found, const struct symbol *symbol)
+{
+	VECTOR_FOREACH(other, found)
+		if ((*other)->is_default_version && strcmp((*other)->name, symbol->name) == 0)
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct weighing *weighing, const symbol_list *found,
+		      const struct symbol *symbol)
+{
+	const struct name_pattern *name = weighing->query->name;
+	if (symbol->kind == SYMBOL_OBJECT || symbol->kind == SYMBOL_THREAD_LOCAL)
+		return false;
+	/* A label may be a linker's marker, or the middle of a function. */
+	if (symbol->kind == SYMBOL_LABEL && (!name || name->is_glob) && symbol->size == 0)
+		return false;
+	if (symbol->version && !symbol->is_default_version && !(name && name->version) &&
+	    has_default_version(found, symbol))
+		return false;
+	return !is_claimed(weighing, symbol);
+}
+
+struct dwfind_error *findings_add_symbols(struct findings *findings, const struct query *query)
+{
+	CLEANUP(weighing_release) struct weighing weighing = {.findings = findings, .query = query};
+	TRY(index_candidates(&weighing));
+	AUTO_VECTOR symbol_list found = {0};
+	struct symbol_span all = symbols_in_code(findings->symbols);
+	if (query->name)
+		TRY(symbols_matching(findings->symbols, query->name, &found));
+	else if (!query->file)
+		VECTOR_FOREACH(symbol, &all)
+			TRY(VECTOR_PUSH(&found, symbol));
+	else
+		VECTOR_FOREACH(orphan, &weighing.orphans)
+			if (orphan->candidate->verdict == VERDICT_NO_EVIDENCE)
+				TRY(symbols_named(findings->symbols, orphan->name, &found));
+	VECTOR_FOREACH(symbol, &found)
+		if (is_wanted(&weighing, &found, *symbol))
+			TRY(weigh_symbol(&weighing, *symbol));
+	return NULL;
+}

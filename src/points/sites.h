@@ -2,9 +2,9 @@
 #ifndef POINTS_SITES_H
 #define POINTS_SITES_H
 
-#include "find/lookup.h"
+#include "points/entries.h"
 #include "points/grammar.h"
-#include "target/target.h"
+#include "target/markers.h"
 
 #include <dwfind/sites.h>
 
@@ -17,14 +17,9 @@ struct site {
 	const struct function_tree *tree;
 	const struct function_die *die;
 	const struct instance *instance; /* NULL for a point that names no function. */
+	const struct marker *marker;	 /* NULL but for a marker. */
 	bool is_entry;			 /* Nothing of the function has run yet. */
 	const char *chosen_by;		 /* In words, the evidence for this address. */
-};
-
-/* An instance that gives no site. */
-struct omission {
-	const struct instance *instance;
-	const char *reason;
 };
 
 struct site_set {

@@ -1,0 +1,16 @@
+/* What a user must know of a site at a function's entry: that it is shared, or not what it seems.
+ */
+#ifndef POINTS_CAUTIONS_H
+#define POINTS_CAUTIONS_H
+
+#include "points/sites.h"
+
+/* Adds the notes for the entry of an instance, and warns where a probe there would mislead. */
+MUST_USE struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
+						const struct definition *definition);
+
+/* Fails with REFUSED where a return probe would endanger the program. */
+MUST_USE struct dwfind_error *return_probe_check(const struct site_set *set,
+						 const struct instance *instance);
+
+#endif

@@ -1,0 +1,35 @@
+/* The addresses at which a function is entered: one hit for each call is the aim. */
+#ifndef POINTS_ENTRIES_H
+#define POINTS_ENTRIES_H
+
+#include "find/lookup.h"
+
+struct entry {
+	const struct instance *instance;
+	uint64_t address;
+	uint16_t view;
+	const char *chosen_by; /* In words, the evidence for this address. */
+	const char *doubt;     /* Why it may fire more or less often than the calls; else NULL. */
+};
+
+/* An instance that gives no site. */
+struct omission {
+	const struct instance *instance;
+	const char *reason;
+};
+
+/* All strings are static. */
+struct entries {
+	VECTOR(struct entry) taken;
+	VECTOR(struct omission) omitted;
+};
+
+#define AUTO_ENTRIES CLEANUP(entries_release)
+
+/* Fills `entries`, which starts zeroed. Each instance is taken at least once, or omitted. */
+MUST_USE struct dwfind_error *definition_entries(const struct lookup *lookup,
+						 const struct definition *definition,
+						 struct entries *entries);
+void entries_release(struct entries *entries);
+
+#endif

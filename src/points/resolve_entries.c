@@ -1,0 +1,84 @@
+/* FUNC and FUNC%return. */
+#include "base/text.h"
+#include "points/cautions.h"
+#include "points/resolvers.h"
+
+static enum dwfind_site_kind kind_of(const struct point *point, const struct instance *instance)
+{
+	if (point->kind == POINT_RETURN)
+		return DWFIND_SITE_RETURN;
+	return instance->die && instance->die->is_inlined ? DWFIND_SITE_INLINE : DWFIND_SITE_ENTRY;
+}
+
+static struct dwfind_error *add_entry(struct site_set *set, const struct point *point,
+				      const struct definition *definition,
+				      const struct entry *entry)
+{
+	const struct instance *instance = entry->instance;
+	if (point->kind == POINT_RETURN)
+		TRY(return_probe_check(set, instance));
+	struct site *site;
+	TRY(site_set_add(set,
+			 (struct site){
+				 .shown.kind = kind_of(point, instance),
+				 .shown.file = definition->file ? definition->file->path : NULL,
+				 .shown.line = definition->decl_line,
+				 .address = entry->address,
+				 .view = entry->view,
+				 .tree = instance->tree,
+				 .die = instance->die,
+				 .instance = instance,
+				 .is_entry = true,
+				 .chosen_by = entry->chosen_by,
+			 },
+			 &site));
+	if (entry->doubt)
+		TRY(site_add_note(set, site, "inexact-count", "%s", entry->doubt));
+	return site_add_cautions(set, site, definition);
+}
+
+static struct dwfind_error *add_definition(struct site_set *set, const struct point *point,
+					   const struct definition *definition, size_t *missed)
+{
+	AUTO_ENTRIES struct entries entries = {0};
+	TRY(definition_entries(&set->lookup, definition, &entries));
+	VECTOR_FOREACH(omission, &entries.omitted)
+		TRY(VECTOR_PUSH(&set->omissions, *omission));
+	const struct instance *last_missed = NULL;
+	VECTOR_FOREACH(entry, &entries.taken) {
+		const struct function_die *die = entry->instance->die;
+		if (point->kind != POINT_RETURN || !die || !die->is_inlined) {
+			TRY(add_entry(set, point, definition, entry));
+		} else if (entry->instance != last_missed) {
+			last_missed = entry->instance;
+			++*missed;
+			TRY(VECTOR_PUSH(
+				&set->omissions,
+				(struct omission){entry->instance,
+						  "an inlined copy has no return to probe"}));
+		}
+	}
+	return NULL;
+}
+
+struct dwfind_error *resolve_entries(struct site_set *set, const struct point *point)
+{
+	size_t missed = 0;
+	VECTOR_FOREACH(definition, &set->lookup.definitions)
+		TRY(add_definition(set, point, definition, &missed));
+	if (set->sites.count == 0 && missed > 0)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "'%s' exists only inlined, in %zu place%s, so it has no return to "
+				 "probe\nProbe one of its last lines instead; -L lists them.",
+				 point->function, missed, plural(missed));
+	if (set->sites.count == 0)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "'%s' has code, but no entry is recorded for it\nProbe one of its "
+				 "lines instead. For the evidence, see dwfind --why '%s'.",
+				 point->function, point->function);
+	if (missed > 0)
+		context_warn(image_context(set->image),
+			     "%s%%return misses %zu inlined call%s, which %s no return to probe",
+			     point->function, missed, plural(missed), missed == 1 ? "has" : "have");
+	return NULL;
+}

@@ -1,0 +1,139 @@
+/* FUNC:N, FILE:N and ;PATTERN. */
+#include "base/text.h"
+#include "points/pattern.h"
+#include "points/resolvers.h"
+
+#pragma weak pattern_keep_sites
+
+static struct dwfind_error *add_line_site(struct site_set *set, const struct line_site *line)
+{
+	struct site *site;
+	TRY(site_set_add(set,
+			 (struct site){
+				 .shown.kind = DWFIND_SITE_LINE,
+				 .shown.file = line->file->path,
+				 .shown.line = line->line,
+				 .address = line->address,
+				 .view = line->view,
+				 .tree = line->tree,
+				 .die = line->die,
+				 .instance = line->instance,
+				 .is_entry = line->is_entry,
+				 .chosen_by = line->chosen_by,
+			 },
+			 &site));
+	return line->doubt ? site_add_note(set, site, "inexact-count", "%s", line->doubt) : NULL;
+}
+
+/* The lines with code on either side of one that has none; 0 for none. */
+static struct line_bounds neighbours(const line_site_list *sites, uint64_t line)
+{
+	struct line_bounds nearest = {0};
+	VECTOR_FOREACH(site, sites) {
+		if (site->line < line && site->line > nearest.first)
+			nearest.first = site->line;
+		if (site->line > line && (nearest.last == 0 || site->line < nearest.last))
+			nearest.last = site->line;
+	}
+	return nearest;
+}
+
+static struct dwfind_error *no_code(const struct point *point, const line_site_list *sites,
+				    uint32_t base)
+{
+	const char *name = point->function ? point->function : point->file;
+	struct line_bounds nearest = neighbours(sites, (uint64_t)base + point->line);
+	AUTO_TEXT struct text advice = {0};
+	if (nearest.first && nearest.last)
+		text_printf(&advice, "The nearest lines with code are %s:%u and %s:%u.", name,
+			    nearest.last - base, name, nearest.first - base);
+	else if (nearest.first || nearest.last)
+		text_printf(&advice, "The nearest line with code is %s:%u, the %s.", name,
+			    (nearest.first ? nearest.first : nearest.last) - base,
+			    nearest.first ? "last" : "first");
+	else
+		text_append(&advice, "No line of it has any.");
+	if (point->function && point->line >= base && !nearest.last)
+		text_printf(&advice, " Lines of a function count from its declaration, on line %u.",
+			    base);
+	return error_new(DWFIND_ERROR_NOT_FOUND, "%s:%u has no code to probe\n%s", name,
+			 point->line, text_string(&advice));
+}
+
+static struct dwfind_error *no_match(const struct point *point)
+{
+	const char *name = point->function ? point->function : point->file;
+	return error_new(DWFIND_ERROR_NOT_FOUND,
+			 "no line of %s that has code matches '%s'\nA pattern must match the whole "
+			 "line. dwfind -L '%s' shows the lines.",
+			 name, point->pattern, name);
+}
+
+static struct dwfind_error *add_function_lines(struct site_set *set, const struct point *point,
+					       const struct definition *definition)
+{
+	AUTO_VECTOR line_site_list sites = {0};
+	if (point->kind == POINT_PATTERN) {
+		TRY(definition_line_sites(&set->lookup, definition, &sites));
+		TRY(pattern_keep_sites(set->image, definition, point->pattern, &sites));
+	} else if (point->line <= UINT32_MAX - definition->decl_line) {
+		uint32_t line = definition->decl_line + point->line;
+		TRY(definition_sites_between(&set->lookup, definition,
+					     (struct line_bounds){line, line}, &sites));
+		line_sites_sort(&sites);
+	}
+	VECTOR_FOREACH(site, &sites)
+		TRY(add_line_site(set, site));
+	return NULL;
+}
+
+struct dwfind_error *resolve_function_lines(struct site_set *set, const struct point *point)
+{
+	const struct lookup *lookup = &set->lookup;
+	const struct definition *with_lines = NULL;
+	VECTOR_FOREACH(definition, &lookup->definitions) {
+		if (!definition->file)
+			continue;
+		with_lines = with_lines ? with_lines : definition;
+		TRY(add_function_lines(set, point, definition));
+	}
+	if (set->sites.count > 0)
+		return NULL;
+	if (!with_lines && lookup->missing)
+		return error_prefix(error_copy(lookup->missing), "the lines of '%s' need debuginfo",
+				    point->function);
+	if (!with_lines)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "only the symbol table knows '%s', so it has no lines\nProbe its "
+				 "entry, or %s+OFFSET.",
+				 point->function, point->function);
+	if (point->kind == POINT_PATTERN)
+		return no_match(point);
+	AUTO_VECTOR line_site_list sites = {0};
+	TRY(definition_line_sites(lookup, with_lines, &sites));
+	return no_code(point, &sites, with_lines->decl_line);
+}
+
+struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point *point)
+{
+	AUTO_VECTOR line_site_list sites = {0};
+	if (point->kind == POINT_PATTERN) {
+		TRY(file_line_sites(set->image, point->file, 0, UINT32_MAX, &sites));
+		TRY(pattern_keep_sites(set->image, NULL, point->pattern, &sites));
+	} else {
+		TRY(file_line_sites(set->image, point->file, point->line, point->line, &sites));
+	}
+	VECTOR_FOREACH(site, &sites) {
+		if (site->file != sites.items[0].file && site[-1].file == sites.items[0].file)
+			context_note(image_context(set->image),
+				     "'%s' matches more than one file, such as %s and %s",
+				     point->file, sites.items[0].file->path, site->file->path);
+		TRY(add_line_site(set, site));
+	}
+	if (sites.count > 0)
+		return NULL;
+	if (point->kind == POINT_PATTERN)
+		return no_match(point);
+	TRY(file_line_sites(set->image, point->file, 0, UINT32_MAX, &sites));
+	return no_code(point, &sites, 0);
+}

@@ -1,0 +1,113 @@
+/* One site: where it is, what it is inlined into, and its notes. */
+#include "base/limits.h"
+#include "dwarf/lines.h"
+#include "points/resolvers.h"
+#include "target/addresses.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static struct dwfind_error *set_address(struct site_set *set, struct site *site, uint64_t address)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(set->image, &symbols));
+	const struct symbol *own = site->instance ? site->instance->symbol : NULL;
+	bool is_in_own = own && address >= own->address &&
+			 (address == own->address || address - own->address < own->size);
+	const struct section *section = image_section_at(set->image, address);
+	struct dwfind_site *shown = &site->shown;
+	site->address = address;
+	site->symbol = is_in_own ? own : symbol_holding(symbols, address);
+	shown->target = image_path(set->image);
+	shown->address = address_for_display(set->image, address);
+	shown->section = section ? section->name : NULL;
+	shown->symbol = site->symbol ? site->symbol->name : NULL;
+	shown->offset = site->symbol ? address - site->symbol->address : 0;
+	shown->has_file_offset = address_to_file_offset(set->image, address, &shown->file_offset);
+	shown->has_runtime_address =
+		address_to_runtime(set->image, address, &shown->runtime_address);
+	return NULL;
+}
+
+struct dwfind_error *site_set_line_by_row(struct site *site, const struct unit *unit)
+{
+	const struct line_table *lines;
+	struct dwfind_error *error = unit_lines(unit, &lines);
+	if (error)
+		return context_tolerate(image_context(debuginfo_image(unit->info)), error);
+	const struct line_row *row = line_row_at(lines, site->address);
+	const struct source_file *file = row ? unit_file(unit, row->file) : NULL;
+	site->shown.file = file ? file->path : NULL;
+	site->shown.line = file ? row->line : 0;
+	site->view = row && row->address == site->address ? row->view : 0;
+	return NULL;
+}
+
+struct dwfind_error *site_move(struct site_set *set, struct site *site, uint64_t address)
+{
+	TRY(set_address(set, site, address));
+	return site->tree ? site_set_line_by_row(site, site->tree->unit) : NULL;
+}
+
+static struct dwfind_error *set_callers(struct site_set *set, struct site *site)
+{
+	const struct dwfind_caller **end = &site->shown.callers;
+	for (const struct function_die *die = site->die;
+	     die->is_inlined && die->parent != NO_INDEX;) {
+		struct dwfind_caller *caller;
+		TRY_ALLOC(caller = ARENA_NEW(&set->arena, struct dwfind_caller, 1));
+		const struct source_file *file = unit_file(site->tree->unit, die->call_file);
+		caller->file = file ? file->path : NULL;
+		caller->line = die->call_line;
+		die = function_parent(site->tree, die);
+		TRY(function_display_name(site->tree, die, &set->arena, &caller->function));
+		*end = caller;
+		end = (const struct dwfind_caller **)&caller->next;
+	}
+	return NULL;
+}
+
+struct dwfind_error *site_set_add(struct site_set *set, struct site site, struct site **added)
+{
+	if (set->sites.count >= MAX_SITES)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "the point has more than %d sites, which is the limit", MAX_SITES);
+	TRY(set_address(set, &site, site.address));
+	if (site.die) {
+		TRY(function_display_name(site.tree, site.die, &set->arena, &site.shown.function));
+		TRY(set_callers(set, &site));
+	}
+	if (!site.shown.function && site.symbol)
+		TRY(symbol_display_name(set->image, site.symbol, &set->arena,
+					&site.shown.function));
+	TRY(VECTOR_PUSH(&set->sites, site));
+	*added = &set->sites.items[set->sites.count - 1];
+	return NULL;
+}
+
+struct dwfind_error *site_add_note(struct site_set *set, struct site *site, const char *code,
+				   const char *format, ...)
+{
+	char *message;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&message, format, arguments);
+	va_end(arguments);
+	TRY_ALLOC(length >= 0);
+	struct dwfind_note made = {.code = code, .message = arena_strdup(&set->arena, message)};
+	free(message);
+	TRY_ALLOC(made.message);
+	const struct dwfind_note **end = &site->shown.notes;
+	while (*end)
+		end = (const struct dwfind_note **)&(*end)->next;
+	TRY_ALLOC(*end = arena_copy(&set->arena, &made, 1, sizeof(made)));
+	return NULL;
+}
+
+void site_set_release(struct site_set *set)
+{
+	lookup_release(&set->lookup);
+	vector_release(&set->sites);
+	vector_release(&set->omissions);
+	arena_release(&set->arena);
+}

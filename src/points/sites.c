@@ -1,0 +1,174 @@
+#include "points/sites.h"
+
+#include "base/text.h"
+#include "points/resolvers.h"
+
+static struct dwfind_error *resolve_function(struct dwfind_target *target,
+					     const struct point *point, struct site_set *set)
+{
+	TRY(lookup_in_target(target, point->function, point->file, &set->lookup));
+	set->image = set->lookup.image;
+	if (set->lookup.definitions.count == 0)
+		return lookup_failure(&set->lookup, point->function, point->file);
+	if (point->kind == POINT_OFFSET && point->offset > 0)
+		TRY(resolve_offset(set, point));
+	else if (point->kind == POINT_PATTERN ||
+		 (point->kind == POINT_FUNCTION_LINE && point->line > 0))
+		TRY(resolve_function_lines(set, point));
+	else
+		TRY(resolve_entries(set, point));
+	lookup_warn(&set->lookup);
+	return NULL;
+}
+
+typedef struct dwfind_error *resolver(struct site_set *set, const struct point *point);
+
+/* Where no image has the point, the program's reason is the one given. */
+static struct dwfind_error *resolve_in_any_image(struct dwfind_target *target,
+						 const struct point *point, resolver *resolve,
+						 struct site_set *set)
+{
+	AUTO_ERROR struct dwfind_error *first = resolve(set, point);
+	for (size_t i = 1; first && set->sites.count == 0 && i < target_image_count(target); i++) {
+		set->image = target_image(target, i);
+		AUTO_ERROR struct dwfind_error *error = resolve(set, point);
+		if (!error)
+			return NULL;
+	}
+	return TAKE(first);
+}
+
+static struct dwfind_error *resolve_point(struct dwfind_target *target, const struct point *point,
+					  struct site_set *set)
+{
+	if (point->kind == POINT_MARKER)
+		return resolve_in_any_image(target, point, resolve_marker, set);
+	if (point->kind == POINT_ADDRESS)
+		return resolve_address(set, point);
+	if (!point->function)
+		return resolve_in_any_image(target, point, resolve_file_lines, set);
+	return resolve_function(target, point, set);
+}
+
+static struct dwfind_error *drop_inlined(struct site_set *set, const struct point *point)
+{
+	size_t kept = 0;
+	VECTOR_FOREACH(site, &set->sites) {
+		if (!site->die || !site->die->is_inlined)
+			set->sites.items[kept++] = *site;
+		else if (site->instance)
+			TRY(VECTOR_PUSH(
+				&set->omissions,
+				(struct omission){site->instance,
+						  "it is inlined, and --no-inlines was given"}));
+	}
+	size_t dropped = set->sites.count - kept;
+	set->sites.count = kept;
+	if (kept > 0)
+		return NULL;
+	return error_new(DWFIND_ERROR_REFUSED,
+			 "'%s' has only %zu inlined site%s, which --no-inlines leaves out",
+			 point->text, dropped, plural(dropped));
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct site *a = left;
+	const struct site *b = right;
+	if (a->address != b->address)
+		return ORDER(a->address, b->address);
+	/* Of a function and a copy inlined at its entry, the function comes first. */
+	if (a->die != b->die)
+		return ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);
+	return ORDER(a->shown.line, b->shown.line);
+}
+
+/* The kernel refuses a second probe of one event at one address. */
+static struct dwfind_error *merge_by_address(struct site_set *set)
+{
+	VECTOR_SORT(&set->sites, by_address);
+	size_t kept = 0;
+	bool is_noted = false;
+	VECTOR_FOREACH(site, &set->sites) {
+		struct site *first = kept > 0 ? &set->sites.items[kept - 1] : NULL;
+		if (!first || first->address != site->address) {
+			set->sites.items[kept++] = *site;
+			is_noted = false;
+		} else if (site->shown.kind == DWFIND_SITE_INLINE && site->die != first->die) {
+			TRY(VECTOR_PUSH(
+				&set->omissions,
+				(struct omission){site->instance,
+						  "another copy is entered at the same address"}));
+			if (!is_noted)
+				TRY(site_add_note(set, first, "inexact-count",
+						  "several inlined calls are entered here, and it "
+						  "fires once for them all"));
+			is_noted = true;
+		}
+	}
+	set->sites.count = kept;
+	return NULL;
+}
+
+struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct point *point,
+				   const struct dwfind_site_options *options, struct site_set *set)
+{
+	*set = (struct site_set){.image = target_image(target, 0)};
+	if (options && options->size < sizeof(*options))
+		return error_new(DWFIND_ERROR_USAGE,
+				 "the site options do not start with their size");
+	TRY(resolve_point(target, point, set));
+	if (options && options->no_inlines)
+		TRY(drop_inlined(set, point));
+	TRY(merge_by_address(set));
+	if (options && options->max_sites > 0 && set->sites.count > options->max_sites)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "'%s' has %zu sites, and --max-probes allows %zu\nRaise the "
+				 "limit, or narrow the point with @FILE or --no-inlines.",
+				 point->text, set->sites.count, options->max_sites);
+	return NULL;
+}
+
+struct site_result {
+	struct dwfind_sites shown;
+	struct site_set set;
+};
+
+static struct dwfind_error *fill(struct site_result *result, struct dwfind_target *target,
+				 const char *text, const struct dwfind_site_options *options)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct point point;
+	TRY(point_parse(text, &arena, &point));
+	struct site_set *set = &result->set;
+	TRY(sites_resolve(target, &point, options, set));
+	const struct dwfind_site **items;
+	TRY_ALLOC(items = ARENA_NEW(&set->arena, const struct dwfind_site *, set->sites.count));
+	for (size_t i = 0; i < set->sites.count; i++)
+		items[i] = &set->sites.items[i].shown;
+	result->shown = (struct dwfind_sites){items, set->sites.count};
+	return NULL;
+}
+
+struct dwfind_error *dwfind_find_sites(struct dwfind_target *target, const char *point,
+				       const struct dwfind_site_options *options,
+				       struct dwfind_sites **sites)
+{
+	struct site_result *result;
+	TRY_ALLOC(result = calloc(1, sizeof(*result)));
+	struct dwfind_error *error = fill(result, target, point, options);
+	if (error)
+		dwfind_sites_free(&result->shown);
+	else
+		*sites = &result->shown;
+	return error;
+}
+
+void dwfind_sites_free(struct dwfind_sites *sites)
+{
+	struct site_result *result = (struct site_result *)sites;
+	if (!result)
+		return;
+	site_set_release(&result->set);
+	free(result);
+}

@@ -1,0 +1,23 @@
+/* Of the rows that one copy of a function has for a line, those at which the line starts. */
+#ifndef POINTS_STATEMENTS_H
+#define POINTS_STATEMENTS_H
+
+#include "dwarf/lines.h"
+#include "points/line_sites.h"
+
+/* A statement row, and the copy of a function that it belongs to. */
+struct statement {
+	const struct line_row *row;
+	const struct source_file *file;
+	const struct function_tree *tree;
+	const struct function_die *die; /* NULL in code that has no DIE. */
+	const struct instance *instance;
+};
+
+typedef VECTOR(struct statement) statement_list;
+
+/* Appends the sites that the statements give. It reorders them. */
+MUST_USE struct dwfind_error *statements_to_sites(statement_list *statements,
+						  line_site_list *sites);
+
+#endif

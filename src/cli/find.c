@@ -1,0 +1,259 @@
+/* -L, -P and -F: where functions and their lines are. */
+#include "command.h"
+#include "record.h"
+
+#include <dwfind/functions.h>
+#include <dwfind/listing.h>
+#include <elf.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const kind_names[] = {
+	[DWFIND_SITE_ENTRY] = "entry",
+	[DWFIND_SITE_INLINE] = "inline",
+	[DWFIND_SITE_LINE] = "line",
+	[DWFIND_SITE_RETURN] = "return",
+};
+
+static void print_listing(const struct dwfind_listing *listing)
+{
+	const char *path = listing->source ? listing->source : listing->file;
+	unsigned first = listing->first_line - listing->decl_line;
+	if (listing->function)
+		print_styled(STYLE_HEADING, "<%s@%s:%u>", listing->function, path, first);
+	else
+		print_styled(STYLE_HEADING, "<%s:%u>", path, first);
+	print_newline();
+	for (const struct dwfind_line *line = listing->lines; line; line = line->next) {
+		if (line->sites)
+			print_styled(STYLE_NUMBER, "%7u  ", line->number - listing->decl_line);
+		else
+			print("%9s", "");
+		if (line->text)
+			print_source(line->sites ? STYLE_PLAIN : STYLE_FAINT, line->text,
+				     line->length);
+		print_newline();
+	}
+}
+
+static void print_listing_record(const struct dwfind_listing *listing)
+{
+	json_object *record = record_new();
+	record_string(record, "function", listing->function);
+	record_string(record, "file", listing->file);
+	record_string(record, "source", listing->source);
+	record_line(record, "decl_line", listing->decl_line);
+	record_line(record, "end_line", listing->end_line);
+	json_object *lines = record_array(record, "lines");
+	for (const struct dwfind_line *line = listing->lines; line; line = line->next) {
+		if (!line->sites)
+			continue;
+		json_object *item = array_add_record(lines);
+		record_line(item, "line", line->number);
+		record_number(item, "sites", (int64_t)line->sites);
+	}
+	record_print(record);
+}
+
+static struct dwfind_error *answer_lines(const struct command *command,
+					 struct dwfind_target *target, const char *query)
+{
+	struct dwfind_listings *listings;
+	struct dwfind_error *error = dwfind_list_lines(target, query, &listings);
+	if (error)
+		return error;
+	for (size_t i = 0; i < listings->count; i++)
+		(command->json ? print_listing_record : print_listing)(listings->items[i]);
+	dwfind_listings_free(listings);
+	return NULL;
+}
+
+static void print_place(const char *file, unsigned line)
+{
+	if (!file)
+		return;
+	print(" at ");
+	print_styled(STYLE_PATH, "%s", file);
+	if (line)
+		print(":%u", line);
+}
+
+static void print_site(const struct dwfind_site *site)
+{
+	print_styled(STYLE_NUMBER, "0x%" PRIx64, site->address);
+	if (site->symbol)
+		print(" %s+%" PRIu64, site->symbol, site->offset);
+	print("  %s", kind_names[site->kind]);
+	if (site->function) {
+		print("  ");
+		print_styled(STYLE_NAME, "%s", site->function);
+	}
+	print_place(site->file, site->line);
+	print_newline();
+	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
+		print("    inlined into ");
+		print_styled(STYLE_NAME, "%s", caller->function ? caller->function : "??");
+		print_place(caller->file, caller->line);
+		print_newline();
+	}
+	if (site->has_runtime_address)
+		print_line("    loaded at 0x%" PRIx64 " from %s", site->runtime_address,
+			   site->target);
+	for (const struct dwfind_note *note = site->notes; note; note = note->next) {
+		print_styled(STYLE_NOTE, "    note:");
+		print_line(" %s [%s]", note->message, note->code);
+	}
+}
+
+static void print_site_record(const struct dwfind_site *site)
+{
+	json_object *record = record_new();
+	record_string(record, "function", site->function);
+	record_hex(record, "address", site->address);
+	record_string(record, "symbol", site->symbol);
+	if (site->symbol)
+		record_number(record, "offset", (int64_t)site->offset);
+	else
+		record_null(record, "offset");
+	record_hex_if(record, "file_offset", site->has_file_offset, site->file_offset);
+	record_string(record, "kind", kind_names[site->kind]);
+	record_string(record, "file", site->file);
+	record_line(record, "line", site->line);
+	json_object *callers = record_array(record, "callers");
+	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
+		json_object *item = array_add_record(callers);
+		record_string(item, "function", caller->function);
+		record_string(item, "file", caller->file);
+		record_line(item, "line", caller->line);
+	}
+	json_object *notes = record_array(record, "notes");
+	for (const struct dwfind_note *note = site->notes; note; note = note->next)
+		array_add_string(notes, note->code);
+	record_string(record, "target", site->target);
+	record_string(record, "section", site->section);
+	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);
+	record_print(record);
+}
+
+static struct dwfind_error *answer_points(const struct command *command,
+					  struct dwfind_target *target, const char *query)
+{
+	struct dwfind_sites *sites;
+	struct dwfind_error *error =
+		dwfind_find_sites(target, query, &command->site_options, &sites);
+	if (error)
+		return error;
+	for (size_t i = 0; i < sites->count; i++)
+		(command->json ? print_site_record : print_site)(sites->items[i]);
+	dwfind_sites_free(sites);
+	return NULL;
+}
+
+static void print_function_record(const struct dwfind_function *function)
+{
+	json_object *record = record_new();
+	record_string(record, "function", function->name);
+	record_string(record, "file", function->file);
+	record_line(record, "decl_line", function->decl_line);
+	record_number(record, "copies", (int64_t)function->copies);
+	record_number(record, "inlined", (int64_t)function->inlined);
+	record_print(record);
+}
+
+static struct dwfind_error *answer_functions(const struct command *command,
+					     struct dwfind_target *target, const char *filter)
+{
+	struct dwfind_functions *functions;
+	struct dwfind_error *error = dwfind_list_functions(target, filter, &functions);
+	if (error)
+		return error;
+	const char *previous = NULL;
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct dwfind_function *function = functions->items[i];
+		if (command->site_options.no_inlines && !function->copies)
+			continue;
+		if (command->json)
+			print_function_record(function);
+		else if (!previous || strcmp(previous, function->name) != 0)
+			print_line("%s", function->name);
+		previous = function->name;
+	}
+	dwfind_functions_free(functions);
+	return NULL;
+}
+
+static bool is_elf_file(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < SELFMAG)
+		return false;
+	FILE *file = fopen(path, "rbe");
+	if (!file)
+		return false;
+	char magic[SELFMAG];
+	bool is_elf = fread(magic, SELFMAG, 1, file) == 1 && memcmp(magic, ELFMAG, SELFMAG) == 0;
+	fclose(file);
+	return is_elf;
+}
+
+static bool names_a_target(const struct command *command)
+{
+	return command->operands.count || command->exec || command->vmlinux || command->module ||
+	       command->pid;
+}
+
+static enum exit_status run_lines(struct command *command)
+{
+	return command_answer_each(command, answer_lines);
+}
+
+static enum exit_status run_points(struct command *command)
+{
+	return command_answer_each(command, answer_points);
+}
+
+/* The word after -F is the filter, unless it is the only target at hand. */
+static enum exit_status run_functions(struct command *command)
+{
+	struct words *words = &command->queries;
+	if (words->count && !names_a_target(command) && is_elf_file(words->items[words->count - 1]))
+		words_add(&command->operands, words->items[--words->count]);
+	if (words->count + (command->filter != NULL) > 1)
+		usage_error("-F takes one filter; join them with & or |");
+	if (!words->count)
+		words_add(words, command->filter);
+	return command_answer_each(command, answer_functions);
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct command *command = state->input;
+	switch (key) {
+	case 'L':
+		command_choose(state, "-L", run_lines, argument);
+		return 0;
+	case 'P':
+		command_choose(state, "-P", run_points, argument);
+		return 0;
+	case 'F':
+		command_choose(state, "-F", run_functions,
+			       argument ? argument : optional_word(state));
+		command->takes_filter = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option options[] = {
+	{NULL, 0, NULL, 0, "Find:", HELP_FIND},
+	{"line", 'L', "LINES", 0, "Show source, with the lines that can be probed numbered", 0},
+	{"points", 'P', "POINT", 0, "Show each site of a probe point", 0},
+	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL,
+	 "Name the functions that have code, also those that exist only inlined", 0},
+	{0},
+};
+
+const struct argp find_argp = {.options = options, .parser = parse_option};

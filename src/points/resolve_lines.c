@@ -3,8 +3,6 @@
 #include "points/pattern.h"
 #include "points/resolvers.h"
 
-#pragma weak pattern_keep_sites
-
 static struct dwfind_error *add_line_site(struct site_set *set, const struct line_site *line)
 {
 	struct site *site;

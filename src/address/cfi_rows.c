@@ -4,6 +4,7 @@
 #include "address/notes.h"
 #include "address/place.h"
 #include "address/unsaved_return.h"
+#include "base/nearest.h"
 #include "target/addresses.h"
 
 #include <inttypes.h>
@@ -160,13 +161,31 @@ static struct dwfind_error *list_range(struct cfi_listing *listing, struct image
 	return NULL;
 }
 
+/* Consumes `cause`, and gives it back with the names that may have been meant. */
+static struct dwfind_error *suggest_symbols(struct image *image, const struct address_query *query,
+					    struct dwfind_error *cause)
+{
+	AUTO_ERROR struct dwfind_error *error = cause;
+	if (dwfind_error_code(error) != DWFIND_ERROR_NOT_FOUND || query->module)
+		return TAKE(error);
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	AUTO_VECTOR near_name_list near = {0};
+	struct symbol_span all = symbols_in_code(symbols);
+	VECTOR_FOREACH(symbol, &all)
+		TRY(nearest_offer(&near, query->name, symbol->name));
+	return nearest_suggest(&near, TAKE(error));
+}
+
 static struct dwfind_error *list_functions(struct cfi_listing *listing,
 					   struct dwfind_target *target,
 					   const struct address_query *query)
 {
 	AUTO_VECTOR symbol_list found = {0};
 	struct image *image;
-	TRY(symbols_for_query(target, query, true, &image, &found));
+	struct dwfind_error *error = symbols_for_query(target, query, true, &image, &found);
+	if (error)
+		return suggest_symbols(target_image(target, 0), query, error);
 	VECTOR_FOREACH(item, &found) {
 		const struct symbol *symbol = *item;
 		const struct cfi_fde *fde;

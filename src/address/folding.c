@@ -1,5 +1,6 @@
 #include "address/folding.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 static bool is_named_by(const struct identity *identity, const struct symbol *symbol)
@@ -47,7 +48,8 @@ static struct dwfind_error *declaration_of(struct unit_index *index, const struc
 static bool is_same_function(const struct source_frame *a, const struct source_frame *b)
 {
 	return a->line == b->line && compare_strings(a->function, b->function) == 0 &&
-	       (!a->file || !b->file || strcmp(basename(a->file), basename(b->file)) == 0);
+	       (!a->file || !b->file ||
+		strcmp(path_last_component(a->file), path_last_component(b->file)) == 0);
 }
 
 static struct dwfind_error *add_folded(const struct claim *chosen, struct unit_index *index,

@@ -54,8 +54,8 @@ static struct dwfind_error *open_units(struct locator *locator)
 static struct dwfind_error *read_ahead(void *image, size_t index)
 {
 	const struct symbols *symbols;
-	const struct unit_map *map;
-	dwfind_error_free(index == 0 ? image_unit_map(image, &map)
+	struct debuginfo *info;
+	dwfind_error_free(index == 0 ? image_debuginfo(image, &info)
 				     : image_symbols(image, &symbols));
 	return NULL;
 }

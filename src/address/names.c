@@ -1,6 +1,7 @@
 #include "address/names.h"
 
 #include "base/demangle.h"
+#include "base/path.h"
 #include "base/text.h"
 
 #include <strings.h>
@@ -9,7 +10,7 @@
 static bool is_file_named(const struct image *image, const char *name)
 {
 	const char *path = image_path(image);
-	const char *base = basename(path);
+	const char *base = path_last_component(path);
 	return strcmp(path, name) == 0 ||
 	       (starts_with(base, name) && strchr(".-", base[strlen(name)]));
 }

@@ -17,6 +17,8 @@ queries_answerer answer_addresses;
 queries_answerer answer_cfi;
 action_runner run_oops;
 
+/* Adds "symbol" and "offset". */
+void record_symbol(json_object *record, const char *symbol, uint64_t offset);
 void record_address(json_object *record, const struct dwfind_address *address);
 /* Adds "notes", the codes, and "messages", their words. */
 void record_notes(json_object *record, const struct dwfind_note *notes);

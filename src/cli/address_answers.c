@@ -14,12 +14,20 @@ void record_notes(json_object *record, const struct dwfind_note *notes)
 	}
 }
 
+void record_symbol(json_object *record, const char *symbol, uint64_t offset)
+{
+	record_string(record, "symbol", symbol);
+	if (symbol)
+		record_number(record, "offset", (int64_t)offset);
+	else
+		record_null(record, "offset");
+}
+
 void record_address(json_object *record, const struct dwfind_address *address)
 {
 	record_string(record, "query", address->query);
 	record_hex_if(record, "address", address->target, address->address);
-	record_string(record, "symbol", address->symbol);
-	record_hex_if(record, "offset", address->symbol, address->offset);
+	record_symbol(record, address->symbol, address->offset);
 	json_object *frames = record_array(record, "frames");
 	for (const struct dwfind_source_frame *frame = address->frames; frame;
 	     frame = frame->next) {
@@ -39,8 +47,8 @@ void record_address(json_object *record, const struct dwfind_address *address)
 void print_notes(const struct dwfind_note *notes)
 {
 	for (const struct dwfind_note *note = notes; note; note = note->next) {
-		print_styled(STYLE_NOTE, "    note: ");
-		print_line("%s", note->message);
+		print_styled(STYLE_NOTE, "    note:");
+		print_line(" %s [%s]", note->message, note->code);
 	}
 }
 

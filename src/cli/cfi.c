@@ -31,8 +31,7 @@ static void record_row(const char *query, const struct dwfind_cfi_row *row)
 	record_string(record, "query", query);
 	record_hex(record, "address", row->low);
 	record_hex(record, "end", row->high);
-	record_string(record, "symbol", row->symbol);
-	record_hex_if(record, "offset", row->symbol, row->offset);
+	record_symbol(record, row->symbol, row->offset);
 	record_string(record, "target", row->target);
 	record_string(record, "table", row->table);
 	if (row->table) {

@@ -12,7 +12,7 @@ enum availability {
 
 /*
  * Judges `variable`, a child of `function`, at the function's entry `address`. Damage counts as
- * nowhere. The image's DEBUG_LOCATIONS must be loaded.
+ * nowhere.
  */
 enum availability availability_at_entry(const struct function_tree *tree,
 					const struct function_die *function, uint64_t address,

@@ -8,6 +8,7 @@
 struct walk {
 	struct tokens tokens;
 	uint32_t last_code_line;
+	size_t indentation;
 	bool is_spelt_out;     /* Its name stands in a declarator, so no macro makes it. */
 	bool has_initializers; /* A colon has followed the parameters. */
 	bool has_old_style_parameters;
@@ -24,6 +25,19 @@ static struct tokens peek(const struct walk *walk)
 static bool has_code_ahead(const struct walk *walk)
 {
 	return token_line(&walk->tokens) < walk->last_code_line;
+}
+
+static size_t indentation(const struct source_text *source, uint32_t number)
+{
+	return strspn(source->bytes + source_line(source, number).start, " \t");
+}
+
+/* Whether the walk stands on a closing brace that is indented no deeper than the declaration. */
+static bool lines_up(const struct walk *walk)
+{
+	const struct tokens *tokens = &walk->tokens;
+	return token_is(tokens, "}") &&
+	       indentation(tokens->source, token_line(tokens)) <= walk->indentation;
 }
 
 /* Moves from an opening brace to the one that closes it, or to the end of the source. */
@@ -66,6 +80,18 @@ static bool ends_without_body(const struct walk *walk)
 	       !token_is(&next, "(");
 }
 
+/* Takes a closing brace back where code lies below it, and something else explains the brace. */
+static bool reopen(struct walk *walk)
+{
+	if (!has_code_ahead(walk))
+		return false;
+	/* The branch that holds it was not compiled, or a macro hid the brace that it closes. */
+	if (tokens_abandon_branch(&walk->tokens))
+		return true;
+	walk->tokens.braces = !lines_up(walk);
+	return walk->tokens.braces > 0;
+}
+
 /* Takes in the token that the walk stands on, and tells whether it is the function's last. */
 static bool step(struct walk *walk)
 {
@@ -73,12 +99,9 @@ static bool step(struct walk *walk)
 	char sign = *tokens->token;
 	walk->brackets += sign == '(' || sign == '[';
 	walk->brackets -= (sign == ')' || sign == ']') && walk->brackets;
-	if (tokens->braces) {
+	if (tokens->braces || sign == '}') {
 		skip_braces(walk);
-		if (walk->brackets || more_follows_braces(walk))
-			return false;
-		/* A branch that would close the function above its last code was not compiled. */
-		return !(has_code_ahead(walk) && tokens_abandon_branch(tokens));
+		return !walk->brackets && !more_follows_braces(walk) && !reopen(walk);
 	}
 	if (walk->brackets)
 		return false;
@@ -88,7 +111,7 @@ static bool step(struct walk *walk)
 			has_code_ahead(walk) && declares_old_style_parameters(walk);
 		return !walk->has_old_style_parameters;
 	}
-	return sign == '}' || ends_without_body(walk);
+	return ends_without_body(walk);
 }
 
 /* The function's name on its declaration line, where parameters follow it; else NULL. */
@@ -139,10 +162,14 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 	struct walk walk = {
 		.tokens = tokens_from(source, start),
 		.last_code_line = clues->last_code_line,
+		.indentation = indentation(source, clues->decl_line),
 		.is_spelt_out = name != NULL,
 	};
 	while (*walk.tokens.token && !step(&walk))
 		tokens_advance(&walk.tokens);
 	uint32_t end = *walk.tokens.token ? token_line(&walk.tokens) : 0;
-	return end > clues->last_code_line ? end : clues->last_code_line;
+	/* Code below a plain end is another function's, which the compiler merged with this one. */
+	bool is_plain = walk.is_spelt_out && lines_up(&walk) &&
+			clues->last_code_line <= source_line_count(source);
+	return is_plain || end > clues->last_code_line ? end : clues->last_code_line;
 }

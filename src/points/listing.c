@@ -165,6 +165,12 @@ static struct dwfind_error *list_definition(struct lister *lister, const struct 
 		.end_line = source ? function_end_line(source, &clues) : clues.last_code_line,
 		.first_line = lesser((uint64_t)base + range->first, LAST_LINE),
 	};
+	if (clues.last_code_line > header.end_line)
+		context_note(
+			image_context(lister->image),
+			"%s also has code from line %u, below its closing brace.\n"
+			"The compiler merged it with another function, or the source has changed.",
+			definition->name, clues.last_code_line);
 	if (!header.first_line)
 		header.first_line = sites.count ? sites.items->line : 1;
 	uint32_t last = lesser((uint64_t)base + range->last, header.end_line);

@@ -1,6 +1,7 @@
 #include "points/pattern.h"
 
 #include "base/text.h"
+#include "points/extent.h"
 #include "points/source.h"
 
 #include <fnmatch.h>
@@ -44,10 +45,12 @@ struct dwfind_error *pattern_keep_sites(struct image *image, const struct defini
 		struct source_text *source;
 		TRY(error_prefix(source_find(image, &clues, &source),
 				 "a pattern needs the source text"));
+		uint32_t last =
+			definition ? function_end_line(source, &clues) : clues.last_code_line;
 		VECTOR_FOREACH(site, &span) {
 			bool matches;
 			TRY(line_matches(source, site->line, text_string(&glob), &matches));
-			if (matches)
+			if (matches && site->line <= last)
 				sites->items[kept++] = *site;
 		}
 		start += span.count;

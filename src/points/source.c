@@ -147,12 +147,16 @@ static const char *path_under(struct search *search, const char *folder, const c
 			    rest + strspn(rest, "/"));
 }
 
+static const char *without_leading_dot(const char *path)
+{
+	return starts_with(path, "./") ? path + strlen("./") : path;
+}
+
 /* What follows `prefix` in `path`, where it covers whole components; else NULL. */
 static const char *after_prefix(const char *path, const char *prefix)
 {
-	/* Recorded paths have lost their "./". */
-	while (starts_with(prefix, "./"))
-		prefix += 1 + strspn(prefix + 1, "/");
+	path = without_leading_dot(path);
+	prefix = without_leading_dot(prefix);
 	if (!*prefix || strcmp(prefix, ".") == 0)
 		return *path == '/' ? NULL : path;
 	size_t length = (size_t)length_without_final_slashes(prefix);
@@ -173,7 +177,7 @@ static struct dwfind_error *try_source_map(struct search *search, const struct s
 static struct dwfind_error *try_source_dirs(struct search *search,
 					    const struct dwfind_context *context)
 {
-	const char *rest = search->clues->file->path;
+	const char *rest = without_leading_dot(search->clues->file->path);
 	for (int i = 0; rest && !search->found && i < MAX_STRIPPED_COMPONENTS; i++) {
 		rest += strspn(rest, "/");
 		const char *slash = strchr(rest, '/');

@@ -180,6 +180,9 @@ static struct dwfind_error *answer_functions(const struct command *command,
 			print_line("%s", function->name);
 		previous = function->name;
 	}
+	if (!previous)
+		report(DWFIND_MESSAGE_WARNING,
+		       "--no-inlines leaves out every function that matches");
 	dwfind_functions_free(functions);
 	return NULL;
 }

@@ -73,18 +73,18 @@ static struct dwfind_error *add_lines(struct arena *arena, const struct source_t
 	uint32_t last_with_text = source ? lesser(source_line_count(source), last) : 0;
 	const struct dwfind_line **link = &listing->lines;
 	size_t next_site = 0;
-	for (uint32_t number = listing->first_line;
+	for (uint64_t number = listing->first_line;
 	     number <= last_with_text || next_site < sites.count; number++) {
 		struct dwfind_line *line = ARENA_NEW(arena, struct dwfind_line, 1);
 		TRY_ALLOC(line);
 		if (source && number <= last_with_text) {
-			struct source_line text = source_line(source, number);
+			struct source_line text = source_line(source, (uint32_t)number);
 			line->text = source->bytes + text.start;
 			line->length = text.length;
 		} else {
 			number = sites.items[next_site].line;
 		}
-		line->number = number;
+		line->number = (unsigned)number;
 		for (; next_site < sites.count && sites.items[next_site].line == number;
 		     next_site++)
 			line->sites++;
@@ -152,7 +152,8 @@ static struct dwfind_error *list_definition(struct lister *lister, const struct 
 	const struct line_range *range = &lister->range;
 	AUTO_VECTOR line_site_list list = {0};
 	TRY(definition_line_sites(lookup, definition, &list));
-	struct line_site_span sites = {list.items, list.count};
+	struct line_site_span sites =
+		sites_between((struct line_site_span){list.items, list.count}, 1, LAST_LINE);
 	struct source_clues clues = clues_of_definition(definition, &list);
 	struct source_text *source;
 	TRY(find_source(lister, &clues, &source));

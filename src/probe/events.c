@@ -1,0 +1,238 @@
+/* The kernel wants the same argument names and types at all the sites of an event. */
+#include "probe/plan_steps.h"
+
+#include "probe/names.h"
+
+enum {
+	MAX_LACKS_NAMED = 4, /* Sites, in the message for one argument. */
+};
+
+static const char no_such_variable[] = "the function here has no such variable";
+
+static bool is_same_argument(const struct planned_argument *a, const struct planned_argument *b)
+{
+	return a->request == b->request && a->repeat == b->repeat &&
+	       strcmp(a->expression, b->expression) == 0;
+}
+
+static struct column *find_column(const struct planned_event *event,
+				  const struct planned_argument *argument)
+{
+	VECTOR_FOREACH(column, &event->columns) {
+		if (is_same_argument(&column->model, argument))
+			return column;
+	}
+	return NULL;
+}
+
+struct value column_value(const struct column *column, const struct planned_site *site)
+{
+	struct value value = {.missing = no_such_variable, .code = DWFIND_ERROR_NOT_FOUND};
+	VECTOR_FOREACH(argument, &site->arguments) {
+		if (is_same_argument(&column->model, argument))
+			value = argument->value;
+	}
+	if (value.fetch && !fetch_types_agree(value.type, column->model.value.type))
+		value = (struct value){.missing =
+					       "it is in the high bits of a register, which takes "
+					       "another type than the other sites have",
+				       .code = DWFIND_ERROR_REFUSED};
+	return value;
+}
+
+/* Overloads and templates may give one name different types. */
+static bool site_fits(const struct planned_event *event, const struct planned_site *site)
+{
+	VECTOR_FOREACH(argument, &site->arguments) {
+		const struct column *column = find_column(event, argument);
+		if (column && column->model.value.fetch && argument->value.fetch &&
+		    !fetch_types_agree(column->model.value.declared, argument->value.declared))
+			return false;
+	}
+	return true;
+}
+
+/* The best model has the declared type. Of those with no value, one that knows the name is best. */
+static int model_rank(const struct value *value)
+{
+	if (!value->fetch)
+		return value->code != DWFIND_ERROR_NOT_FOUND;
+	return fetch_types_agree(value->type, value->declared) ? 3 : 2;
+}
+
+/* Keeps the columns in the order of their requests. */
+static struct dwfind_error *add_column(struct planned_event *event,
+				       const struct planned_argument *argument)
+{
+	TRY(VECTOR_PUSH(&event->columns, (struct column){0}));
+	struct column *slot = &event->columns.items[event->columns.count - 1];
+	for (; slot > event->columns.items &&
+	       (uintptr_t)slot[-1].model.request > (uintptr_t)argument->request;
+	     slot--)
+		slot[0] = slot[-1];
+	*slot = (struct column){.model = *argument};
+	return NULL;
+}
+
+static struct dwfind_error *join_event(struct planned_event *event, const struct planned_site *site)
+{
+	VECTOR_FOREACH(argument, &site->arguments) {
+		struct column *column = find_column(event, argument);
+		if (!column)
+			TRY(add_column(event, argument));
+		else if (model_rank(&argument->value) > model_rank(&column->model.value))
+			column->model = *argument;
+	}
+	return VECTOR_PUSH(&event->sites, site);
+}
+
+/* The events that would bear one name. */
+struct namesake {
+	struct namesake *next;
+	size_t event;
+};
+
+struct event_index {
+	struct map by_function;
+	struct map names_taken;
+};
+
+static struct dwfind_error *start_event(struct plan *plan, struct event_index *index,
+					const struct planned_site *site, const char *name)
+{
+	struct planned_event event = {.name = name};
+	TRY_ALLOC(event.group =
+			  name_group(&plan->request, plan->set.image, site->site, &plan->arena));
+	TRY(name_claim(&index->names_taken, TRACEFS_MAX_EVENT_NAME, &plan->arena, &event.name));
+	return VECTOR_PUSH(&plan->events, event);
+}
+
+static struct dwfind_error *assign_site(struct plan *plan, struct event_index *index,
+					const struct planned_site *site)
+{
+	const char *subject = event_subject(&plan->request, site->site);
+	const char *key = subject;
+	if (site->site->marker && !plan->request.event)
+		TRY_ALLOC(key = arena_printf(&plan->arena, "%s:%s", site->site->marker->provider,
+					     subject));
+	struct namesake *first = map_get_string(&index->by_function, key);
+	for (const struct namesake *each = first; each; each = each->next)
+		if (site_fits(&plan->events.items[each->event], site))
+			return join_event(&plan->events.items[each->event], site);
+
+	struct namesake *added = ARENA_NEW(&plan->arena, struct namesake, 1);
+	const char *name = name_event(&plan->request, subject, &plan->arena);
+	TRY_ALLOC(added && name);
+	*added = (struct namesake){first, plan->events.count};
+	TRY(map_put_string(&index->by_function, key, added));
+	TRY(start_event(plan, index, site, name));
+	struct planned_event *event = &plan->events.items[added->event];
+	if (first)
+		context_note(image_context(plan->set.image),
+			     "the arguments have other types at %s, so it gets the event %s",
+			     site->label, event->name);
+	return join_event(event, site);
+}
+
+static struct dwfind_error *assign_sites(struct plan *plan)
+{
+	struct event_index index = {0};
+	struct dwfind_error *error = NULL;
+	for (size_t i = 0; !error && i < plan->sites.count; i++)
+		if (plan->sites.items[i].place)
+			error = assign_site(plan, &index, &plan->sites.items[i]);
+	map_release(&index.by_function);
+	map_release(&index.names_taken);
+	return error;
+}
+
+/* Appends the reasons of the sites that lack a column's value, and gives their number. */
+static size_t describe_lacks(const struct plan *plan, const struct planned_event *event,
+			     const struct column *column, struct text *text)
+{
+	size_t count = 0, strangers = 0;
+	VECTOR_FOREACH(site, &event->sites) {
+		const char *missing = column_value(column, *site).missing;
+		if (missing == no_such_variable)
+			strangers++;
+		else if (missing && event->sites.count == 1 && ++count)
+			text_printf(text, " at %s: %s", (*site)->label, missing);
+		else if (missing && ++count <= MAX_LACKS_NAMED)
+			text_printf(text, "%s\n%s: %s", count > 1 ? "" : ":", (*site)->label,
+				    missing);
+	}
+	if (count > MAX_LACKS_NAMED)
+		text_printf(text, "\nand %zu more, which dwfind --why '%s %s' lists",
+			    count - MAX_LACKS_NAMED, plan->request.point.text,
+			    column->model.expression);
+	if (strangers)
+		text_printf(text, "%sthe function at %zu site%s has no such variable",
+			    count ? "\n" : ": ", strangers, plural(strangers));
+	return count + strangers;
+}
+
+/* $params fails only where no site has debuginfo at all. */
+static struct dwfind_error *check_request(const struct plan *plan,
+					  const struct argument_request *request)
+{
+	const struct planned_event *worst_event = NULL;
+	const struct column *worst = NULL;
+	VECTOR_FOREACH(event, &plan->events) {
+		VECTOR_FOREACH(column, &event->columns) {
+			const struct planned_argument *model = &column->model;
+			if (model->request != request)
+				continue;
+			if (model->value.fetch || (!argument_is_named(model) && model->name))
+				return NULL;
+			if (!worst || model_rank(&model->value) > model_rank(&worst->model.value)) {
+				worst_event = event;
+				worst = column;
+			}
+		}
+	}
+	if (!worst)
+		return NULL;
+	AUTO_TEXT struct text reasons = {0};
+	describe_lacks(plan, worst_event, worst, &reasons);
+	return error_new(worst->model.value.code, "cannot fetch '%s'%s", request->expression,
+			 text_string(&reasons));
+}
+
+static void warn_of_column(const struct plan *plan, const struct planned_event *event,
+			   const struct column *column)
+{
+	struct dwfind_context *context = image_context(plan->set.image);
+	const char *expression = column->model.expression;
+	AUTO_TEXT struct text reasons = {0};
+	size_t lacks = describe_lacks(plan, event, column, &reasons);
+	if (column->is_left_out)
+		context_warn(context, "leaving '%s' out of %s%s", expression, event->name,
+			     text_string(&reasons));
+	else if (lacks)
+		context_warn(
+			context,
+			"'%s' has no value at %zu of the %zu sites of %s, which record a filler, "
+			"%s, in its place%s",
+			expression, lacks, event->sites.count, event->name,
+			fetch_type_is_string(column->model.value.type) ? "(fault)" : "0",
+			text_string(&reasons));
+	VECTOR_FOREACH(site, &event->sites) {
+		const char *caveat = column_value(column, *site).caveat;
+		if (caveat)
+			context_warn(context, "'%s': %s", expression, caveat);
+	}
+}
+
+struct dwfind_error *plan_events(struct plan *plan)
+{
+	TRY(assign_sites(plan));
+	for (size_t i = 0; i < plan->request.argument_count; i++)
+		TRY(check_request(plan, &plan->request.arguments[i]));
+	VECTOR_FOREACH(event, &plan->events) {
+		VECTOR_FOREACH(column, &event->columns) {
+			column->is_left_out = !column->model.value.fetch;
+			warn_of_column(plan, event, column);
+		}
+	}
+	return NULL;
+}

@@ -1,0 +1,254 @@
+#include "probe/globals.h"
+
+#include "probe/kernel_tables.h"
+#include "probe/other_units.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <inttypes.h>
+
+struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
+				      variable_list *globals)
+{
+	/* After link-time optimisation, the code is in another unit than the declarations. */
+	Dwarf_Die function = scope->frame.function_die;
+	Dwarf_Die origin = function;
+	TRY(scope_globals(function, name, globals));
+	Dwarf_Attribute declared;
+	if (dwarf_attr_integrate(&function, DW_AT_name, &declared) && declared.cu != function.cu &&
+	    dwarf_cu_die(declared.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL))
+		TRY(scope_globals(origin, name, globals));
+	return NULL;
+}
+
+static struct dwfind_error *has_data_symbol(struct image *image, const char *name, bool *result)
+{
+	const struct symbols *symbols;
+	AUTO_VECTOR symbol_list found = {0};
+	TRY(image_symbols(image, &symbols));
+	TRY(symbols_named(symbols, name, &found));
+	*result = false;
+	VECTOR_FOREACH(symbol, &found)
+		*result |= (*symbol)->kind >= SYMBOL_LABEL;
+	return NULL;
+}
+
+struct dwfind_error *global_by_name(const struct site_scope *scope, const char *name,
+				    bool everywhere, struct variable *global, struct value *value)
+{
+	AUTO_VECTOR variable_list found = {0};
+	bool has_symbol = false;
+	*global = (struct variable){0};
+	TRY(globals_in_scope(scope, name, &found));
+	if (found.count == 0 && everywhere)
+		TRY(has_data_symbol(scope_image(scope), name, &has_symbol));
+	if (has_symbol)
+		TRY(other_units_globals(scope->source, name, &found));
+
+	size_t definitions = 0;
+	VECTOR_FOREACH(variable, &found) {
+		bool is_new = variable->holder.addr && variable->holder.addr != global->holder.addr;
+		definitions += is_new;
+		if (is_new || !global->name)
+			*global = *variable;
+	}
+	if (definitions > 1)
+		return value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"%zu globals bear the name '%s', in different files or namespaces",
+			definitions, name);
+	return NULL;
+}
+
+/* The only symbol of the variable's name, or NULL. With `is_external`, statics do not count. */
+static struct dwfind_error *find_symbol(struct image *image, const struct variable *variable,
+					bool is_external, const struct symbol **symbol)
+{
+	Dwarf_Die die = variable->die;
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
+	const struct symbols *symbols;
+	AUTO_VECTOR symbol_list found = {0};
+	TRY(image_symbols(image, &symbols));
+	if (name || variable->name)
+		TRY(symbols_named(symbols, name ? name : variable->name, &found));
+	*symbol = found.count == 1 ? found.items[0] : NULL;
+	VECTOR_FOREACH(candidate, &found) {
+		if (is_external && (*candidate)->is_global &&
+		    (!*symbol || (*candidate)->is_default_version))
+			*symbol = *candidate;
+	}
+	return NULL;
+}
+
+struct dwfind_error *global_by_symbol(const struct site_scope *scope,
+				      const struct variable *variable, struct term *address,
+				      struct value *value)
+{
+	Dwarf_Die die = variable->die;
+	const struct symbol *symbol = NULL;
+	bool is_external = dwarf_hasattr_integrate(&die, DW_AT_external);
+	if (is_external)
+		TRY(find_symbol(scope_image(scope), variable, true, &symbol));
+	if (!symbol && is_external && dwarf_hasattr(&die, DW_AT_declaration))
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+				    "it is defined outside this file, so its address is unknown%s",
+				    image_kind(scope_image(scope)) == IMAGE_MODULE
+					    ? "; unless it is per-CPU, fetch it as @NAME:TYPE"
+					    : "");
+	if (!symbol || symbol->kind == SYMBOL_THREAD_LOCAL) {
+		struct location lost =
+			location_lost(symbol ? LOSS_THREAD_LOCAL : LOSS_OPTIMISED_OUT);
+		return value_lose(scope, &lost, value);
+	}
+	*address = (struct term){.base = TERM_ADDRESS, .offsets = {symbol->address}};
+	return NULL;
+}
+
+static const char *section_refusal(const struct image *image, const struct section *section)
+{
+	if (!section)
+		return "its address lies in no section of the file";
+	if (strstr(section->name, "percpu"))
+		return "it is per-CPU, and tracefs cannot find a CPU's own copy";
+	if (image_kind(image) == IMAGE_KERNEL && starts_with(section->name, ".init."))
+		return "it is __init data, which the kernel frees after boot";
+	return NULL;
+}
+
+static bool is_fetch_symbol(const struct symbol *symbol)
+{
+	const char *name = symbol->name;
+	return !strchr("0123456789", name[0]) &&
+	       !name[strspn(name,
+			    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.")];
+}
+
+/* The kernel takes the first symbol of a name, so another bearer calls for _text+N. */
+static struct dwfind_error *write_kernel_load(const struct site_scope *scope,
+					      const struct variable *variable, uint64_t address,
+					      struct text *fetch, struct value *value)
+{
+	struct image *image = scope_image(scope);
+	const char *refusal = section_refusal(image, image_section_at(image, address));
+	if (refusal)
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal);
+
+	const struct symbol *symbol;
+	TRY(find_symbol(image, variable, false, &symbol));
+	if (!symbol || !is_fetch_symbol(symbol) || address < symbol->address ||
+	    (symbol->size && address - symbol->address >= symbol->size)) {
+		const struct kernel_tables *tables;
+		TRY(image_kernel_tables(image, &tables));
+		symbol = image_kind(image) == IMAGE_KERNEL ? tables->origin : NULL;
+	}
+	if (!symbol)
+		return value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"it has no symbol of its own by which the kernel could find it");
+	if (image_kind(image) == IMAGE_MODULE && !symbol->is_global)
+		value->caveat = "it is static, and the kernel reads the first symbol of that name, "
+				"which may be its own or another module's";
+	text_printf(fetch, "@%s%+" PRId64, symbol->name, (int64_t)(address - symbol->address));
+	return NULL;
+}
+
+static bool read_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+	if (has_addend)
+		return gelf_getrela(data, index, relocation) != NULL;
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){.r_offset = plain.r_offset, .r_info = plain.r_info};
+	return true;
+}
+
+/*
+ * A program may hold the live copy of a library's variable. The library then reaches it through a
+ * slot of its GOT, and so must a probe. Gives that slot, and the variable's own address.
+ */
+static bool find_got_slot(const struct image *image, uint64_t address, uint64_t *slot,
+			  uint64_t *start)
+{
+	Elf *elf = image_elf(image);
+	const struct section *got = image_section_named(image, ".got");
+	for (Elf_Scn *section = NULL; got && (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (!gelf_getshdr(section, &header) ||
+		    (header.sh_type != SHT_RELA && header.sh_type != SHT_REL))
+			continue;
+		Elf_Data *data = elf_getdata(section, NULL);
+		Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+		GElf_Rela entry;
+		GElf_Sym symbol;
+		for (int i = 0; read_relocation(data, header.sh_type == SHT_RELA, i, &entry); i++) {
+			if (entry.r_offset - got->address >= got->size || entry.r_addend != 0 ||
+			    !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol) ||
+			    symbol.st_shndx == SHN_UNDEF ||
+			    GELF_ST_TYPE(symbol.st_info) != STT_OBJECT ||
+			    address - symbol.st_value >= symbol.st_size)
+				continue;
+			*slot = entry.r_offset;
+			*start = symbol.st_value;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* DWARF has no number for these two, so their descriptors lack them. */
+static const char *program_counter_name(const struct arch *arch)
+{
+	if (arch->elf_machine == EM_PPC64)
+		return "%nip";
+	if (arch->elf_machine == EM_RISCV)
+		return "%epc";
+	return arch_register(arch, (uint64_t)arch->program_counter)->tracefs;
+}
+
+/* Not "@+OFFSET", to which Linux 6.1 adds its number twice. */
+static struct dwfind_error *write_relative_load(const struct site_scope *scope, uint64_t address,
+						struct text *fetch, struct value *value)
+{
+	const char *counter = program_counter_name(scope->frame.arch);
+	if (!counter || scope->is_return)
+		return value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"a global in position-independent code is found from the probe's "
+			"own address, which %s",
+			counter ? "a return probe no longer has"
+				: "tracefs does not offer on this machine");
+	uint64_t slot = address, start;
+	bool is_indirect = find_got_slot(scope_image(scope), address, &slot, &start);
+	if (is_indirect)
+		text_printf(fetch, "+%" PRIu64 "(", address - start);
+	text_printf(fetch, "%+" PRId64 "(%s)%s", (int64_t)(slot - scope->site->address), counter,
+		    is_indirect ? ")" : "");
+	return NULL;
+}
+
+bool image_has_fixed_addresses(const struct image *image)
+{
+	GElf_Ehdr header;
+	return image_kind(image) == IMAGE_PROGRAM && gelf_getehdr(image_elf(image), &header) &&
+	       header.e_type == ET_EXEC;
+}
+
+struct dwfind_error *global_write_load(const struct site_scope *scope,
+				       const struct variable *variable, uint64_t address,
+				       struct text *fetch, struct value *value)
+{
+	struct image *image = scope_image(scope);
+	if (image_kind(image) != IMAGE_PROGRAM)
+		return write_kernel_load(scope, variable, address, fetch, value);
+	if (!image_section_at(image, address))
+		return value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"its address lies in no section: the linker may have dropped it");
+	if (!image_has_fixed_addresses(image))
+		return write_relative_load(scope, address, fetch, value);
+	text_printf(fetch, "@0x%" PRIx64, address);
+	return NULL;
+}

@@ -1,0 +1,96 @@
+#include "probe/other_units.h"
+
+#include "dwarf/unit_map.h"
+#include "find/scan.h"
+
+#include <dwarf.h>
+
+typedef struct dwfind_error *unit_visitor(void *data, Dwarf_Die root);
+
+/* A unit that cannot be read costs only itself. */
+static struct dwfind_error *visit_units(struct image *image, const char *name, unit_visitor *visit,
+					void *data)
+{
+	struct debuginfo *info;
+	AUTO_VECTOR unit_list units = {0};
+	TRY(image_debuginfo(image, &info));
+	TRY(units_mentioning(info, name, &units));
+	VECTOR_FOREACH(unit, &units) {
+		Dwarf_Die root;
+		struct dwfind_error *error = unit_root_die(*unit, &root);
+		TRY(error ? context_tolerate(image_context(image), error) : visit(data, root));
+	}
+	return NULL;
+}
+
+struct record_search {
+	const char *name;
+	struct type found;
+	bool is_ambiguous;
+};
+
+static bool is_same_record(struct type a, struct type b)
+{
+	int a_line = 0, b_line = 0;
+	dwarf_decl_line(&a.die, &a_line);
+	dwarf_decl_line(&b.die, &b_line);
+	return a.size == b.size && a_line == b_line;
+}
+
+static struct dwfind_error *consider_record(void *data, Dwarf_Die *die)
+{
+	struct record_search *search = data;
+	int tag = dwarf_tag(die);
+	if ((tag != DW_TAG_structure_type && tag != DW_TAG_class_type &&
+	     tag != DW_TAG_union_type) ||
+	    compare_strings(dwarf_diename(die), search->name) != 0)
+		return NULL;
+	struct type record = type_from(*die);
+	if (record.kind != TYPE_RECORD || record.is_declaration)
+		return NULL;
+	if (search->found.kind == TYPE_RECORD)
+		search->is_ambiguous |= !is_same_record(search->found, record);
+	else
+		search->found = record;
+	return NULL;
+}
+
+static struct dwfind_error *search_records(void *search, Dwarf_Die root)
+{
+	return scope_walk_top_level(root, consider_record, search);
+}
+
+struct dwfind_error *other_units_complete(struct value_source *source, struct type *record)
+{
+	const char *name = dwarf_diename(&record->die);
+	if (!name)
+		return NULL;
+	struct record_search *search = map_get_string(&source->definitions, name);
+	if (!search) {
+		TRY_ALLOC(search = ARENA_NEW(source->arena, struct record_search, 1));
+		search->name = name;
+		TRY(visit_units(source->set->image, name, search_records, search));
+		TRY(map_put_string(&source->definitions, name, search));
+	}
+	if (search->found.kind == TYPE_RECORD && !search->is_ambiguous)
+		*record = search->found;
+	return NULL;
+}
+
+struct global_search {
+	const char *name;
+	variable_list *globals;
+};
+
+static struct dwfind_error *search_globals(void *data, Dwarf_Die root)
+{
+	const struct global_search *search = data;
+	return scope_globals(root, search->name, search->globals);
+}
+
+struct dwfind_error *other_units_globals(struct value_source *source, const char *name,
+					 variable_list *globals)
+{
+	struct global_search search = {name, globals};
+	return visit_units(source->set->image, name, search_globals, &search);
+}

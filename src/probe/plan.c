@@ -1,0 +1,259 @@
+/* Judges each site, and finds the values there. */
+#include "probe/plan_steps.h"
+
+#include "probe/marker_arguments.h"
+#include "probe/names.h"
+
+#include <inttypes.h>
+
+enum {
+	MAX_SITES_NAMED = 8,	/* In the messages of one probe. */
+	MAX_PLACES_SOUGHT = 16, /* Each search reads a function's line rows. */
+};
+
+struct planner {
+	struct plan *plan;
+	struct value_source source;
+	size_t places_sought;
+};
+
+/* tracefs cuts a line at spaces and at '#'. Its isspace() also counts Latin-1's no-break space. */
+static bool is_plain_path(const char *path)
+{
+	enum {
+		NO_BREAK_SPACE = 0xa0,
+		DELETE = 0x7f
+	};
+	for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+		if (*at <= ' ' || *at == '#' || *at == DELETE || *at == NO_BREAK_SPACE)
+			return false;
+	return true;
+}
+
+static struct dwfind_error *place_uprobe(struct plan *plan, struct planned_site *planned)
+{
+	const struct site *site = planned->site;
+	if (!site->shown.has_file_offset) {
+		planned->refusal = "the file does not hold its code; name the program, not its "
+				   "debug file";
+		return NULL;
+	}
+	AUTO_TEXT struct text place = {0};
+	text_printf(&place, "%s:0x%" PRIx64, image_probe_path(plan->set.image),
+		    site->shown.file_offset);
+	if (site->marker && site->marker->semaphore_offset)
+		text_printf(&place, "(0x%" PRIx64 ")", site->marker->semaphore_offset);
+	TRY_ALLOC(planned->place = text_finish(&place, &plan->arena));
+	return NULL;
+}
+
+static struct dwfind_error *place_site(struct plan *plan, struct planned_site *planned)
+{
+	const struct dwfind_site *shown = &planned->site->shown;
+	TRY_ALLOC(planned->label =
+			  shown->symbol ? arena_printf(&plan->arena, "%s+%" PRIu64, shown->symbol,
+						       shown->offset)
+					: arena_printf(&plan->arena, "0x%" PRIx64, shown->address));
+	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
+		return place_uprobe(plan, planned);
+
+	struct kernel_verdict verdict;
+	TRY(kernel_judge(plan->set.image, planned->site, plan->request.point.kind == POINT_RETURN,
+			 &plan->arena, &verdict));
+	planned->place = verdict.place;
+	planned->refusal = verdict.refusal;
+	planned->warning = verdict.warning;
+	return NULL;
+}
+
+static struct dwfind_error *add_named(struct planner *planner, const struct site_scope *scope,
+				      const struct argument_request *request,
+				      struct planned_site *planned)
+{
+	struct planned_argument argument = {
+		.request = request, .expression = request->expression, .name = request->name};
+	if (request->kind == REQUEST_RAW) {
+		TRY(value_of_raw(scope, request, &argument.value));
+		return VECTOR_PUSH(&planned->arguments, argument);
+	}
+	if (!argument.name)
+		TRY_ALLOC(argument.name = name_argument(request, &planner->plan->arena));
+	TRY(value_by_name(scope, request, &argument.value));
+	if (argument.value.loss && planner->places_sought++ < MAX_PLACES_SOUGHT)
+		TRY(value_suggest_place(scope, request, &argument.value));
+	return VECTOR_PUSH(&planned->arguments, argument);
+}
+
+static struct dwfind_error *add_variables(struct plan *plan, const struct site_scope *scope,
+					  const struct argument_request *request,
+					  struct planned_site *planned)
+{
+	struct planned_argument argument = {.request = request, .expression = request->expression};
+	if (!scope->has_frame) {
+		TRY(site_scope_failure(scope, &argument.value));
+		return VECTOR_PUSH(&planned->arguments, argument);
+	}
+	VECTOR_FOREACH(variable, &scope->locals) {
+		if ((request->kind == REQUEST_PARAMETERS && !variable->is_parameter) ||
+		    !site_scope_shows(scope, variable))
+			continue;
+		struct argument_request one = {.expression = variable->name,
+					       .variable = variable->name};
+		bool is_repeat = strcmp(argument.expression, variable->name) == 0;
+		argument.repeat = is_repeat ? argument.repeat + 1 : 0;
+		argument.expression = variable->name;
+		TRY_ALLOC(argument.name = name_argument(&one, &plan->arena));
+		TRY(value_of_variable(scope, variable, &one, &argument.value));
+		TRY(VECTOR_PUSH(&planned->arguments, argument));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *add_operands(struct plan *plan, struct planned_site *planned)
+{
+	struct marker_arguments operands;
+	TRY(marker_arguments(plan->set.image, planned->site->marker, &plan->arena, &operands));
+	VECTOR_FOREACH(operand, &operands) {
+		struct value value = {.missing = operand->refusal, .code = DWFIND_ERROR_REFUSED};
+		if (operand->fetch && fetch_type_parse(operand->type, &value.type))
+			value.missing = fetch_excess(operand->fetch, value.type);
+		value.fetch = value.missing ? NULL : operand->fetch;
+		value.declared = value.type;
+		TRY(VECTOR_PUSH(&planned->arguments,
+				(struct planned_argument){.expression = operand->name,
+							  .name = operand->name,
+							  .value = value}));
+	}
+	return NULL;
+}
+
+static size_t count_requests(const struct probe_request *request, enum request_kind kind)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < request->argument_count; i++)
+		count += request->arguments[i].kind == kind;
+	return count;
+}
+
+static struct dwfind_error *plan_site(struct planner *planner, struct planned_site *planned)
+{
+	struct plan *plan = planner->plan;
+	const struct probe_request *request = &plan->request;
+	AUTO_SITE_SCOPE struct site_scope scope = {0};
+	/* A raw fetch means the registers as they are at the point. */
+	if (request->argument_count)
+		TRY(site_scope_open(&planner->source, &request->point, planned->site,
+				    count_requests(request, REQUEST_RAW) == 0, &scope));
+	TRY(place_site(plan, planned));
+	if (!planned->place)
+		return NULL;
+
+	if (planned->site->marker)
+		TRY(add_operands(plan, planned));
+	for (size_t i = 0; i < request->argument_count; i++) {
+		const struct argument_request *argument = &request->arguments[i];
+		TRY(argument->kind < REQUEST_PARAMETERS
+			    ? add_named(planner, &scope, argument, planned)
+			    : add_variables(plan, &scope, argument, planned));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *plan_sites(struct plan *plan)
+{
+	struct planner planner = {plan, {.set = &plan->set, .arena = &plan->arena}, 0};
+	struct dwfind_error *error = VECTOR_RESERVE(&plan->sites, plan->set.sites.count);
+	for (size_t i = 0; !error && i < plan->set.sites.count; i++) {
+		struct planned_site *planned = &plan->sites.items[plan->sites.count++];
+		*planned = (struct planned_site){.site = &plan->set.sites.items[i]};
+		error = plan_site(&planner, planned);
+	}
+	value_source_release(&planner.source);
+	return error;
+}
+
+static struct dwfind_error *refuse_all(const struct plan *plan)
+{
+	const char *point = plan->request.point.text;
+	const struct planned_site *first = plan->sites.items;
+	if (plan->sites.count == 1)
+		return error_new(DWFIND_ERROR_REFUSED, "cannot probe %s at %s: %s", point,
+				 first->label, first->refusal);
+	struct dwfind_error *error =
+		error_new(DWFIND_ERROR_REFUSED, "cannot probe %s at any of its %zu sites:", point,
+			  plan->sites.count);
+	for (size_t i = 0; i < plan->sites.count && i < MAX_SITES_NAMED; i++)
+		error = error_add_line(error, "%s: %s", first[i].label, first[i].refusal);
+	if (plan->sites.count > MAX_SITES_NAMED)
+		error = error_add_line(error, "dwfind --why '%s' lists them all", point);
+	return error;
+}
+
+static struct dwfind_error *report_verdicts(const struct plan *plan)
+{
+	struct dwfind_context *context = image_context(plan->set.image);
+	size_t refused = 0;
+	VECTOR_FOREACH(planned, &plan->sites)
+		refused += planned->refusal != NULL;
+	if (refused == plan->sites.count)
+		return refuse_all(plan);
+
+	size_t named = 0, warned = 0;
+	VECTOR_FOREACH(planned, &plan->sites) {
+		if (planned->refusal && named++ < MAX_SITES_NAMED)
+			context_warn(context, "skipping %s: %s", planned->label, planned->refusal);
+		else if (planned->place && planned->warning && warned++ < MAX_SITES_NAMED)
+			context_warn(context, "%s: %s", planned->label, planned->warning);
+	}
+	if (refused > MAX_SITES_NAMED)
+		context_warn(context,
+			     "skipping %zu of %zu sites in all; dwfind --why '%s' lists them",
+			     refused, plan->sites.count, plan->request.point.text);
+	return NULL;
+}
+
+static struct dwfind_error *check_uprobe(const struct plan *plan)
+{
+	const char *path = image_probe_path(plan->set.image);
+	if (!is_plain_path(path))
+		return error_new(
+			DWFIND_ERROR_REFUSED,
+			"cannot probe '%s': tracefs takes no path that has a space, a '#' or "
+			"a control character\nMake a hard link with a plain name, and probe that",
+			path);
+	for (size_t i = 0; i < plan->request.argument_count; i++)
+		if (plan->request.arguments[i].is_user)
+			return error_new(
+				DWFIND_ERROR_USAGE,
+				"@user is only for kprobes: a uprobe always reads user memory");
+	return NULL;
+}
+
+struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
+				const struct dwfind_site_options *options, struct plan *plan)
+{
+	*plan = (struct plan){0};
+	TRY(probe_request_parse(text, &plan->arena, &plan->request));
+	TRY(sites_resolve(target, &plan->request.point, options, &plan->set));
+	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
+		TRY(check_uprobe(plan));
+	TRY(plan_sites(plan));
+	TRY(report_verdicts(plan));
+	TRY(plan_events(plan));
+	return plan_definitions(plan);
+}
+
+void plan_release(struct plan *plan)
+{
+	VECTOR_FOREACH(site, &plan->sites)
+		vector_release(&site->arguments);
+	VECTOR_FOREACH(event, &plan->events) {
+		vector_release(&event->sites);
+		vector_release(&event->columns);
+	}
+	vector_release(&plan->sites);
+	vector_release(&plan->events);
+	vector_release(&plan->definitions);
+	site_set_release(&plan->set);
+	arena_release(&plan->arena);
+}

@@ -1,0 +1,200 @@
+/* Why a value cannot be had, and where it can. */
+#include "probe/value.h"
+
+#include "dwarf/identity.h"
+#include "dwarf/lines.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static const char *const loss_reasons[] = {
+	[LOSS_OPTIMISED_OUT] = "it is optimised out: the compiler recorded no location for it",
+	[LOSS_NOT_HERE] = "it is optimised out at this address",
+	[LOSS_UNINITIALISED] = "the compiler marks it as not yet initialised here",
+	[LOSS_IN_PROLOGUE] = "its stack slot is not filled until after the prologue",
+	[LOSS_DAMAGED] = "its location in the debuginfo is damaged",
+	[LOSS_DROPPED] = "this clone of the function no longer receives it "
+			 "(DW_OP_GNU_parameter_ref); probe a caller",
+	[LOSS_ENTRY_VALUE] = "it is known only as an entry value: what a register held at the "
+			     "function's entry",
+	[LOSS_COMPUTED] = "it is computed from other values, and tracefs cannot compute",
+	[LOSS_SPLIT] = "it is split over several registers or places",
+	[LOSS_THREAD_LOCAL] = "it is thread-local, and tracefs cannot find a thread's own copy",
+	[LOSS_NO_FRAME] = "it is on the stack, and no call frame information tells where",
+	[LOSS_TOO_DEEP] = "it takes more dereferences than the 14 that tracefs allows",
+};
+
+struct dwfind_error *value_refuse(const struct site_scope *scope, struct value *value,
+				  enum dwfind_error_code code, const char *format, ...)
+{
+	char *reason;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&reason, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return error_no_memory();
+	*value =
+		(struct value){.missing = arena_strdup(scope->source->arena, reason), .code = code};
+	free(reason);
+	TRY_ALLOC(value->missing);
+	return NULL;
+}
+
+static struct dwfind_error *refuse_register(const struct site_scope *scope, unsigned number,
+					    struct value *value)
+{
+	const struct arch_register *reg = arch_register(scope->frame.arch, number);
+	if (!reg)
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+				    "it is in DWARF register %u, which tracefs cannot read",
+				    number);
+	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+			    "it is in %%%s, a %s register, which tracefs cannot read", reg->name,
+			    reg->is_vector ? "vector or floating-point" : "special");
+}
+
+static struct dwfind_error *refuse_sum(const struct site_scope *scope, const struct term *term,
+				       struct value *value)
+{
+	int64_t addend = (int64_t)term->offsets[0];
+	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+			    "it is computed as %s %c %" PRIu64
+			    " (DW_OP_stack_value), and tracefs cannot add to a value",
+			    arch_register(scope->frame.arch, term->reg)->tracefs,
+			    addend < 0 ? '-' : '+',
+			    addend < 0 ? -term->offsets[0] : term->offsets[0]);
+}
+
+struct dwfind_error *value_lose(const struct site_scope *scope, const struct location *location,
+				struct value *value)
+{
+	const struct term *term = &location->term;
+	enum loss loss = location->kind == LOCATION_LOST ? location->loss : LOSS_COMPUTED;
+	if (loss == LOSS_REGISTER)
+		TRY(refuse_register(scope, term->reg, value));
+	else if (location->kind == LOCATION_IMPLICIT_POINTER)
+		TRY(value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"the pointer is optimised out, though what it points to may remain"));
+	else if (location->kind == LOCATION_VALUE && term->base == TERM_REGISTER && !term->loads &&
+		 term->offsets[0])
+		TRY(refuse_sum(scope, term, value));
+	else if (loss <= LOSS_NOT_HERE && scope->frame.outer->range_count == 0)
+		TRY(value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"the function was folded into an identical one, and its debuginfo has "
+			"no locations; probe that one"));
+	else
+		*value =
+			(struct value){.missing = loss_reasons[loss], .code = DWFIND_ERROR_REFUSED};
+	value->loss = loss;
+	return NULL;
+}
+
+struct suggestion {
+	const struct variable *variable;
+	const struct argument_request *request;
+	struct site site;
+	struct site_scope scope;
+	const struct line_row *best;
+};
+
+/* The rows of a function inlined into the site's own have other variables around them. */
+static bool is_own_code(const struct frame *frame, uint64_t address)
+{
+	const struct function_die *all = frame->tree->functions.items;
+	for (const struct function_die *inner = frame->function + 1;
+	     inner < all + frame->function->end; inner++)
+		if (function_holds(frame->tree, inner, address))
+			return false;
+	return function_holds(frame->tree, frame->function, address);
+}
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+static struct dwfind_error *try_row(const struct site_scope *origin, const struct line_row *row,
+				    struct suggestion *suggestion)
+{
+	uint64_t from = origin->site->address;
+	if (!row->is_statement || row->line == 0 ||
+	    (suggestion->best &&
+	     distance(row->address, from) >= distance(suggestion->best->address, from)) ||
+	    (row->address != origin->frame.entry && !is_own_code(&origin->frame, row->address)))
+		return NULL;
+	struct value value;
+	suggestion->site.address = suggestion->scope.frame.address = row->address;
+	suggestion->scope.frame.view = row->view;
+	TRY(value_of_variable(&suggestion->scope, suggestion->variable, suggestion->request,
+			      &value));
+	if (value.fetch)
+		suggestion->best = row;
+	return NULL;
+}
+
+static struct dwfind_error *find_best_row(const struct site_scope *scope, enum loss loss,
+					  struct suggestion *suggestion)
+{
+	const struct line_table *table;
+	AUTO_VECTOR range_vector ranges = {0};
+	TRY(unit_lines(scope->frame.tree->unit, &table));
+	if (loss == LOSS_ENTRY_VALUE && scope->frame.function == scope->frame.outer) {
+		uint64_t entry = scope->frame.entry;
+		struct line_span rows = line_rows_between(table, entry, entry + 1);
+		VECTOR_FOREACH(row, &rows)
+			TRY(try_row(scope, row, suggestion));
+		if (suggestion->best)
+			return NULL;
+	}
+	TRY(variable_ranges(&scope->frame, suggestion->variable, &ranges));
+	VECTOR_FOREACH(range, &ranges) {
+		if (range->low >= range->high)
+			continue;
+		struct line_span rows = line_rows_between(table, range->low, range->high);
+		VECTOR_FOREACH(row, &rows)
+			TRY(try_row(scope, row, suggestion));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *describe_row(const struct site_scope *scope, const struct line_row *row,
+					 struct text *text)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(scope_image(scope), &symbols));
+	const struct symbol *symbol = symbol_holding(symbols, row->address);
+	const struct source_file *file = unit_file(scope->frame.tree->unit, row->file);
+	if (row->address == scope->frame.entry && scope->frame.function == scope->frame.outer)
+		text_append(text, "the function's entry");
+	else
+		text_printf(text, "%s:%" PRIu32, file ? basename(file->path) : "line", row->line);
+	if (symbol)
+		text_printf(text, " (%s+%" PRIu64 ")", symbol->name,
+			    row->address - symbol->address);
+	return NULL;
+}
+
+struct dwfind_error *value_suggest_place(const struct site_scope *scope,
+					 const struct argument_request *request,
+					 struct value *value)
+{
+	struct suggestion suggestion = {.request = request, .site = *scope->site, .scope = *scope};
+	suggestion.scope.site = &suggestion.site;
+	suggestion.scope.frame.is_inline_entry = false;
+	if (value->loss == LOSS_NONE ||
+	    !(suggestion.variable = scope_find(&scope->locals, request->variable)))
+		return NULL;
+	TRY(find_best_row(scope, value->loss, &suggestion));
+	if (!suggestion.best)
+		return NULL;
+
+	AUTO_TEXT struct text reason = {0};
+	text_printf(&reason, "%s; it can be had at ", value->missing);
+	TRY(describe_row(scope, suggestion.best, &reason));
+	TRY_ALLOC(value->missing = text_finish(&reason, scope->source->arena));
+	return NULL;
+}

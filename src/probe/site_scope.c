@@ -1,0 +1,105 @@
+/* Which variables a site has, and the one move that a site may make to reach them. */
+#include "probe/value.h"
+
+void value_source_release(struct value_source *source)
+{
+	map_release(&source->definitions);
+}
+
+void site_scope_release(struct site_scope *scope)
+{
+	vector_release(&scope->locals);
+}
+
+static struct dwfind_error *read_scope(const struct point *point, struct site_scope *scope)
+{
+	const struct site *site = scope->site;
+	bool names_no_row = point->kind == POINT_ADDRESS || point->kind == POINT_MARKER ||
+			    (point->kind == POINT_OFFSET && !site->is_entry);
+	TRY(frame_init(site->tree, site->die, site->address, names_no_row ? LAST_VIEW : site->view,
+		       &scope->frame));
+	scope->frame.is_inline_entry = site->shown.kind == DWFIND_SITE_INLINE;
+	scope->has_frame = true;
+	scope->locals.count = 0;
+	return scope_locals(&scope->frame, &scope->locals);
+}
+
+/* Unoptimised code gives every variable a stack slot for life. */
+static bool looks_unoptimised(const struct site_scope *scope)
+{
+	if (frame_is_known_optimised(&scope->frame))
+		return false;
+	bool has_slot = false;
+	VECTOR_FOREACH(variable, &scope->locals) {
+		bool is_fixed = variable_has_fixed_home(variable);
+		has_slot |= is_fixed;
+		if (!is_fixed && variable->is_parameter && variable->holder.addr)
+			return false;
+	}
+	return has_slot;
+}
+
+static bool stays_at_entry(const struct point *point)
+{
+	return point->kind == POINT_RETURN || point->kind == POINT_OFFSET ||
+	       point->kind == POINT_ADDRESS || point->kind == POINT_MARKER;
+}
+
+static struct dwfind_error *move_past_prologue(const struct point *point, struct site *site,
+					       struct site_scope *scope)
+{
+	const struct frame *frame = &scope->frame;
+	uint64_t body;
+	if (stays_at_entry(point) || frame->function != frame->outer || !frame_is_at_entry(frame))
+		return NULL;
+	if (!looks_unoptimised(scope))
+		return NULL;
+	TRY(frame_body_start(frame, &body));
+	/* At the head of a loop, the probe would fire for each round. */
+	if (body <= site->address || frame_jumps_into(frame, (struct range){body, body + 1}))
+		return NULL;
+
+	struct site_set *set = scope->source->set;
+	TRY(site_move(set, site, body));
+	site->view = 0;
+	site->is_entry = false;
+	TRY(site_add_note(set, site, "after-prologue",
+			  "the code is not optimised, so the site is after the prologue, which "
+			  "stores the parameters"));
+	return read_scope(point, scope);
+}
+
+struct dwfind_error *site_scope_open(struct value_source *source, const struct point *point,
+				     struct site *site, bool may_move, struct site_scope *scope)
+{
+	*scope = (struct site_scope){
+		.source = source, .site = site, .is_return = point->kind == POINT_RETURN};
+	if (!site->die)
+		return NULL;
+	TRY(read_scope(point, scope));
+	return may_move ? move_past_prologue(point, site, scope) : NULL;
+}
+
+bool site_scope_shows(const struct site_scope *scope, const struct variable *variable)
+{
+	if (variable->is_outside || variable->is_global)
+		return false;
+	/* clang gives one name to all the parameters of a pack. */
+	const struct variable *meant = scope_find(&scope->locals, variable->name);
+	return meant == variable || (variable->is_parameter && meant->is_parameter);
+}
+
+struct dwfind_error *site_scope_failure(const struct site_scope *scope, struct value *value)
+{
+	struct debuginfo *info;
+	const struct dwfind_error *cause = scope->source->set->lookup.missing;
+	AUTO_ERROR struct dwfind_error *error = image_debuginfo(scope_image(scope), &info);
+	cause = cause ? cause : error;
+	if (cause)
+		return value_refuse(scope, value, dwfind_error_code(cause), "%s",
+				    dwfind_error_message(cause));
+	return value_refuse(
+		scope, value, DWFIND_ERROR_REFUSED,
+		"no debuginfo describes this code, which may be assembly or folded into "
+		"another function; fetch a register by its name");
+}

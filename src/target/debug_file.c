@@ -1,44 +1,113 @@
 #include "target/debug_file.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "target/debug_search.h"
+#include "target/debug_sections.h"
 #include "target/relocatable.h"
 
-static struct dwfind_error *create(struct image *image, void **value)
+enum {
+	ALL_GROUPS = DEBUG_FUNCTIONS | DEBUG_LOCATIONS | DEBUG_FRAMES | DEBUG_ARANGES,
+};
+
+struct loaded_debug_file {
+	struct debug_file file;
+	struct elf_file *alt;
+	struct dwfind_error *alt_error;
+	pthread_mutex_t lock; /* Guards `packed`. */
+	packed_list packed;
+	atomic_uint loaded_groups;
+};
+
+static void destroy(void *value)
+{
+	struct loaded_debug_file *loaded = value;
+	elf_file_release(&loaded->alt);
+	dwfind_error_free(loaded->alt_error);
+	debug_sections_release(&loaded->packed);
+	free(loaded);
+}
+
+static struct dwfind_error *load_groups(struct image *image, struct loaded_debug_file *loaded,
+					enum debug_sections groups)
+{
+	if ((atomic_load(&loaded->loaded_groups) & groups) == groups)
+		return NULL;
+	HOLD_LOCK(&loaded->lock);
+	TRY(debug_sections_load(image->context, &loaded->packed, groups));
+	atomic_fetch_or(&loaded->loaded_groups, groups);
+	return NULL;
+}
+
+static struct dwfind_error *attach_alt(struct image *image, const struct elf_file *file,
+				       struct loaded_debug_file *loaded)
+{
+	loaded->file.alt_error = loaded->alt_error =
+		find_dwz_file(image, file, &loaded->file.alt_path, &loaded->alt);
+	if (!loaded->alt)
+		return NULL;
+	loaded->file.alt_path = loaded->alt->path;
+	loaded->file.alt_elf = loaded->alt->elf;
+	return debug_sections_prepare(loaded->alt, &loaded->packed);
+}
+
+static struct dwfind_error *prepare(struct image *image, struct elf_file *file,
+				    struct loaded_debug_file *loaded)
+{
+	TRY(debug_sections_prepare(file, &loaded->packed));
+	TRY(attach_alt(image, file, loaded));
+	if (file->header.e_type != ET_REL)
+		return NULL;
+	TRY(load_groups(image, loaded, (enum debug_sections)ALL_GROUPS));
+	return relocatable_fix_dwarf(file);
+}
+
+static struct dwfind_error *create_from(struct image *image, struct elf_file *file, void **value)
+{
+	struct loaded_debug_file *loaded = malloc(sizeof(*loaded));
+	TRY_ALLOC(loaded);
+	*loaded = (struct loaded_debug_file){.file = {.path = file->path, .elf = file->elf},
+					     .lock = PTHREAD_MUTEX_INITIALIZER};
+	struct dwfind_error *error = prepare(image, file, loaded);
+	if (error)
+		destroy(loaded);
+	else
+		*value = loaded;
+	return error;
+}
+
+static struct dwfind_error *create_full(struct image *image, void **value)
 {
 	struct elf_file *file;
 	TRY(image_dwarf_file(image, &file));
-	if (image->kind == IMAGE_MODULE)
-		TRY(relocatable_fix_dwarf(file));
-	VECTOR_FOREACH(section, &file->sections) {
-		if (debug_section_suffix(section->name))
-			elf_getdata(section->handle, NULL);
-	}
-	struct debug_file *debug = calloc(1, sizeof(*debug));
-	TRY_ALLOC(debug);
-	*debug = (struct debug_file){.path = file->path, .elf = file->elf};
-	*value = debug;
-	return NULL;
+	return create_from(image, file, value);
+}
+
+static struct dwfind_error *create_frames_only(struct image *image, void **value)
+{
+	return create_from(image, image->file, value);
+}
+
+/* A file may keep its unwind rules and no other DWARF. */
+static bool has_only_frames(const struct image *image)
+{
+	return elf_file_has_debug_section(image->file, "frame") &&
+	       !elf_file_has_debug_section(image->file, "info");
 }
 
 struct dwfind_error *image_debug_file(struct image *image, enum debug_sections needed,
 				      const struct debug_file **file)
 {
-	static const struct image_extra kind = {create, free};
+	static const struct image_extra full = {create_full, destroy};
+	static const struct image_extra frames_only = {create_frames_only, destroy};
 	void *value;
-	(void)needed;
-	TRY(image_extra(image, &kind, &value));
-	*file = value;
+	TRY(image_extra(image,
+			needed == DEBUG_FRAMES && has_only_frames(image) ? &frames_only : &full,
+			&value));
+	struct loaded_debug_file *loaded = value;
+	TRY(load_groups(image, loaded, needed));
+	*file = &loaded->file;
 	return NULL;
-}
-
-static bool is_section_for(const char *section_name, const char *name)
-{
-	const char *suffix = section_name ? debug_section_suffix(section_name) : NULL;
-	if (!suffix || !starts_with(suffix, name))
-		return false;
-	suffix += strlen(name);
-	return *suffix == '\0' || strcmp(suffix, ".dwo") == 0;
 }
 
 struct bytes debug_section(Elf *elf, const char *name)
@@ -50,10 +119,12 @@ struct bytes debug_section(Elf *elf, const char *name)
 		GElf_Shdr header;
 		/* Like libdw, pass over the type units that an object file keeps in groups. */
 		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
-		    (header.sh_flags & (SHF_GROUP | SHF_COMPRESSED)) ||
-		    !is_section_for(elf_strptr(elf, names, header.sh_name), name))
+		    (header.sh_flags & (SHF_GROUP | SHF_COMPRESSED)))
 			continue;
-		const Elf_Data *data = elf_getdata(section, NULL);
+		const char *suffix =
+			debug_section_suffix(elf_strptr(elf, names, header.sh_name) ?: "");
+		const Elf_Data *data =
+			is_debug_section_for(suffix, name) ? elf_getdata(section, NULL) : NULL;
 		if (data && data->d_buf)
 			return (struct bytes){data->d_buf, data->d_size};
 	}

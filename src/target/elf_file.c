@@ -1,12 +1,12 @@
 #include "target/elf_file.h"
 
 #include "base/text.h"
+#include "target/files.h"
 #include "target/inflate.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static struct dwfind_error *unreadable(const struct elf_file *file, const char *cause)
 {
@@ -131,8 +131,10 @@ static struct dwfind_error *map_file(struct elf_file *file)
 	if (stat(file->path, &status) == 0)
 		TRY(check_file_type(file, &status));
 	file->fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (file->fd < 0)
+	if (file->fd < 0 || fstat(file->fd, &status) != 0)
 		return error_new(DWFIND_ERROR_UNREADABLE, "cannot open %s: %m", file->path);
+	file->device = status.st_dev;
+	file->inode = status.st_ino;
 	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
 	if (!file->elf)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s is truncated or damaged: %s",
@@ -157,10 +159,8 @@ struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
 	}
 	TRY(read_headers(file));
 	/* A process may have more libraries than we may have descriptors. */
-	if (!elf_file_has_debug_section(file, "info") && elf_cntl(file->elf, ELF_C_FDDONE) == 0) {
-		close(file->fd);
-		file->fd = -1;
-	}
+	if (!elf_file_has_debug_section(file, "info") && elf_cntl(file->elf, ELF_C_FDDONE) == 0)
+		close_pointee(&file->fd);
 	*opened = TAKE(file);
 	return NULL;
 }
@@ -185,8 +185,7 @@ void elf_file_release(struct elf_file **pointer)
 	if (!file)
 		return;
 	elf_end(file->elf);
-	if (file->fd >= 0)
-		close(file->fd);
+	close_pointee(&file->fd);
 	free(file->buffer);
 	vector_release(&file->sections);
 	vector_release(&file->segments);
@@ -196,7 +195,7 @@ void elf_file_release(struct elf_file **pointer)
 
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
 {
-	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+	VECTOR_FOREACH(section, &file->sections) {
 		if (strcmp(section->name, name) == 0)
 			return section;
 	}
@@ -205,7 +204,7 @@ struct elf_section *elf_file_section(const struct elf_file *file, const char *na
 
 struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type)
 {
-	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+	VECTOR_FOREACH(section, &file->sections) {
 		if (section->header.sh_type == type)
 			return section;
 	}
@@ -224,9 +223,17 @@ const char *debug_section_suffix(const char *name)
 	return is_debug ? strchr(name, '_') + 1 : NULL;
 }
 
+bool is_debug_section_for(const char *suffix, const char *name)
+{
+	if (!suffix || !starts_with(suffix, name))
+		return false;
+	suffix += strlen(name);
+	return *suffix == '\0' || strcmp(suffix, ".dwo") == 0;
+}
+
 bool elf_file_has_debug_section(const struct elf_file *file, const char *suffix)
 {
-	for (__typeof__(file->sections.items + 0) section = file->sections.items; section && section < file->sections.items + file->sections.count; section++) {
+	VECTOR_FOREACH(section, &file->sections) {
 		if (section->header.sh_type != SHT_NOBITS && section->header.sh_size > 0 &&
 		    compare_strings(debug_section_suffix(section->name), suffix) == 0)
 			return true;

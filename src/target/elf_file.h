@@ -25,6 +25,8 @@ struct elf_file {
 	VECTOR(GElf_Phdr) segments;
 	int fd;	      /* Kept where there is DWARF: libdw looks beside it for split units. */
 	void *buffer; /* What `bytes` points to, unless they are mapped. */
+	uint64_t device;
+	uint64_t inode; /* 0 for a file that is only in memory. */
 	struct arena arena;
 };
 
@@ -43,6 +45,8 @@ struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_W
 struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section);
 /* What follows ".debug_" or ".zdebug_" in a section's name, or NULL. */
 const char *debug_section_suffix(const char *name);
+/* Whether that suffix, which may be NULL, is `name` or its split form. */
+bool is_debug_section_for(const char *suffix, const char *name);
 bool elf_file_has_debug_section(const struct elf_file *file, const char *suffix);
 
 static inline bool elf_file_is_big_endian(const struct elf_file *file)

@@ -3,6 +3,10 @@
 #include "target/relocatable.h"
 #include "target/root.h"
 
+enum {
+	PERF_BUILD_ID_SIZE = 20,
+};
+
 static enum image_kind detect_kind(const struct elf_file *file)
 {
 	if (file->header.e_type == ET_REL)
@@ -122,15 +126,6 @@ struct dwfind_error *context_root(const struct dwfind_context *context, struct a
 	return NULL;
 }
 
-struct dwfind_error *image_open(struct dwfind_context *context, const char *path,
-				struct image **image)
-{
-	AUTO_ARENA struct arena arena = {0};
-	const char *root;
-	TRY(context_root(context, &arena, &root));
-	return image_open_in(context, root, path, image);
-}
-
 struct dwfind_error *image_open_memory(struct dwfind_context *context, const char *name,
 				       struct bytes bytes, struct image **image)
 {
@@ -183,6 +178,11 @@ const char *image_probe_path(const struct image *image)
 	return image->probe_path;
 }
 
+const char *image_root(const struct image *image)
+{
+	return image->root;
+}
+
 const char *image_module_name(const struct image *image)
 {
 	return image->module_name;
@@ -208,6 +208,15 @@ struct bytes image_build_id(const struct image *image)
 	return image->file->build_id;
 }
 
+bool is_same_build(struct bytes wanted, struct bytes actual)
+{
+	if (wanted.size != PERF_BUILD_ID_SIZE || actual.size == 0)
+		return bytes_equal(wanted, actual);
+	uint8_t fitted[PERF_BUILD_ID_SIZE] = {0};
+	memcpy(fitted, actual.data, actual.size < sizeof(fitted) ? actual.size : sizeof(fitted));
+	return memcmp(fitted, wanted.data, sizeof(fitted)) == 0;
+}
+
 static const struct placed_section *placed_section_at(const struct image *image, uint64_t address)
 {
 	const struct placed_section *placed = image->sections.items;
@@ -227,7 +236,7 @@ const struct section *image_section_at(const struct image *image, uint64_t addre
 
 const struct section *image_section_named(const struct image *image, const char *name)
 {
-	for (__typeof__(image->sections.items + 0) placed = image->sections.items; placed && placed < image->sections.items + image->sections.count; placed++) {
+	VECTOR_FOREACH(placed, &image->sections) {
 		if (strcmp(placed->section.name, name) == 0)
 			return &placed->section;
 	}

@@ -49,6 +49,8 @@ const char *image_path(const struct image *image);
 /* The absolute path by which the kernel reaches the file. Under a sysroot, that machine's kernel.
  */
 const char *image_probe_path(const struct image *image);
+/* The sysroot or the root of its process, as target/root.h takes it. */
+const char *image_root(const struct image *image);
 const char *image_module_name(const struct image *image);
 /* NULL for a machine that has no descriptor. */
 const struct arch *image_arch(const struct image *image);
@@ -56,6 +58,8 @@ bool image_is_big_endian(const struct image *image);
 /* In a module, each section header has the address that the section was given. */
 Elf *image_elf(const struct image *image);
 struct bytes image_build_id(const struct image *image);
+/* Allows for perf, which cuts or pads the build IDs that it records to one length. */
+bool is_same_build(struct bytes wanted, struct bytes actual);
 
 /* These are quick, and safe on any thread. */
 const struct section *image_section_at(const struct image *image, uint64_t address);

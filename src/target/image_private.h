@@ -21,6 +21,7 @@ struct image {
 	const char *probe_path;
 	const char *root;	/* Where its debug files and libraries are; see root.h. */
 	const char *inner_path; /* What `root` calls it; NULL where it lies outside. */
+	const char *debug_hint; /* One more place for its debug file, or NULL. */
 	const char *module_name;
 	/* Why there is no debuginfo, for an image that only stands in for a missing file. */
 	struct dwfind_error *missing;
@@ -43,6 +44,9 @@ MUST_USE struct dwfind_error *image_adopt(struct dwfind_context *context, const 
 					  struct elf_file *file, struct image **image);
 MUST_USE struct dwfind_error *image_open_in(struct dwfind_context *context, const char *root,
 					    const char *path, struct image **image);
+/* `name` is a path as `root` sees it, or the bare name of a program or a library there. */
+MUST_USE struct dwfind_error *image_open_in_root(struct dwfind_context *context, const char *root,
+						 const char *name, struct image **image);
 void image_release(struct image **image);
 void image_destroy_extras(struct image *image);
 

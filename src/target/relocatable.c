@@ -1,7 +1,7 @@
 #include "target/relocatable.h"
 
 #include "base/text.h"
-#include "target/root.h"
+#include "target/files.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -64,7 +64,7 @@ static const struct elf_section *next_named(const struct elf_file *file, const c
 struct dwfind_error *relocatable_copy_layout(struct elf_file *file, const struct elf_file *model)
 {
 	uint64_t unused = FIRST_ADDRESS;
-	for (__typeof__(model->sections.items + 0) section = model->sections.items; section && section < model->sections.items + model->sections.count; section++) {
+	VECTOR_FOREACH(section, &model->sections) {
 		if (is_allocated(section))
 			unused = address_after(section);
 	}
@@ -131,7 +131,7 @@ struct dwfind_error *relocatable_fix_dwarf(struct elf_file *file)
 
 const char *module_name_from_path(const char *path, struct arena *arena)
 {
-	const char *file_name = path_file_name(path);
+	const char *file_name = path_last_component(path);
 	char *name = arena_strndup(arena, file_name, strcspn(file_name, "."));
 	for (char *dash = name; dash && (dash = strchr(dash, '-'));)
 		*dash = '_';

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -44,32 +46,43 @@ const char *root_resolve(struct arena *arena, const char *root, const char *path
 	return path ? walked : NULL;
 }
 
+const char *root_resolve_in(struct arena *arena, const char *root, const char *folder,
+			    const char *name)
+{
+	const char *path = join(arena, folder, name, strlen(name));
+	return path ? root_resolve(arena, root, path) : NULL;
+}
+
+static int compare_versions(const void *left, const void *right)
+{
+	return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void close_folder(DIR **folder)
+{
+	if (*folder)
+		closedir(*folder);
+}
+
+struct dwfind_error *root_list(struct arena *arena, const char *root, const char *folder,
+			       const char *pattern, path_list *names)
+{
+	TRY_ALLOC(folder = root_resolve(arena, root, folder));
+	CLEANUP(close_folder) DIR *listing = opendir(folder);
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)
+			continue;
+		const char *name = arena_strdup(arena, entry->d_name);
+		TRY_ALLOC(name);
+		TRY(VECTOR_PUSH(names, name));
+	}
+	VECTOR_SORT(names, compare_versions);
+	return NULL;
+}
+
 const char *root_inner_path(const char *root, const char *path)
 {
 	if (!root)
 		return path;
 	return starts_with(path, root) && path[strlen(root)] == '/' ? path + strlen(root) : NULL;
-}
-
-const char *path_canonical(struct arena *arena, const char *path)
-{
-	char resolved[PATH_MAX];
-	return arena_strdup(arena, realpath(path, resolved) ? resolved : path);
-}
-
-const char *path_folder(struct arena *arena, const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? arena_strndup(arena, path, (size_t)(slash - path)) : ".";
-}
-
-const char *path_file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
-bool path_exists(const char *path)
-{
-	return access(path, F_OK) == 0;
 }

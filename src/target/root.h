@@ -2,22 +2,22 @@
 #ifndef TARGET_ROOT_H
 #define TARGET_ROOT_H
 
-#include "base/arena.h"
+#include "base/vector.h"
+#include "target/files.h"
 
-#include <stdbool.h>
+typedef VECTOR(const char *) path_list;
 
 /*
  * The path here of what `root` calls `path`. Neither ".." nor an absolute symbolic link leads out
  * of the root. The file need not exist. NULL without memory.
  */
 const char *root_resolve(struct arena *arena, const char *root, const char *path);
+const char *root_resolve_in(struct arena *arena, const char *root, const char *folder,
+			    const char *name);
+/* Appends the names in a folder that match `pattern`, lowest version first. */
+MUST_USE struct dwfind_error *root_list(struct arena *arena, const char *root, const char *folder,
+					const char *pattern, path_list *names);
 /* What `root` calls a path here, as a part of that path; NULL where it lies outside. */
 const char *root_inner_path(const char *root, const char *path);
-
-/* Absolute, and with no symbolic link, if the file exists. NULL without memory. */
-const char *path_canonical(struct arena *arena, const char *path);
-const char *path_folder(struct arena *arena, const char *path);
-const char *path_file_name(const char *path);
-bool path_exists(const char *path);
 
 #endif

@@ -148,6 +148,41 @@ struct dwfind_error *symbols_named(const struct symbols *symbols, const char *na
 	return NULL;
 }
 
+/* `wanted` maps each name to the place for its symbol. */
+static struct dwfind_error *scan_globals(const struct symbols *symbols,
+					 const struct symbol_table *table, size_t first_number,
+					 const struct map *wanted, const bool *is_initial)
+{
+	for (size_t index = table->first_global; index < table->count; index++) {
+		struct symbol_entry entry = symbol_table_entry(table, index);
+		const char *name = symbol_table_name(table, &entry);
+		const struct symbol **place =
+			is_initial[(uint8_t)name[0]] ? map_get_string(wanted, name) : NULL;
+		if (!place || *place || GELF_ST_BIND(entry.info) == STB_LOCAL)
+			continue;
+		AUTO_VECTOR symbol_list matches = {0};
+		TRY(add_match(&(struct query){symbols, name, &matches}, first_number + index));
+		*place = matches.count > 0 ? matches.items[0] : NULL;
+	}
+	return NULL;
+}
+
+struct dwfind_error *symbols_find_globals(const struct symbols *symbols, const char *const *names,
+					  size_t count, const struct symbol **found)
+{
+	AUTO_MAP struct map wanted = {0};
+	bool is_initial[UINT8_MAX + 1] = {false};
+	for (size_t i = 0; i < count; i++) {
+		found[i] = NULL;
+		is_initial[(uint8_t)names[i][0]] = true;
+		TRY(map_put_string(&wanted, names[i], &found[i]));
+	}
+	const struct symbol_table *dynamic = &symbols->tables[DYNAMIC_TABLE];
+	TRY(scan_globals(symbols, dynamic, 0, &wanted, is_initial));
+	return scan_globals(symbols, &symbols->tables[FULL_TABLE], dynamic->count, &wanted,
+			    is_initial);
+}
+
 void name_lookup_free(struct name_lookup *names)
 {
 	if (!names)

@@ -56,6 +56,7 @@ struct dwfind_error *symbol_table_open(const struct elf_file *file, GElf_Word ty
 				 section->name, file->path);
 	table->entries = section->stored.data;
 	table->count = section->stored.size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+	table->first_global = section->header.sh_info;
 	table->strings = strings;
 	if (type == SHT_DYNSYM)
 		return read_versions(table);

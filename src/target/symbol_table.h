@@ -9,6 +9,7 @@ struct symbol_table {
 	const struct elf_file *file;
 	const uint8_t *entries;
 	size_t count;
+	size_t first_global;
 	struct bytes strings; /* Its last byte is 0. */
 	struct bytes large_section_indices;
 	struct bytes version_indices;

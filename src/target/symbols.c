@@ -34,16 +34,14 @@ static struct dwfind_error *open_mini_debuginfo(const struct image *image, struc
 
 static bool has_full_table(const struct elf_file *file)
 {
-	return file && elf_file_section_of_type(file, SHT_SYMTAB);
+	return elf_file_section_of_type(file, SHT_SYMTAB);
 }
 
 /* A debug file's table comes first, since stripping may have thinned the image's own. */
 static struct dwfind_error *open_tables(struct image *image, struct symbols *symbols)
 {
-	struct elf_file *full = NULL;
-	AUTO_ERROR struct dwfind_error *missing = image_dwarf_file(image, &full);
-	if (missing && dwfind_error_code(missing) == DWFIND_ERROR_NO_MEMORY)
-		return TAKE(missing);
+	struct elf_file *full;
+	TRY(image_fullest_file(image, &full));
 	if (!has_full_table(full))
 		full = image->file;
 	if (!has_full_table(full)) {

@@ -1,9 +1,11 @@
 #include "target/target_private.h"
 
-struct dwfind_error *target_new(struct dwfind_context *context, struct dwfind_target **target)
+struct dwfind_error *target_new(struct dwfind_context *context, enum target_origin origin,
+				struct dwfind_target **target)
 {
 	TRY_ALLOC(*target = calloc(1, sizeof(**target)));
 	(*target)->context = context;
+	(*target)->origin = origin;
 	return NULL;
 }
 
@@ -15,11 +17,12 @@ struct dwfind_error *target_add(struct dwfind_target *target, struct image *imag
 	return error;
 }
 
-struct dwfind_error *target_of_image(struct image *image, struct dwfind_target **opened)
+struct dwfind_error *target_of_image(struct image *image, enum target_origin origin,
+				     struct dwfind_target **opened)
 {
 	AUTO_IMAGE struct image *owned = image;
 	AUTO_TARGET struct dwfind_target *target = NULL;
-	TRY(target_new(image->context, &target));
+	TRY(target_new(image->context, origin, &target));
 	TRY(target_add(target, TAKE(owned)));
 	*opened = TAKE(target);
 	return NULL;
@@ -42,6 +45,11 @@ void dwfind_target_close(struct dwfind_target *target)
 void target_release(struct dwfind_target **target)
 {
 	dwfind_target_close(TAKE(*target));
+}
+
+enum target_origin target_origin(const struct dwfind_target *target)
+{
+	return target->origin;
 }
 
 struct dwfind_context *target_context(const struct dwfind_target *target)

@@ -6,6 +6,13 @@
 
 #include <dwfind/target.h>
 
+enum target_origin {
+	TARGET_FILE,
+	TARGET_PROCESS,
+	TARGET_RUNNING_KERNEL,
+};
+
+enum target_origin target_origin(const struct dwfind_target *target);
 struct dwfind_context *target_context(const struct dwfind_target *target);
 /* At least 1. The program or kernel is image 0. */
 size_t target_image_count(const struct dwfind_target *target);

@@ -15,6 +15,7 @@ struct image_mapping {
 
 struct dwfind_target {
 	struct dwfind_context *context;
+	enum target_origin origin;
 	VECTOR(struct image *) images;
 	VECTOR(struct image_mapping) mappings; /* By address. */
 	VECTOR(struct image *) modules;
@@ -22,11 +23,12 @@ struct dwfind_target {
 
 #define AUTO_TARGET CLEANUP(target_release)
 
-MUST_USE struct dwfind_error *target_new(struct dwfind_context *context,
+MUST_USE struct dwfind_error *target_new(struct dwfind_context *context, enum target_origin origin,
 					 struct dwfind_target **target);
 /* Both take `image` over, even on failure. */
 MUST_USE struct dwfind_error *target_add(struct dwfind_target *target, struct image *image);
-MUST_USE struct dwfind_error *target_of_image(struct image *image, struct dwfind_target **target);
+MUST_USE struct dwfind_error *target_of_image(struct image *image, enum target_origin origin,
+					      struct dwfind_target **target);
 void target_release(struct dwfind_target **target);
 
 #endif

@@ -1,0 +1,33 @@
+/*
+ * A file's debug sections, inflated on demand behind libelf's back.
+ *
+ * Each compressed section is given its final address and size at once, and libelf is told that it
+ * is plain. The bytes arrive when its group is loaded, so libdw handles never need reopening.
+ */
+#ifndef TARGET_DEBUG_SECTIONS_H
+#define TARGET_DEBUG_SECTIONS_H
+
+#include "target/debug_file.h"
+#include "target/elf_file.h"
+#include "target/inflate.h"
+
+struct packed_section {
+	const struct elf_file *file;
+	const char *name;
+	enum debug_sections group;
+	enum compression compression;
+	struct bytes stream;
+	void *memory; /* A mapping of its own. */
+	size_t size;
+	bool is_loaded;
+};
+
+typedef VECTOR(struct packed_section) packed_list;
+
+/* Appends the compressed sections of `file`. After it, reading debug sections changes nothing. */
+MUST_USE struct dwfind_error *debug_sections_prepare(struct elf_file *file, packed_list *packed);
+MUST_USE struct dwfind_error *debug_sections_load(struct dwfind_context *context,
+						  packed_list *packed, enum debug_sections groups);
+void debug_sections_release(packed_list *packed);
+
+#endif

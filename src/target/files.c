@@ -1,0 +1,77 @@
+#include "target/files.h"
+
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	MAX_TEXT_FILE_SIZE = 256 << 20,
+};
+
+const char *path_canonical(struct arena *arena, const char *path)
+{
+	char resolved[PATH_MAX];
+	return arena_strdup(arena, realpath(path, resolved) ? resolved : path);
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? arena_strndup(arena, path, (size_t)(slash - path)) : ".";
+}
+
+bool path_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+bool path_is_file(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static struct dwfind_error *read_into_arena(struct arena *arena, const char *path, char **text,
+					    size_t *size)
+{
+	AUTO_CLOSE int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	AUTO_TEXT struct text content = {0};
+	char block[BUFSIZ];
+	for (ssize_t got; fd >= 0 && !content.failed && content.bytes.count < MAX_TEXT_FILE_SIZE &&
+			  (got = read(fd, block, sizeof(block))) > 0;)
+		text_append_bytes(&content, block, (size_t)got);
+	*size = content.bytes.count;
+	TRY_ALLOC(*text = text_finish(&content, arena));
+	return NULL;
+}
+
+struct dwfind_error *read_whole_file(struct arena *arena, const char *path, struct bytes *bytes)
+{
+	char *text;
+	TRY(read_into_arena(arena, path, &text, &bytes->size));
+	bytes->data = (const uint8_t *)text;
+	return NULL;
+}
+
+struct dwfind_error *read_text_file(struct arena *arena, const char *path, char **text)
+{
+	size_t size;
+	return read_into_arena(arena, path, text, &size);
+}
+
+void close_pointee(int *fd)
+{
+	if (*fd >= 0)
+		close(take_descriptor(fd));
+}
+
+int take_descriptor(int *fd)
+{
+	int taken = *fd;
+	*fd = -1;
+	return taken;
+}

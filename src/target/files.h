@@ -1,0 +1,26 @@
+/* Small helpers over the file system. */
+#ifndef TARGET_FILES_H
+#define TARGET_FILES_H
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/path.h"
+
+/* Absolute, and with no symbolic link, if the file exists. NULL without memory. */
+const char *path_canonical(struct arena *arena, const char *path);
+const char *path_folder(struct arena *arena, const char *path);
+bool path_exists(const char *path);
+bool path_is_file(const char *path);
+
+/* For small files, and those of /proc. What is no readable regular file reads as empty. */
+MUST_USE struct dwfind_error *read_whole_file(struct arena *arena, const char *path,
+					      struct bytes *bytes);
+MUST_USE struct dwfind_error *read_text_file(struct arena *arena, const char *path, char **text);
+
+#define AUTO_CLOSE CLEANUP(close_pointee)
+
+/* Both leave -1 behind. A descriptor below 0 is none. */
+void close_pointee(int *fd);
+int take_descriptor(int *fd);
+
+#endif

@@ -1,0 +1,212 @@
+/* Finding a kernel's modules by name. */
+#include "target/debug_search.h"
+#include "target/file_search.h"
+#include "target/relocatable.h"
+#include "target/root.h"
+#include "target/running_kernel.h"
+#include "target/symbols.h"
+#include "target/target_private.h"
+
+#include <fnmatch.h>
+#include <fts.h>
+
+#define BANNER_START "Linux version "
+
+static bool is_module_file_name(const char *name)
+{
+	return ends_with(name, ".ko") || fnmatch("*.ko.*z", name, 0) == 0 ||
+	       ends_with(name, ".ko.zst") || ends_with(name, ".ko.debug");
+}
+
+/* The kernel takes '-' and '_' for the same. A file's name has its endings after that. */
+static bool is_name_of_module(const char *name, const char *file_name)
+{
+	for (; *name; name++, file_name++) {
+		if (*name != *file_name &&
+		    !(strchr("-_", *name) && *file_name && strchr("-_", *file_name)))
+			return false;
+	}
+	return *file_name == '.' || *file_name == '\0';
+}
+
+/* As for depmod, a module in "updates" overrides the one that came with the kernel. */
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+	return ORDER(strcmp((*a)->fts_name, "updates") != 0, strcmp((*b)->fts_name, "updates") != 0)
+		       ?: strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static struct dwfind_error *try_tree(struct file_search *search, const char *path, const char *name)
+{
+	TRY_ALLOC(path);
+	if (search->is_over || !search_is_new(search, path))
+		return NULL;
+	char *paths[] = {arena_strdup(&search->arena, path), NULL};
+	TRY_ALLOC(paths[0]);
+	FTS *walk = fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
+			     compare_entries);
+	for (const FTSENT *entry; walk && !search->is_over && (entry = fts_read(walk));) {
+		if (is_name_of_module(name, entry->fts_name) &&
+		    is_module_file_name(entry->fts_name))
+			search_try(search, NULL, "%s", entry->fts_path);
+	}
+	if (walk)
+		fts_close(walk);
+	text_printf(&search->tried, "\n  %s/", path);
+	return NULL;
+}
+
+static struct dwfind_error *try_release_tree(struct file_search *search, struct debug_folder base,
+					     const char *release, const char *name)
+{
+	const char *folder = arena_printf(&search->arena, "%s/lib/modules", base.path);
+	TRY_ALLOC(folder);
+	return try_tree(search, root_resolve_in(&search->arena, base.root, folder, release), name);
+}
+
+static struct dwfind_error *try_build_tree(struct file_search *search, const char *folder,
+					   const char *name)
+{
+	TRY_ALLOC(folder);
+	const char *list = root_resolve_in(&search->arena, NULL, folder, "modules.order");
+	TRY_ALLOC(list);
+	return path_exists(list) ? try_tree(search, folder, name) : NULL;
+}
+
+static struct dwfind_error *release_of(struct image *kernel, struct arena *arena,
+				       const char **release)
+{
+	const struct symbols *symbols;
+	AUTO_VECTOR symbol_list banners = {0};
+	TRY(image_symbols(kernel, &symbols));
+	TRY(symbols_named(symbols, "linux_banner", &banners));
+	const char *banner =
+		banners.count > 0 ? string_at(image_bytes_at(kernel, banners.items[0]->address), 0)
+				  : "";
+	const char *file_name = path_last_component(kernel->path);
+	const char *start = path_last_component(path_folder(arena, kernel->probe_path) ?: "");
+	if (starts_with(banner, BANNER_START))
+		start = banner + strlen(BANNER_START);
+	else if (starts_with(file_name, "vmlinux-"))
+		start = file_name + strlen("vmlinux-");
+	TRY_ALLOC(*release = arena_strndup(arena, start, strcspn(start, " /")));
+	return NULL;
+}
+
+/* What lies beside a vmlinux is surely of its build, which this machine's modules may not be. */
+static struct dwfind_error *try_places_of(struct file_search *search, const char *root,
+					  const struct image *kernel, const char *release,
+					  const char *name)
+{
+	const char *path = path_canonical(&search->arena, kernel->file->path);
+	TRY_ALLOC(path);
+	TRY(search_set_debug_folders(search, root, path));
+	TRY(try_build_tree(search, path_folder(&search->arena, path), name));
+	VECTOR_FOREACH(debug, &search->debug_folders) {
+		/* An installed module has its code, which a debug file may lack. */
+		if (strcmp(debug->path, SYSTEM_DEBUG_FOLDER) == 0 && (debug->root || !root))
+			TRY(try_release_tree(search, (struct debug_folder){debug->root, ""},
+					     release, name));
+		if (debug->root || !root || strcmp(debug->path, SYSTEM_DEBUG_FOLDER) != 0)
+			TRY(try_release_tree(search, *debug, release, name));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *try_running_places(struct file_search *search, const char *root,
+					       const char *release, const char *name)
+{
+	TRY(running_build_id(&search->arena, name, &search->build_id));
+	TRY(search_set_debug_folders(search, root, NULL));
+	TRY(try_release_tree(search, (struct debug_folder){root, ""}, release, name));
+	VECTOR_FOREACH(debug, &search->debug_folders)
+		TRY(try_release_tree(search, *debug, release, name));
+	const char *build = arena_printf(&search->arena, "/lib/modules/%s/build", release);
+	TRY_ALLOC(build);
+	TRY(try_build_tree(search, root_resolve(&search->arena, root, build), name));
+	search_try_build_id(search, ".debug");
+	search_try_debuginfod(search, FETCH_DEBUGINFO, name);
+	return NULL;
+}
+
+/* With no `kernel`, it is a module of the running one. */
+static struct dwfind_error *open_by_name(struct dwfind_context *context, struct image *kernel,
+					 const char *name, struct image **module)
+{
+	AUTO_SEARCH struct file_search search = {.context = context};
+	const char *root, *release;
+	TRY(context_root(context, &search.arena, &root));
+	TRY_ALLOC(name = module_name_from_path(name, &search.arena));
+	if (kernel) {
+		TRY(release_of(kernel, &search.arena, &release));
+		TRY(try_places_of(&search, root, kernel, release, name));
+	} else {
+		TRY_ALLOC(release = running_kernel_release(&search.arena));
+		TRY(try_running_places(&search, root, release, name));
+	}
+	VECTOR_FOREACH(folder, &context->debug_dirs) {
+		search_try(&search, NULL, "%s/%s.ko", *folder, name);
+	}
+	TRY(search_status(&search));
+	if (!search.found) {
+		struct dwfind_error *error =
+			error_new(DWFIND_ERROR_UNREADABLE, "found no module %s for the kernel %s",
+				  name, release);
+		return error_add_line(search_add_tried(&search, error),
+				      "name its .ko file; or, if it is built into the kernel, ask "
+				      "the kernel itself");
+	}
+	context_detail(context, "the module %s is %s", name, search.found->path);
+	return image_adopt(context, root, TAKE(search.found), module);
+}
+
+static struct dwfind_error *open_module(struct dwfind_context *context, const char *name,
+					const char *vmlinux, struct image **module)
+{
+	if (strchr(name, '/') || is_module_file_name(name) ||
+	    (strchr(name, '.') && path_is_file(name)))
+		return image_open(context, name, module);
+	AUTO_IMAGE struct image *kernel = NULL;
+	if (vmlinux)
+		TRY(image_open(context, vmlinux, &kernel));
+	return open_by_name(context, kernel, name, module);
+}
+
+struct dwfind_error *dwfind_target_open_module(struct dwfind_context *context, const char *name,
+					       const char *vmlinux, struct dwfind_target **target)
+{
+	AUTO_IMAGE struct image *module = NULL;
+	TRY(open_module(context, name, vmlinux, &module));
+	if (module->kind != IMAGE_MODULE)
+		return error_new(DWFIND_ERROR_UNREADABLE,
+				 "%s is not a kernel module: it is a linked file", module->path);
+	return target_of_image(TAKE(module), TARGET_FILE, target);
+}
+
+static struct image *opened_module(const struct dwfind_target *target, const char *name)
+{
+	struct image *first = target_image(target, 0);
+	if (first->kind == IMAGE_MODULE && is_name_of_module(name, first->module_name))
+		return first;
+	VECTOR_FOREACH(module, &target->modules) {
+		if (is_name_of_module(name, (*module)->module_name ?: ""))
+			return *module;
+	}
+	return NULL;
+}
+
+struct dwfind_error *target_module(struct dwfind_target *target, const char *name,
+				   struct image **module)
+{
+	if ((*module = opened_module(target, name)))
+		return NULL;
+	struct image *kernel = target_image(target, 0);
+	if (kernel->kind != IMAGE_KERNEL)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "%s is not a kernel, so it has no module %s", kernel->path, name);
+	TRY(VECTOR_RESERVE(&target->modules, 1));
+	TRY(open_by_name(target->context, target->origin == TARGET_RUNNING_KERNEL ? NULL : kernel,
+			 name, module));
+	target->modules.items[target->modules.count++] = *module;
+	return NULL;
+}

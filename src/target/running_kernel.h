@@ -1,0 +1,15 @@
+/* What the running kernel tells about itself. */
+#ifndef TARGET_RUNNING_KERNEL_H
+#define TARGET_RUNNING_KERNEL_H
+
+#include "target/elf_file.h"
+
+/* NULL without memory. */
+const char *running_kernel_release(struct arena *arena);
+/* Of a loaded module, or with NULL of the kernel. Empty where it is not told. */
+MUST_USE struct dwfind_error *running_build_id(struct arena *arena, const char *module,
+					       struct bytes *id);
+/* An ELF file with the symbols of /proc/kallsyms, at their present addresses, and nothing else. */
+MUST_USE struct dwfind_error *running_kernel_symbols(struct elf_file **file);
+
+#endif

@@ -24,7 +24,7 @@ struct dwfind_listing {
 	/* The closing brace, or without source the last line with code. For a file, the last
 	 * listed. */
 	unsigned end_line;
-	unsigned first_line;		 /* Where the part that was asked for starts. */
+	unsigned first_line;		 /* Where the part asked for starts; 0 for a whole file. */
 	const struct dwfind_line *lines; /* Without source, only those that can be probed. */
 };
 

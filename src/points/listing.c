@@ -73,7 +73,7 @@ static struct dwfind_error *add_lines(struct arena *arena, const struct source_t
 	uint32_t last_with_text = source ? lesser(source_line_count(source), last) : 0;
 	const struct dwfind_line **link = &listing->lines;
 	size_t next_site = 0;
-	for (uint64_t number = listing->first_line;
+	for (uint64_t number = listing->first_line ? listing->first_line : 1;
 	     number <= last_with_text || next_site < sites.count; number++) {
 		struct dwfind_line *line = ARENA_NEW(arena, struct dwfind_line, 1);
 		TRY_ALLOC(line);
@@ -104,7 +104,9 @@ static struct dwfind_error *add_listing(struct lister *lister, struct dwfind_lis
 	if (header.function)
 		TRY_ALLOC(listing->function = arena_strdup(arena, header.function));
 	listing->source = source ? source->path : NULL;
-	TRY(add_lines(arena, source, sites_between(sites, header.first_line, last), last, listing));
+	TRY(add_lines(arena, source,
+		      sites_between(sites, header.first_line ? header.first_line : 1, last), last,
+		      listing));
 	return VECTOR_PUSH(&lister->result->items, listing);
 }
 
@@ -232,7 +234,7 @@ static struct dwfind_error *list_file(struct lister *lister, struct line_site_sp
 	struct dwfind_listing header = {
 		.file = clues.file->path,
 		.end_line = last > clues.last_code_line ? last : clues.last_code_line,
-		.first_line = lister->range.first ? lister->range.first : 1,
+		.first_line = lister->range.first,
 	};
 	return add_listing(lister, header, source, sites, header.end_line);
 }

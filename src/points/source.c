@@ -70,11 +70,12 @@ static bool may_declare(const struct source_text *source, const struct source_cl
 		return true;
 	struct source_line line = source_line(source, clues->decl_line);
 	const char *code = source->code + line.start;
-	bool takes_macros_on_trust = trust == TRUST_PATH || source->language != LANGUAGE_C;
+	/* What calls a macro in any case, or takes constructors over with "using Base::Base". */
+	const char *hints = trust == TRUST_PATH || source->language != LANGUAGE_C ? "($!:" : "";
 	for (size_t i = 0; i < line.length; i++) {
 		bool is_shouted =
 			isupper((unsigned char)code[i]) && isupper((unsigned char)code[i + 1]);
-		if (is_shouted || (takes_macros_on_trust && strchr("($!", code[i])))
+		if (is_shouted || strchr(hints, code[i]))
 			return true;
 	}
 	return source->language == LANGUAGE_BRACELESS;

@@ -134,12 +134,22 @@ uint32_t source_line_number(const struct source_text *source, size_t offset)
 					 source->line_starts.items[i] <= offset);
 }
 
-const char *source_find_word(const struct source_text *source, uint32_t number, const char *word,
-			     size_t length, const char *from)
+/* GCC declares "Table<T>::" and "insert(" on the first of their lines. */
+static const char *declaration_end(const struct source_text *source, uint32_t number)
 {
 	struct source_line line = source_line(source, number);
 	const char *start = source->code + line.start;
-	for (const char *at = from ? from : start; at < start + line.length;) {
+	bool is_scoped = memchr(start, '<', line.length) || memmem(start, line.length, "::", 2);
+	size_t before_parameters = is_scoped ? strcspn(start, "({;") : 0;
+	return start + (before_parameters > line.length ? before_parameters : line.length);
+}
+
+const char *source_find_word(const struct source_text *source, uint32_t number, const char *word,
+			     size_t length, const char *from)
+{
+	const char *limit = declaration_end(source, number);
+	for (const char *at = from ? from : source->code + source_line(source, number).start;
+	     at < limit;) {
 		const char *end = word_end(at);
 		if (length && (size_t)(end - at) == length && memcmp(at, word, length) == 0)
 			return at;

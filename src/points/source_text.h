@@ -38,7 +38,7 @@ static inline uint32_t source_line_count(const struct source_text *source)
 /* Lines count from 1. One that the file lacks is empty. */
 struct source_line source_line(const struct source_text *source, uint32_t number);
 uint32_t source_line_number(const struct source_text *source, size_t offset);
-/* Where `word` stands whole in the code of a line, at or after `from` unless that is NULL. */
+/* Where `word` stands whole in the declaration on a line, from `from` on unless that is NULL. */
 const char *source_find_word(const struct source_text *source, uint32_t number, const char *word,
 			     size_t length, const char *from);
 bool source_has_md5(struct source_text *source, const uint8_t *md5);

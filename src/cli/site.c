@@ -1,0 +1,77 @@
+#include "site.h"
+
+#include "output.h"
+
+#include <inttypes.h>
+
+static const char *const kind_names[] = {
+	[DWFIND_SITE_ENTRY] = "entry",
+	[DWFIND_SITE_INLINE] = "inline",
+	[DWFIND_SITE_LINE] = "line",
+	[DWFIND_SITE_RETURN] = "return",
+};
+
+static void print_place(const char *file, unsigned line)
+{
+	if (!file)
+		return;
+	print(" at ");
+	print_styled(STYLE_PATH, "%s", file);
+	if (line)
+		print(":%u", line);
+}
+
+void print_site(const struct dwfind_site *site)
+{
+	print_styled(STYLE_NUMBER, "0x%" PRIx64, site->address);
+	if (site->symbol)
+		print(" %s+%" PRIu64, site->symbol, site->offset);
+	print("  %s", kind_names[site->kind]);
+	if (site->function) {
+		print("  ");
+		print_styled(STYLE_NAME, "%s", site->function);
+	}
+	print_place(site->file, site->line);
+	print_newline();
+	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
+		print("    inlined into ");
+		print_styled(STYLE_NAME, "%s", caller->function ? caller->function : "??");
+		print_place(caller->file, caller->line);
+		print_newline();
+	}
+	if (site->has_runtime_address)
+		print_line("    loaded at 0x%" PRIx64 " from %s", site->runtime_address,
+			   site->target);
+	for (const struct dwfind_note *note = site->notes; note; note = note->next) {
+		print_styled(STYLE_NOTE, "    note:");
+		print_line(" %s [%s]", note->message, note->code);
+	}
+}
+
+void record_site(json_object *record, const struct dwfind_site *site)
+{
+	record_string(record, "function", site->function);
+	record_hex(record, "address", site->address);
+	record_string(record, "symbol", site->symbol);
+	if (site->symbol)
+		record_number(record, "offset", (int64_t)site->offset);
+	else
+		record_null(record, "offset");
+	record_hex_if(record, "file_offset", site->has_file_offset, site->file_offset);
+	record_string(record, "kind", kind_names[site->kind]);
+	record_string(record, "file", site->file);
+	record_line(record, "line", site->line);
+	json_object *callers = record_array(record, "callers");
+	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
+		json_object *item = array_add_record(callers);
+		record_string(item, "function", caller->function);
+		record_string(item, "file", caller->file);
+		record_line(item, "line", caller->line);
+	}
+	json_object *notes = record_array(record, "notes");
+	for (const struct dwfind_note *note = site->notes; note; note = note->next)
+		array_add_string(notes, note->code);
+	record_string(record, "target", site->target);
+	record_string(record, "section", site->section);
+	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);
+}

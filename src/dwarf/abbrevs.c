@@ -28,6 +28,7 @@ static enum slot slot_of(uint64_t attribute)
 		[DW_AT_inline] = SLOT_INLINE,
 		[DW_AT_external] = SLOT_EXTERNAL,
 		[DW_AT_artificial] = SLOT_ARTIFICIAL,
+		[DW_AT_export_symbols] = SLOT_EXPORT_SYMBOLS,
 		[DW_AT_comp_dir] = SLOT_DIRECTORY,
 		[DW_AT_producer] = SLOT_PRODUCER,
 		[DW_AT_language] = SLOT_LANGUAGE,

@@ -111,7 +111,10 @@ static struct dwfind_error *add_scope(struct pass *pass, uint16_t tag, struct le
 		.name = die_string(&pass->root.view, &pass->values, SLOT_NAME),
 		.parent = level->scope,
 		.function = level->function,
+		.decl_file = (uint32_t)die_number(&pass->values, SLOT_DECL_FILE, NO_INDEX),
+		.decl_line = (uint32_t)die_number(&pass->values, SLOT_DECL_LINE, 0),
 		.tag = tag,
+		.is_inline = tag == DW_TAG_namespace && die_has(&pass->values, SLOT_EXPORT_SYMBOLS),
 	};
 	*level = (struct level){LEVEL_SCOPE, level->function, (uint32_t)tree->scopes.count,
 				tree->functions.count};

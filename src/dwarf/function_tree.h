@@ -42,7 +42,10 @@ struct scope_die {
 	const char *name;
 	uint32_t parent;   /* NO_INDEX at the top, or directly inside a function. */
 	uint32_t function; /* The function DIE around it, or NO_INDEX. */
+	uint32_t decl_file;
+	uint32_t decl_line;
 	uint16_t tag;
+	bool is_inline; /* Source may leave an inline namespace out of a name. */
 };
 
 struct function_tree {

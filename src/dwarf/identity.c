@@ -26,6 +26,18 @@ struct dwfind_error *function_follow(struct function_ref *ref)
 	return NULL;
 }
 
+/* GCC gives the place of a lambda only to its type. */
+static void place_by_scope(struct function_ref declared, struct identity *identity)
+{
+	if (identity->decl_line != 0 || declared.die->scope == NO_INDEX)
+		return;
+	const struct scope_die *scope = &declared.tree->scopes.items[declared.die->scope];
+	if (scope->tag != DW_TAG_namespace) {
+		identity->file = unit_file(declared.tree->unit, scope->decl_file);
+		identity->decl_line = scope->decl_line;
+	}
+}
+
 struct dwfind_error *function_identify(const struct function_tree *tree,
 				       const struct function_die *die, struct identity *identity)
 {
@@ -46,8 +58,10 @@ struct dwfind_error *function_identify(const struct function_tree *tree,
 			has_file = true;
 			identity->file = unit_file(ref.tree->unit, die->decl_file);
 		}
-		if (die->link == NO_DIE)
+		if (die->link == NO_DIE) {
 			identity->is_broken = die->has_broken_link;
+			place_by_scope(ref, identity);
+		}
 		TRY(function_follow(&ref));
 	}
 	return NULL;
@@ -67,10 +81,31 @@ static struct dwfind_error *find_declaration(struct function_ref *ref, const cha
 	return NULL;
 }
 
-static const char *scope_name(const struct scope_die *scope)
+static bool is_unnamed_local_type(const struct scope_die *scope)
+{
+	return !scope->name && scope->tag != DW_TAG_namespace && scope->function != NO_INDEX;
+}
+
+/* Counts from 1, in source order, among the unnamed types with code of one function. */
+static unsigned lambda_number(const struct function_tree *tree, const struct scope_die *lambda)
+{
+	unsigned number = 1;
+	VECTOR_FOREACH(other, &tree->scopes)
+		number += other->function == lambda->function && is_unnamed_local_type(other) &&
+			  (other->decl_line == lambda->decl_line
+				   ? other < lambda
+				   : other->decl_line < lambda->decl_line);
+	return number;
+}
+
+/* NULL without memory. */
+static const char *scope_name(const struct function_tree *tree, const struct scope_die *scope,
+			      struct arena *arena)
 {
 	if (scope->name)
 		return scope->name;
+	if (is_unnamed_local_type(scope))
+		return arena_printf(arena, "{lambda#%u}", lambda_number(tree, scope));
 	return scope->tag == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
 }
 
@@ -88,7 +123,10 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 		const struct scope_die *scope = NULL;
 		for (uint32_t i = ref.die->scope; i != NO_INDEX; i = scope->parent) {
 			scope = &ref.tree->scopes.items[i];
-			TRY(VECTOR_PUSH(&outwards, scope_name(scope)));
+			const char *part;
+			TRY_ALLOC(part = scope_name(ref.tree, scope, arena));
+			if (!scope->is_inline || !scope->name)
+				TRY(VECTOR_PUSH(&outwards, part));
 		}
 		if (scope->function == NO_INDEX)
 			break;

@@ -41,31 +41,16 @@ static struct dwfind_error *name_by_die(struct findings *findings,
 	return map_put(&findings->names, key, known);
 }
 
-/* An assembler's DIE says nothing of the source, but the line table does. */
-static void place_by_first_row(const struct candidate *candidate, struct finding *finding)
-{
-	const struct line_table *lines;
-	AUTO_ERROR struct dwfind_error *error = unit_lines(candidate->tree->unit, &lines);
-	const struct line_row *row = error ? NULL : line_row_at(lines, finding->instance.entry);
-	if (row && row->line > 0) {
-		finding->file = unit_file(candidate->tree->unit, row->file);
-		finding->decl_line = row->line;
-	}
-}
-
 static struct finding finding_of(const struct candidate *candidate, const struct instance *instance,
 				 enum evidence evidence)
 {
-	struct finding finding = {
+	return (struct finding){
 		.instance = *instance,
 		.base_name = candidate->name,
 		.file = candidate->file,
 		.decl_line = candidate->decl_line,
 		.evidence = evidence,
 	};
-	if (!finding.file && instance->kind == INSTANCE_COPY)
-		place_by_first_row(candidate, &finding);
-	return finding;
 }
 
 struct dwfind_error *findings_add(struct findings *findings, const struct candidate *candidate,
@@ -103,11 +88,15 @@ struct dwfind_error *findings_add_by_symbol(struct findings *findings,
 	return VECTOR_PUSH(&findings->all, finding);
 }
 
+static int by_file(const struct source_file *a, const struct source_file *b)
+{
+	return compare_strings(a ? a->path : NULL, b ? b->path : NULL);
+}
+
 static int by_definition(const struct finding *a, const struct finding *b)
 {
 	if (a->file != b->file)
-		return compare_strings(a->file ? a->file->path : NULL,
-				       b->file ? b->file->path : NULL);
+		return by_file(a->file, b->file);
 	if (a->decl_line != b->decl_line)
 		return ORDER(a->decl_line, b->decl_line);
 	return compare_strings(a->generic, b->generic);
@@ -150,6 +139,55 @@ static struct dwfind_error *add_to_definition(struct definition *definition,
 	return VECTOR_PUSH(&definition->instances, finding->instance);
 }
 
+/* An assembler gives no row to data, so the row in force may be the previous function's. */
+static const struct line_row *first_row(const struct line_table *lines,
+					const struct instance *instance)
+{
+	uint64_t end = instance->entry + 1;
+	VECTOR_FOREACH(range, &instance->ranges)
+		if (range->low == instance->entry && range->high > end)
+			end = range->high;
+	struct line_span rows = line_rows_between(lines, instance->entry, end);
+	return rows.count > 0 ? rows.items : line_row_at(lines, instance->entry);
+}
+
+/* The DIEs of an assembler, and of Go before 1.20, have no line. The rows at the entries do. */
+static void place_by_rows(struct definition *definition)
+{
+	VECTOR_FOREACH(instance, &definition->instances) {
+		if (!instance->tree)
+			continue;
+		const struct line_table *lines;
+		AUTO_ERROR struct dwfind_error *error = unit_lines(instance->tree->unit, &lines);
+		const struct line_row *row = error ? NULL : first_row(lines, instance);
+		if (!row || row->line == 0)
+			continue;
+		bool is_copy = instance->kind == INSTANCE_COPY;
+		bool is_own_row =
+			is_copy ||
+			function_tree_innermost(instance->tree, instance->entry) == instance->die;
+		if (is_copy || (is_own_row && (definition->decl_line == 0 ||
+					       row->line < definition->decl_line))) {
+			definition->file = unit_file(instance->tree->unit, row->file);
+			definition->decl_line = definition->file ? row->line : 0;
+		}
+		if (is_copy)
+			return;
+	}
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct definition *a = left;
+	const struct definition *b = right;
+	int order = by_file(a->file, b->file);
+	if (order == 0)
+		order = ORDER(a->decl_line, b->decl_line);
+	if (order == 0)
+		order = strcmp(a->name, b->name);
+	return order != 0 ? order : ORDER(a->instances.items[0].entry, b->instances.items[0].entry);
+}
+
 struct dwfind_error *findings_group(struct findings *findings)
 {
 	struct lookup *lookup = findings->lookup;
@@ -167,6 +205,10 @@ struct dwfind_error *findings_group(struct findings *findings)
 		TRY(add_to_definition(&lookup->definitions.items[lookup->definitions.count - 1],
 				      finding));
 	}
+	VECTOR_FOREACH(definition, &lookup->definitions)
+		if (definition->decl_line == 0 || !definition->file)
+			place_by_rows(definition);
+	VECTOR_SORT(&lookup->definitions, by_place);
 	return NULL;
 }
 

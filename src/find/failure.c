@@ -1,4 +1,5 @@
 /* Why a lookup found no function, and what to try next. */
+#include "base/demangle.h"
 #include "base/nearest.h"
 #include "base/parallel.h"
 #include "find/lookup.h"
@@ -102,6 +103,12 @@ static struct dwfind_error *not_a_function_here(const struct lookup *lookup,
 	return NULL;
 }
 
+static struct dwfind_error *no_such_function(const struct lookup *lookup, const char *name)
+{
+	return error_new(DWFIND_ERROR_NOT_FOUND, "no function named '%s' in %s", name,
+			 image_path(lookup->image));
+}
+
 struct name_search {
 	struct unit_span units;
 	const char *typed;
@@ -144,9 +151,44 @@ static struct dwfind_error *unknown_name(const struct lookup *lookup, const stru
 	VECTOR_FOREACH(symbol, &all)
 		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
 			TRY(nearest_offer(near, stem, symbol->name));
-	return nearest_suggest(near,
-			       error_new(DWFIND_ERROR_NOT_FOUND, "no function named '%s' in %s",
-					 name, image_path(lookup->image)));
+	return nearest_suggest(near, no_such_function(lookup, name));
+}
+
+static struct dwfind_error *offer_signature(const struct definition *definition,
+					    struct arena *arena, near_name_list *near)
+{
+	const struct instance *instance = &definition->instances.items[0];
+	struct identity identity = {0};
+	if (instance->die)
+		TRY(function_identify(instance->tree, instance->die, &identity));
+	const struct symbol *symbol = instance->symbol;
+	const char *mangled = symbol ? symbol->name : identity.linkage_name;
+	AUTO_FREE char *signature = mangled ? demangle(mangled, DEMANGLE_SIGNATURE) : NULL;
+	struct near_name offer = {
+		.name = arena_strdup(arena, signature ? signature : definition->name)};
+	TRY_ALLOC(offer.name);
+	if (symbol && symbol->version)
+		TRY_ALLOC(offer.name = arena_printf(arena, "%s\\@%s", offer.name, symbol->version));
+	return VECTOR_PUSH(near, offer);
+}
+
+/* The function's own name may be right, and its scope, parameters or version wrong. */
+static struct dwfind_error *other_scopes(const struct lookup *lookup, const char *name,
+					 const struct name_pattern *pattern)
+{
+	AUTO_LOOKUP struct lookup wider;
+	const struct name_part *last = &pattern->parts.items[pattern->parts.count - 1];
+	const char *without_parameters = pattern->last;
+	AUTO_ARENA struct arena arena = {0};
+	if (pattern->style == NAME_PATH && last->parameters.length > 0)
+		without_parameters = arena_strndup(
+			&arena, pattern->text, (size_t)(last->parameters.start - pattern->text));
+	TRY(lookup_function(lookup->image, without_parameters ? without_parameters : pattern->last,
+			    NULL, &wider));
+	AUTO_VECTOR near_name_list near = {0};
+	VECTOR_FOREACH(definition, &wider.definitions)
+		TRY(offer_signature(definition, &arena, &near));
+	return near.count > 0 ? nearest_suggest(&near, no_such_function(lookup, name)) : NULL;
 }
 
 static struct dwfind_error *point_to_why(struct dwfind_error *error, const char *name)
@@ -170,11 +212,13 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 	AUTO_ARENA struct arena arena = {0};
 	struct name_pattern pattern;
 	TRY(name_pattern_parse(name, &arena, &pattern));
-	if (pattern.is_glob)
+	if (pattern.style == NAME_GLOB)
 		return error_new(DWFIND_ERROR_NOT_FOUND,
 				 "no function with code matches '%s' in %s\nList the functions "
 				 "with dwfind -F.",
 				 name, image_path(lookup->image));
 	TRY(point_to_why(without_code(lookup, name), name));
-	return unknown_name(lookup, symbols, name, pattern.stem ? pattern.stem : name);
+	if (strcmp(pattern.last, name) != 0)
+		TRY(other_scopes(lookup, name, &pattern));
+	return unknown_name(lookup, symbols, name, pattern.last);
 }

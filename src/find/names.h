@@ -1,16 +1,25 @@
-/* Whether a function is one that a typed name means. */
+/* Whether a function is one that a typed name means, in C, C++, Rust or Go. */
 #ifndef FIND_NAMES_H
 #define FIND_NAMES_H
 
 #include "dwarf/identity.h"
+#include "find/name_parts.h"
 #include "target/symbols.h"
+
+enum name_style {
+	NAME_PATH,   /* fill, depot::Bin::fill(int), <T as Trait>::f; also a mangled name. */
+	NAME_DOTTED, /* main.handle, pkg.(*T).Method; also a symbol such as f.isra.0. */
+	NAME_GLOB,
+};
 
 struct name_pattern {
 	const char *text; /* As typed, without a version. */
 	const char *version;
+	enum name_style style;
+	struct name_parts parts; /* Of a NAME_PATH. */
+	const char *last;	 /* The function's own name, without scopes or arguments. */
 	/* What the scan looks for: see units_mentioning(). NULL where every unit must be read. */
 	const char *stem;
-	bool is_glob;
 };
 
 MUST_USE struct dwfind_error *name_pattern_parse(const char *typed, struct arena *arena,

@@ -211,7 +211,8 @@ static bool is_wanted(const struct weighing *weighing, const symbol_list *found,
 	if (symbol->kind == SYMBOL_OBJECT || symbol->kind == SYMBOL_THREAD_LOCAL)
 		return false;
 	/* A label may be a linker's marker, or the middle of a function. */
-	if (symbol->kind == SYMBOL_LABEL && (!name || name->is_glob) && symbol->size == 0)
+	if (symbol->kind == SYMBOL_LABEL && (!name || name->style == NAME_GLOB) &&
+	    symbol->size == 0)
 		return false;
 	if (symbol->version && !symbol->is_default_version && !(name && name->version) &&
 	    has_default_version(found, symbol))

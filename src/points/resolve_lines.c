@@ -54,7 +54,8 @@ static struct dwfind_error *no_code(const struct point *point, const line_site_l
 	if (point->function && point->line >= base && !nearest.last)
 		text_printf(&advice, " Lines of a function count from its declaration, on line %u.",
 			    base);
-	return error_new(DWFIND_ERROR_NOT_FOUND, "%s:%u has no code to probe\n%s", name,
+	return error_new(DWFIND_ERROR_NOT_FOUND,
+			 "%s:%u has no code to probe: no statement starts on that line\n%s", name,
 			 point->line, text_string(&advice));
 }
 

@@ -10,6 +10,69 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+#define USER_REGISTERS REGISTER_LIST(NUMBERS_0_31, LAYOUT_PC)
+
+static const struct signal_trampoline trampolines[] = {{
+	.code = CODE("\x68\x11\x80\xd2\x01\0\0\xd4"), /* mov x8, #rt_sigreturn; svc #0 */
+	.context_offset = 128 + 176 + 8, /* siginfo, head of ucontext, fault address. */
+	.layout = USER_REGISTERS,
+}};
+
+enum {
+	INSTRUCTION_SIZE = 4,
+	LONGEST_PROLOGUE = 32, /* In instructions. */
+};
+
+static const uint32_t RET = 0xd65f03c0;
+
+/* What holds once an instruction has run. Control may reach the next of a jump from anywhere. */
+static const struct {
+	uint32_t mask;
+	uint32_t value;
+	enum frame_phase phase;
+} effects[] = {
+	{0xfe407fff, 0xa8007bfd, PHASE_STORED},	 /* stp x29, x30, [sp ...] */
+	{0xfe407fff, 0xa8407bfd, PHASE_POPPED},	 /* ldp x29, x30, [sp ...] */
+	{0xffc003ff, 0x910003fd, PHASE_LINKED},	 /* add x29, sp, #N */
+	{0x7c000000, 0x14000000, PHASE_UNKNOWN}, /* b, bl */
+	{0xfe000000, 0xd6000000, PHASE_UNKNOWN}, /* br, blr, ret */
+	{0xffe0001f, 0xd4200000, PHASE_UNKNOWN}, /* brk */
+	{0xffff0000, 0x00000000, PHASE_UNKNOWN}, /* udf */
+};
+
+static uint32_t instruction_at(struct bytes code, size_t offset)
+{
+	struct cursor cursor = cursor_over(code, false);
+	cursor_take(&cursor, offset);
+	return cursor_u32(&cursor);
+}
+
+static enum frame_phase phase_at(struct bytes code, size_t offset)
+{
+	if (instruction_at(code, offset) == RET)
+		return PHASE_NO_FRAME;
+	for (size_t back = 1; back <= LONGEST_PROLOGUE && back * INSTRUCTION_SIZE <= offset;
+	     back++) {
+		uint32_t instruction = instruction_at(code, offset - back * INSTRUCTION_SIZE);
+		for (size_t i = 0; i < COUNT_OF(effects); i++)
+			if ((instruction & effects[i].mask) == effects[i].value)
+				return effects[i].phase;
+	}
+	return PHASE_UNKNOWN;
+}
+
+static const struct arch_frames frames = {
+	.core_layout = USER_REGISTERS,
+	.perf_layout = USER_REGISTERS,
+	.trampolines = trampolines,
+	.trampoline_count = COUNT_OF(trampolines),
+	.records = RECORDS_USUAL,
+	.phase_at = phase_at,
+	.plt_header_size = 32,
+	.plt_alignment = INSTRUCTION_SIZE,
+	.address_widths = REGISTER_LIST(48, 47, 42, 39),
+};
+
 const struct arch arch_aarch64 = {
 	.name = "aarch64",
 	.elf_machine = EM_AARCH64,
@@ -25,4 +88,5 @@ const struct arch arch_aarch64 = {
 	.return_value = 0,
 	.arguments = REGISTER_LIST(0, 1, 2, 3, 4, 5, 6, 7),
 	.callee_saved = REGISTER_LIST(19, 20, 21, 22, 23, 24, 25, 26, 27, 28, FP),
+	.frames = &frames,
 };

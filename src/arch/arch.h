@@ -45,6 +45,8 @@ struct arch {
 	struct register_list callee_saved;
 	/* At a function's first instruction, the CFA is the stack pointer plus this. */
 	int entry_cfa_offset;
+
+	const struct arch_frames *frames;
 };
 
 /* NULL for a machine that has no descriptor. */

@@ -11,6 +11,11 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+static const struct arch_frames frames = {
+	.core_layout = REGISTER_LIST(NUMBERS_0_14, LAYOUT_PC),
+	.perf_layout = REGISTER_LIST(NUMBERS_0_14, LAYOUT_PC),
+};
+
 const struct arch arch_arm = {
 	.name = "arm",
 	.elf_machine = EM_ARM,
@@ -26,4 +31,5 @@ const struct arch arch_arm = {
 	.return_value = 0,
 	.arguments = REGISTER_LIST(0, 1, 2, 3),
 	.callee_saved = REGISTER_LIST(4, 5, 6, 7, 8, 9, 10, FP),
+	.frames = &frames,
 };

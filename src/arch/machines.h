@@ -2,7 +2,7 @@
 #ifndef ARCH_MACHINES_H
 #define ARCH_MACHINES_H
 
-#include "arch/arch.h"
+#include "arch/frames.h"
 #include "base/error.h"
 
 #include <elf.h>
@@ -14,6 +14,8 @@ extern const struct arch arch_ppc64le;
 extern const struct arch arch_riscv64;
 extern const struct arch arch_s390x;
 extern const struct arch arch_x86_64;
+
+enum frame_phase x86_phase_at(struct bytes code, size_t offset);
 
 /* clang-format off */
 #define GENERAL(abi, kernel) {.name = (abi), .tracefs = "%" kernel}
@@ -36,6 +38,12 @@ extern const struct arch arch_x86_64;
 #define SERIES_16_31(kind, prefix) SERIES_16_30(kind, prefix), kind(prefix "31")
 #define SERIES_0_31(kind, prefix) SERIES_0_15(kind, prefix), SERIES_16_31(kind, prefix)
 
+#define NUMBERS_0_14 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
+#define NUMBERS_16_31 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+#define NUMBERS_0_31 NUMBERS_0_14, 15, NUMBERS_16_31
+#define SKIP_4 LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP
+
+#define CODE(string) {(const uint8_t *)(string), sizeof(string) - 1}
 #define REGISTER_LIST(...) \
 	{(const uint16_t[]){__VA_ARGS__}, COUNT_OF(((const uint16_t[]){__VA_ARGS__}))}
 /* clang-format on */

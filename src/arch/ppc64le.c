@@ -13,6 +13,14 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+#define USER_REGISTERS                                                                             \
+	REGISTER_LIST(NUMBERS_0_31, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, LR)
+
+static const struct arch_frames frames = {
+	.core_layout = USER_REGISTERS,
+	.perf_layout = USER_REGISTERS,
+};
+
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
 	.elf_machine = EM_PPC64,
@@ -29,4 +37,5 @@ const struct arch arch_ppc64le = {
 	.arguments = REGISTER_LIST(3, 4, 5, 6, 7, 8, 9, 10),
 	.callee_saved = REGISTER_LIST(14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
 				      29, 30, FP),
+	.frames = &frames,
 };

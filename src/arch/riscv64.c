@@ -18,6 +18,15 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+/* The program counter stands where the zero register would. */
+#define USER_REGISTERS                                                                             \
+	REGISTER_LIST(LAYOUT_PC, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, NUMBERS_16_31)
+
+static const struct arch_frames frames = {
+	.core_layout = USER_REGISTERS,
+	.perf_layout = USER_REGISTERS,
+};
+
 const struct arch arch_riscv64 = {
 	.name = "riscv64",
 	.elf_machine = EM_RISCV,
@@ -33,4 +42,5 @@ const struct arch arch_riscv64 = {
 	.return_value = A0,
 	.arguments = REGISTER_LIST(A0, 11, 12, 13, 14, 15, 16, 17),
 	.callee_saved = REGISTER_LIST(S0, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27),
+	.frames = &frames,
 };

@@ -17,6 +17,31 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+#define USER_REGISTERS REGISTER_LIST(LAYOUT_SKIP, LAYOUT_PC, NUMBERS_0_14, SP)
+#define F0_TO_F15 16, 20, 17, 21, 18, 22, 19, 23, 24, 28, 25, 29, 26, 30, 27, 31
+
+static const struct signal_trampoline trampolines[] = {
+	{
+		.code = CODE("\x0a\x77"),		   /* svc sigreturn */
+		.context_offset = REGISTER_SAVE_AREA + 16, /* After sigcontext. */
+		.layout = USER_REGISTERS,
+	},
+	{
+		.code = CODE("\x0a\xad"), /* svc rt_sigreturn */
+		/* After room for this code, siginfo and the head of ucontext. */
+		.context_offset = REGISTER_SAVE_AREA + 8 + 128 + 40,
+		.layout = USER_REGISTERS,
+	},
+};
+
+static const struct arch_frames frames = {
+	.core_layout = USER_REGISTERS,
+	.core_float_layout = REGISTER_LIST(LAYOUT_SKIP, F0_TO_F15),
+	.perf_layout = REGISTER_LIST(NUMBERS_0_14, SP, F0_TO_F15, LAYOUT_SKIP, LAYOUT_PC),
+	.trampolines = trampolines,
+	.trampoline_count = COUNT_OF(trampolines),
+};
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.elf_machine = EM_S390,
@@ -34,4 +59,5 @@ const struct arch arch_s390x = {
 	.arguments = REGISTER_LIST(2, 3, 4, 5, 6),
 	.callee_saved = REGISTER_LIST(6, 7, 8, 9, 10, FP, 12, 13),
 	.entry_cfa_offset = REGISTER_SAVE_AREA,
+	.frames = &frames,
 };

@@ -17,6 +17,49 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+static const struct signal_trampoline trampolines[] = {{
+	.code = CODE("\x48\xc7\xc0\x0f\0\0\0\x0f\x05"), /* mov $rt_sigreturn, %rax; syscall */
+	.context_offset = 40,				/* Of uc_mcontext in ucontext. */
+	.layout = REGISTER_LIST(R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX,
+				RCX, RSP, LAYOUT_PC),
+}};
+
+static bool has_code_at(struct bytes code, size_t offset, struct bytes wanted)
+{
+	return offset <= code.size && wanted.size <= code.size - offset &&
+	       memcmp(code.data + offset, wanted.data, wanted.size) == 0;
+}
+
+enum frame_phase x86_phase_at(struct bytes code, size_t offset)
+{
+	static const struct bytes ret = CODE("\xc3");
+	/* push %rbp; mov %rsp, %rbp, and the same in 32 bits. The push takes one byte. */
+	static const struct bytes prologues[] = {CODE("\x55\x48\x89\xe5"), CODE("\x55\x89\xe5")};
+
+	for (size_t i = 0; i < COUNT_OF(prologues); i++) {
+		if (has_code_at(code, offset, prologues[i]))
+			return PHASE_NO_FRAME;
+		if (offset > 0 && has_code_at(code, offset - 1, prologues[i]))
+			return PHASE_STORED;
+	}
+	return has_code_at(code, offset, ret) ? PHASE_NO_FRAME : PHASE_UNKNOWN;
+}
+
+static const struct arch_frames frames = {
+	.core_layout =
+		REGISTER_LIST(R15, R14, R13, R12, RBP, RBX, R11, R10, R9, R8, RAX, RCX, RDX, RSI,
+			      RDI, LAYOUT_SKIP, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP, RSP),
+	.perf_layout = REGISTER_LIST(RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, LAYOUT_PC, SKIP_4,
+				     LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, R8, R9, R10, R11, R12,
+				     R13, R14, R15),
+	.trampolines = trampolines,
+	.trampoline_count = COUNT_OF(trampolines),
+	.records = RECORDS_OPTIONAL,
+	.phase_at = x86_phase_at,
+	.plt_header_size = 16,
+	.plt_alignment = 16,
+};
+
 const struct arch arch_x86_64 = {
 	.name = "x86-64",
 	.elf_machine = EM_X86_64,
@@ -33,4 +76,5 @@ const struct arch arch_x86_64 = {
 	.arguments = REGISTER_LIST(RDI, RSI, RDX, RCX, R8, R9),
 	.callee_saved = REGISTER_LIST(RBX, RBP, R12, R13, R14, R15),
 	.entry_cfa_offset = 8,
+	.frames = &frames,
 };

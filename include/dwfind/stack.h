@@ -1,0 +1,48 @@
+/* The call stacks in a core file or a perf recording, of any machine. */
+#ifndef DWFIND_STACK_H
+#define DWFIND_STACK_H
+
+#include <dwfind/unwind.h>
+
+/* Only one thread at a time may use a reader. The caller closes it, before freeing the context. */
+struct dwfind_stack_reader;
+
+struct dwfind_stack_options {
+	size_t size; /* sizeof(struct dwfind_stack_options) */
+	/* The program, where a core names none or the file has moved. May be NULL. */
+	const char *program;
+	const char *kernel; /* The vmlinux for a recording's kernel frames. May be NULL. */
+};
+
+/* A sample of a recording, or a thread of a core. */
+struct dwfind_sample {
+	const struct dwfind_stack *stack;
+	int32_t pid;
+	int32_t tid;
+	const char *command; /* NULL where it is unknown. */
+	const char *event;   /* NULL in a core, and only there. */
+	uint64_t time;	     /* In nanoseconds; 0 where it is unknown. */
+	uint64_t period;     /* 0 where it is unknown. */
+	int signal;	     /* The one that ended a core's process; else 0. */
+};
+
+/*
+ * Reads from `fd`, which may be a pipe and which the caller closes after the reader. `name` is for
+ * messages, and `options` may be NULL. Fails with UNREADABLE where the input is neither a core nor
+ * a recording, and with MISSING_FILE where a file in `options` is needed or is of another build.
+ */
+DWFIND_API struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, int fd,
+							 const char *name,
+							 const struct dwfind_stack_options *options,
+							 struct dwfind_stack_reader **opened);
+DWFIND_API void dwfind_stack_reader_close(struct dwfind_stack_reader *reader);
+
+/*
+ * Gives the next thread, or the next sample in time order. It lasts until the next call, and each
+ * `code` in it as long as the reader. At the end it gives NULL, and a few warnings sum up what
+ * went wrong: missing files, short stacks, an input that is cut off. After a failure, only close.
+ */
+DWFIND_API struct dwfind_error *dwfind_stack_reader_next(struct dwfind_stack_reader *reader,
+							 const struct dwfind_sample **sample);
+
+#endif

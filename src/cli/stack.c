@@ -1,0 +1,115 @@
+/* --stack: the call stacks in a core file or a perf recording. */
+#include "command.h"
+#include "stack_output.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	OPTION_STACK = 0x700,
+};
+
+static const char *const formats[] = {"text", "folded", NULL};
+
+static bool is_folded(const struct command *command)
+{
+	return command->format && strcmp(command->format, "folded") == 0;
+}
+
+static struct dwfind_error *print_stacks(const struct command *command,
+					 struct dwfind_stack_reader *reader,
+					 struct folded_stacks *folded)
+{
+	struct frame_cache cache = {0};
+	struct dwfind_error *error;
+	const struct dwfind_sample *sample;
+	while (!(error = dwfind_stack_reader_next(reader, &sample)) && sample) {
+		if (command->json)
+			print_stack_json(&cache, sample);
+		else if (is_folded(command))
+			folded_add(folded, sample);
+		else
+			print_stack_text(&cache, sample);
+	}
+	frame_cache_release(&cache);
+	return error;
+}
+
+static enum exit_status read_input(const struct command *command, int fd, const char *name,
+				   struct folded_stacks *folded)
+{
+	struct dwfind_stack_options options = {
+		.size = sizeof(options),
+		.program = command->operands.count ? command->operands.items[0] : command->exec,
+		.kernel = command->vmlinux,
+	};
+	if (isatty(fd))
+		return report_failure(EXIT_BAD_INPUT,
+				      "%s is a terminal; pipe in `perf record -o -`", name);
+	struct dwfind_stack_reader *reader;
+	struct dwfind_error *error =
+		dwfind_stack_reader_open(command->context, fd, name, &options, &reader);
+	if (!error) {
+		error = print_stacks(command, reader, folded);
+		dwfind_stack_reader_close(reader);
+	}
+	return report_error(error);
+}
+
+static enum exit_status read_path(const struct command *command, const char *path,
+				  struct folded_stacks *folded)
+{
+	if (strcmp(path, "-") == 0)
+		return read_input(command, STDIN_FILENO, "standard input", folded);
+	/* A FIFO with no writer then reads as empty, where it would block. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (fd < 0)
+		return report_failure(EXIT_BAD_INPUT, "cannot open %s: %m", path);
+	struct stat file;
+	enum exit_status status;
+	if (fstat(fd, &file) == 0 && (S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode)) &&
+	    fcntl(fd, F_SETFL, 0) == 0)
+		status = read_input(command, fd, path, folded);
+	else
+		status = report_failure(EXIT_BAD_INPUT, "%s is neither a file nor a pipe", path);
+	close(fd);
+	return status;
+}
+
+static enum exit_status run_stack(struct command *command)
+{
+	if (command->module || command->pid || command->target_ns)
+		usage_error("--stack finds its own files; it takes -x, -k and --sysroot");
+	if (command->operands.count + (command->exec != NULL) > 1)
+		usage_error("--stack takes one program");
+
+	struct folded_stacks folded = {0};
+	enum exit_status status = EXIT_ANSWERED;
+	for (size_t i = 0; i < command->queries.count; i++)
+		status = worse_status(status,
+				      read_path(command, command->queries.items[i], &folded));
+	folded_finish(&folded);
+	return status;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct command *command = state->input;
+	if (key != OPTION_STACK)
+		return ARGP_ERR_UNKNOWN;
+	command_choose(state, "--stack", run_stack, argument);
+	command->formats = formats;
+	return 0;
+}
+
+static const struct argp_option stack_options[] = {
+	{"stack", OPTION_STACK, "FILE", 0,
+	 "Print the call stacks in a core or a perf recording; - reads `perf record -o -`. "
+	 "--format=folded suits flame graphs",
+	 HELP_STACK},
+	{0},
+};
+
+const struct argp stack_argp = {.options = stack_options, .parser = parse_option};

@@ -1,0 +1,32 @@
+/* The forms in which --stack prints. */
+#ifndef CLI_STACK_OUTPUT_H
+#define CLI_STACK_OUTPUT_H
+
+#include <dwfind/stack.h>
+
+/* Stacks share most of their frames, so each is formatted once. A zeroed cache is empty. */
+struct frame_cache {
+	struct cached_frame *items; /* By the ID of their code. */
+	size_t count;
+};
+
+void frame_cache_release(struct frame_cache *cache);
+
+void print_stack_text(struct frame_cache *cache, const struct dwfind_sample *sample);
+void print_stack_json(struct frame_cache *cache, const struct dwfind_sample *sample);
+
+/* Counts of equal stacks, as flame graph tools read them. A zeroed table is empty. */
+struct folded_stacks {
+	void *tree;
+	char *line; /* Room for the one being built. */
+	size_t length;
+	size_t capacity;
+	char *first_event;
+	bool has_several_events;
+};
+
+void folded_add(struct folded_stacks *folded, const struct dwfind_sample *sample);
+/* Prints the stacks in byte order, and frees them. */
+void folded_finish(struct folded_stacks *folded);
+
+#endif

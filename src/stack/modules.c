@@ -1,0 +1,244 @@
+#include "stack/modules.h"
+
+#include "arch/frames.h"
+#include "base/text.h"
+#include "target/addresses.h"
+#include "target/elf_file.h"
+#include "target/root.h"
+#include "target/symbols.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+void modules_release(struct modules *modules)
+{
+	VECTOR_FOREACH(item, &modules->all) {
+		struct module *module = *item;
+		if (module->owns_image)
+			image_close(module->image);
+		dwfind_error_free(module->error);
+		map_release(&module->places);
+	}
+	vector_release(&modules->all);
+	map_release(&modules->by_key);
+	dwfind_target_close(modules->program);
+	dwfind_target_close(modules->kernel);
+	arena_release(&modules->arena);
+}
+
+enum module_kind module_kind_of(const char *path)
+{
+	if (starts_with(path, "[vdso"))
+		return MODULE_VDSO;
+	if (!*path || *path == '[' || starts_with(path, "//") || starts_with(path, "/memfd:") ||
+	    starts_with(path, "/dev/zero") || starts_with(path, "/anon_hugepage"))
+		return MODULE_ANONYMOUS;
+	return MODULE_FILE;
+}
+
+struct dwfind_error *modules_get(struct modules *modules, enum module_kind kind, const char *path,
+				 struct bytes build_id, struct module **module)
+{
+	AUTO_TEXT struct text key = {0};
+	text_printf(&key, "%d ", kind);
+	for (size_t i = 0; i < build_id.size; i++)
+		text_printf(&key, "%02x", build_id.data[i]);
+	text_printf(&key, " %s", path);
+	TRY_ALLOC(!key.failed);
+	*module = map_get_string(&modules->by_key, text_string(&key));
+	if (*module)
+		return NULL;
+
+	struct arena *arena = &modules->arena;
+	const char *kept_key;
+	TRY_ALLOC(kept_key = text_finish(&key, arena));
+	TRY_ALLOC(*module = ARENA_NEW(arena, struct module, 1));
+	TRY_ALLOC((*module)->path = arena_strdup(arena, path));
+	if (build_id.size)
+		TRY_ALLOC((*module)->build_id.data =
+				  arena_copy(arena, build_id.data, build_id.size, 1));
+	(*module)->build_id.size = build_id.size;
+	(*module)->kind = kind;
+	TRY(VECTOR_PUSH(&modules->all, *module));
+	return map_put_string(&modules->by_key, kept_key, *module);
+}
+
+static bool has_build_id_of(const struct module *module, const struct image *image)
+{
+	return bytes_equal(module->build_id, image_build_id(image));
+}
+
+struct dwfind_error *module_use_target(struct module *module, struct dwfind_target *target)
+{
+	struct image *image = target_image(target, 0);
+	if (module->build_id.size && !has_build_id_of(module, image)) {
+		AUTO_ARENA struct arena arena = {0};
+		const char *wanted;
+		TRY_ALLOC(wanted = bytes_in_hex(&arena, module->build_id));
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s is not the %s that ran, whose build ID is %s",
+				 image_path(image), module->path, wanted);
+	}
+	if (!image_arch(image))
+		return error_new(DWFIND_ERROR_UNREADABLE,
+				 "%s is for a machine that dwfind does not know",
+				 image_path(image));
+	module->image = image;
+	module->was_opened = true;
+	return NULL;
+}
+
+struct dwfind_error *module_settle(struct module *module, struct dwfind_error *error)
+{
+	module->was_opened = true;
+	if (!error)
+		return NULL;
+	if (module->owns_image)
+		image_close(module->image);
+	module->image = NULL;
+	module->owns_image = false;
+	if (dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
+		return error;
+	module->error = error;
+	return NULL;
+}
+
+static struct dwfind_error *check_machine(const struct modules *modules,
+					  const struct module *module)
+{
+	const struct arch *arch = image_arch(module->image);
+	if (!arch)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s is for a machine that dwfind does not know",
+				 image_path(module->image));
+	if (modules->arch ? arch != modules->arch
+			  : modules->machine &&
+				    arch_for_kernel(modules->machine, arch->address_size) != arch)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s is for %s; name the other machine's root with --sysroot",
+				 image_path(module->image), arch->name);
+	return NULL;
+}
+
+static struct dwfind_error *open_memory(struct modules *modules, struct module *module,
+					struct bytes contents)
+{
+	TRY(image_open_memory(modules->context, module->path, contents, &module->image));
+	module->owns_image = true;
+	return NULL;
+}
+
+struct dwfind_error *module_use_memory(struct modules *modules, struct module *module,
+				       struct bytes contents)
+{
+	struct dwfind_error *error = open_memory(modules, module, contents);
+	return module_settle(module, error ? error : check_machine(modules, module));
+}
+
+/* The section headers come last. */
+static struct bytes own_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
+	return (struct bytes){(const uint8_t *)header, size};
+}
+
+static struct dwfind_error *open_recorded(struct modules *modules, struct module *module)
+{
+	TRY(image_open_recorded(modules->context, module->path, module->build_id, &module->image));
+	module->owns_image = true;
+	return NULL;
+}
+
+static struct dwfind_error *open_vdso(struct modules *modules, struct module *module)
+{
+	if (!module->build_id.size)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "the input has neither its code nor its build ID");
+	if (own_vdso().size) {
+		TRY(open_memory(modules, module, own_vdso()));
+		if (has_build_id_of(module, module->image))
+			return NULL;
+		image_close(TAKE(module->image));
+		module->owns_image = false;
+	}
+	return open_recorded(modules, module);
+}
+
+static struct dwfind_error *open_file(struct modules *modules, struct module *module)
+{
+	if (modules->program) {
+		struct image *program = target_image(modules->program, 0);
+		bool has_its_name = strcmp(path_file_name(module->path),
+					   path_file_name(image_path(program))) == 0;
+		if (module->build_id.size ? has_build_id_of(module, program) : has_its_name)
+			return module_use_target(module, modules->program);
+	}
+	return open_recorded(modules, module);
+}
+
+/* perf names a module by its file, or as "[name]". */
+static struct dwfind_error *open_kernel_module(struct modules *modules, struct module *module)
+{
+	const char *start = path_file_name(module->path) + (*module->path == '[');
+	AUTO_FREE char *name = strndup(start, strcspn(start, ".]"));
+	TRY_ALLOC(name);
+	if (modules->kernel) {
+		struct image *image;
+		AUTO_ERROR struct dwfind_error *error =
+			target_module(modules->kernel, name, &image);
+		if (!error && (!module->build_id.size || has_build_id_of(module, image))) {
+			module->image = image;
+			return NULL;
+		}
+	}
+	return open_recorded(modules, module);
+}
+
+static struct dwfind_error *open_image(struct modules *modules, struct module *module)
+{
+	switch (module->kind) {
+	case MODULE_VDSO:
+		return open_vdso(modules, module);
+	case MODULE_KERNEL:
+		return error_new(DWFIND_ERROR_MISSING_FILE, "name its vmlinux with -k");
+	case MODULE_KERNEL_MODULE:
+		return open_kernel_module(modules, module);
+	default:
+		return open_file(modules, module);
+	}
+}
+
+struct dwfind_error *module_open(struct modules *modules, struct module *module)
+{
+	if (module->was_opened || module->kind == MODULE_ANONYMOUS)
+		return NULL;
+	struct dwfind_error *error = open_image(modules, module);
+	return module_settle(module, error ? error : check_machine(modules, module));
+}
+
+static struct dwfind_error *kernel_address(const struct module *module, uint64_t offset,
+					   uint64_t *address, bool *exists)
+{
+	const struct symbols *symbols;
+	AUTO_VECTOR symbol_list anchors = {0};
+	TRY(image_symbols(module->image, &symbols));
+	TRY(symbols_named(symbols, module->anchor, &anchors));
+	*exists = anchors.count > 0;
+	if (*exists)
+		*address = anchors.items[0]->address + offset;
+	return NULL;
+}
+
+struct dwfind_error *module_address(const struct module *module, uint64_t offset, uint64_t *address,
+				    bool *exists)
+{
+	if (module->kind == MODULE_KERNEL)
+		return kernel_address(module, offset, address, exists);
+	if (module->kind == MODULE_KERNEL_MODULE)
+		*exists = address_from_load(module->image, 0, offset, address);
+	else
+		*exists = address_from_file_offset(module->image, offset, address);
+	return NULL;
+}

@@ -1,0 +1,83 @@
+/* The files that a core or a recording names. Each is opened when a stack first needs it. */
+#ifndef STACK_MODULES_H
+#define STACK_MODULES_H
+
+#include "target/target.h"
+
+#include <dwfind/unwind.h>
+
+enum {
+	STACK_REASONS = DWFIND_STACK_NO_FRAME_POINTER + 1,
+};
+
+/* The kind also says what a mapping's offset counts from. */
+enum module_kind {
+	MODULE_FILE, /* The start of the file. */
+	MODULE_VDSO, /* Likewise. */
+	MODULE_ANONYMOUS,
+	MODULE_KERNEL,	      /* The symbol `anchor`. */
+	MODULE_KERNEL_MODULE, /* Where it was loaded. */
+};
+
+/* How many stacks met one kind of trouble. */
+struct trouble_count {
+	uint64_t stacks;
+	uint64_t stopped;    /* Those of them that end there. */
+	uint64_t last_stack; /* So that none counts twice. */
+};
+
+struct module {
+	const char *path;
+	struct bytes build_id; /* Empty where it is unknown. */
+	enum module_kind kind;
+	const char *anchor;
+
+	bool was_opened;
+	bool owns_image;
+	struct image *image;
+	struct dwfind_error *error; /* Why a file has no image. */
+
+	struct map places;
+	struct trouble_count troubles[STACK_REASONS];
+	const struct dwfind_error *debuginfo_problem;
+};
+
+struct modules {
+	struct dwfind_context *context;
+	struct arena arena;
+	VECTOR(struct module *) all;
+	struct map by_key;
+	/* The files that the user gave, or NULL. They are owned here. */
+	struct dwfind_target *program;
+	struct dwfind_target *kernel;
+	/* What the files must be for, where either is known: a machine, or a kernel's `uname -m`.
+	 */
+	const struct arch *arch;
+	const char *machine;
+};
+
+void modules_release(struct modules *modules);
+
+/* The one module of this kind, path and build ID. Both are copied. */
+MUST_USE struct dwfind_error *modules_get(struct modules *modules, enum module_kind kind,
+					  const char *path, struct bytes build_id,
+					  struct module **module);
+/* For a name as in /proc/PID/maps. */
+enum module_kind module_kind_of(const char *path);
+
+/* Sets `image` or `error`, once. An anonymous module gets neither. */
+MUST_USE struct dwfind_error *module_open(struct modules *modules, struct module *module);
+/* Gives the module a file that the user named. Fails where that is of another build. */
+MUST_USE struct dwfind_error *module_use_target(struct module *module,
+						struct dwfind_target *target);
+MUST_USE struct dwfind_error *module_use_memory(struct modules *modules, struct module *module,
+						struct bytes contents);
+
+/* Ends the search for its image. An error, which is consumed, says why it has none after all. */
+MUST_USE struct dwfind_error *module_settle(struct module *module, struct dwfind_error *error);
+
+/* The link address at a mapping's offset in an open module, if there is one. */
+MUST_USE struct dwfind_error *module_address(const struct module *module, uint64_t offset,
+					     uint64_t *address, bool *exists);
+
+#endif

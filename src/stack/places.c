@@ -1,0 +1,114 @@
+#include "stack/places.h"
+
+void places_release(struct places *places)
+{
+	location_release(&places->scratch);
+	modules_release(&places->modules);
+}
+
+/* A place of which only the module is known. */
+static struct dwfind_error *new_blank_place(struct places *places, struct module *module,
+					    enum dwfind_stack_reason trouble, struct place **place)
+{
+	struct dwfind_code *code;
+	TRY_ALLOC(code = ARENA_NEW(&places->modules.arena, struct dwfind_code, 1));
+	TRY_ALLOC(*place = ARENA_NEW(&places->modules.arena, struct place, 1));
+	*code = (struct dwfind_code){.id = places->code_count++,
+				     .module = module ? module->path : NULL};
+	**place = (struct place){.module = module, .rules.trouble = trouble, .code = code};
+	return NULL;
+}
+
+static struct dwfind_error *describe(struct places *places, const struct code_point *point,
+				     struct place *place)
+{
+	struct location *location = &places->scratch;
+	/* Nothing calls a trampoline, so the address before it belongs to other code. */
+	TRY(locate_address(point->image,
+			   place->rules.trampoline ? point->address : lookup_address(point),
+			   location));
+	if (location->problem)
+		place->module->debuginfo_problem = location->problem;
+
+	const struct symbol *symbol = location->symbol;
+	size_t count = location->frames.count ? location->frames.count : 1;
+	struct dwfind_code *codes;
+	TRY_ALLOC(codes = ARENA_NEW(&places->modules.arena, struct dwfind_code, count));
+	for (size_t i = 0; i < count; i++) {
+		struct source_frame source = location->frames.count ? location->frames.items[i]
+								    : (struct source_frame){0};
+		codes[i] = (struct dwfind_code){
+			.id = places->code_count++,
+			.module = place->module->path,
+			.symbol = symbol ? symbol->name : NULL,
+			.offset = symbol ? point->address - symbol->address : 0,
+			.function = source.function,
+			.file = source.file,
+			.line = source.line,
+			.column = source.column,
+			.inlined_into = i + 1 < count ? &codes[i + 1] : NULL,
+		};
+	}
+	place->code = codes;
+	return NULL;
+}
+
+static struct dwfind_error *new_place(struct places *places, struct module *module, uint64_t offset,
+				      bool is_return, struct place **place)
+{
+	struct code_point point = {.image = module->image, .is_return = is_return};
+	bool exists;
+	TRY(module_address(module, offset - is_return, &point.address, &exists));
+	if (!exists)
+		return new_blank_place(places, module, DWFIND_STACK_NO_CFI, place);
+	point.address += is_return;
+
+	const struct symbols *symbols;
+	TRY(image_symbols(module->image, &symbols));
+	point.symbol = symbol_holding(symbols, lookup_address(&point));
+
+	TRY_ALLOC(*place = ARENA_NEW(&places->modules.arena, struct place, 1));
+	(*place)->module = module;
+	/* The kernel has walked its own frames. */
+	if (module->kind != MODULE_KERNEL && module->kind != MODULE_KERNEL_MODULE)
+		TRY(rules_at(&point, &places->modules.arena, &(*place)->rules));
+	return describe(places, &point, *place);
+}
+
+static struct dwfind_error *place_in_module(struct places *places, struct module *module,
+					    uint64_t offset, bool is_return,
+					    const struct place **place)
+{
+	TRY(module_open(&places->modules, module));
+	/* Without an image all addresses are alike, and code made at run time has ever new ones. */
+	uint64_t key = module->image ? offset << 1 | is_return : 0;
+	*place = map_get(&module->places, key);
+	if (*place)
+		return NULL;
+
+	struct place *made;
+	if (module->image)
+		TRY(new_place(places, module, offset, is_return, &made));
+	else
+		TRY(new_blank_place(places, module,
+				    module->error ? DWFIND_STACK_MISSING_FILE : DWFIND_STACK_NO_CFI,
+				    &made));
+	*place = made;
+	return map_put(&module->places, key, made);
+}
+
+struct dwfind_error *place_at(struct places *places, const struct address_space *space,
+			      uint64_t address, bool is_return, const struct place **place)
+{
+	const struct mapping *mapping = space_find(space, address);
+	if (!mapping && is_return)
+		mapping = space_find(space, address - 1);
+	if (mapping)
+		return place_in_module(places, mapping->module,
+				       address - mapping->start + mapping->offset, is_return,
+				       place);
+	if (!places->unmapped)
+		TRY(new_blank_place(places, NULL, DWFIND_STACK_UNMAPPED, &places->unmapped));
+	*place = places->unmapped;
+	return NULL;
+}

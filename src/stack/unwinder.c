@@ -1,0 +1,63 @@
+/* The stepper, for a caller that brings its own registers and memory. */
+#include "stack/walk.h"
+
+struct dwfind_unwinder {
+	struct trace trace;
+	struct address_space space;
+};
+
+struct dwfind_error *dwfind_unwinder_new(struct dwfind_context *context,
+					 struct dwfind_unwinder **unwinder)
+{
+	TRY_ALLOC(*unwinder = calloc(1, sizeof(**unwinder)));
+	(*unwinder)->trace.places.modules.context = context;
+	return NULL;
+}
+
+void dwfind_unwinder_free(struct dwfind_unwinder *unwinder)
+{
+	if (!unwinder)
+		return;
+	space_release(&unwinder->space);
+	trace_release(&unwinder->trace);
+	free(unwinder);
+}
+
+struct dwfind_error *dwfind_unwinder_map(struct dwfind_unwinder *unwinder, const char *path,
+					 uint64_t start, uint64_t end, uint64_t file_offset)
+{
+	if (start >= end)
+		return error_new(DWFIND_ERROR_USAGE, "the mapping of %s must end after its start",
+				 path);
+	struct mapping mapping = {start, end, file_offset, NULL};
+	TRY(modules_get(&unwinder->trace.places.modules, module_kind_of(path), path,
+			(struct bytes){0}, &mapping.module));
+	return space_map(&unwinder->space, mapping);
+}
+
+struct dwfind_error *dwfind_unwind(struct dwfind_unwinder *unwinder,
+				   const struct dwfind_thread_state *state,
+				   const struct dwfind_stack **stack)
+{
+	if (state->size < sizeof(*state) || !state->read_memory)
+		return error_new(DWFIND_ERROR_USAGE,
+				 "a thread's state needs its size and a memory reader");
+	struct registers registers = {0};
+	TRY(space_arch(&unwinder->trace.places.modules, &unwinder->space, state->pc,
+		       &registers.arch));
+	if (!registers.arch)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "no mapped file can be opened, so the machine is unknown");
+	for (size_t i = 0; i < state->register_count; i++)
+		registers_set(&registers, state->register_numbers[i], state->register_values[i]);
+	registers_set(&registers, LAYOUT_PC, state->pc);
+
+	struct thread thread = {
+		.space = &unwinder->space,
+		.registers = &registers,
+		.memory = {state->read_memory, state->data},
+	};
+	unwinder->trace.frames.count = 0;
+	*stack = &unwinder->trace.stack;
+	return walk_stack(&unwinder->trace, &thread);
+}

@@ -21,6 +21,8 @@ static enum slot slot_of(uint64_t attribute)
 		[DW_AT_entry_pc] = SLOT_ENTRY_PC,
 		[DW_AT_decl_file] = SLOT_DECL_FILE,
 		[DW_AT_decl_line] = SLOT_DECL_LINE,
+		[DW_AT_decl_column] = SLOT_DECL_COLUMN,
+		[DW_AT_noreturn] = SLOT_NORETURN,
 		[DW_AT_call_file] = SLOT_CALL_FILE,
 		[DW_AT_call_line] = SLOT_CALL_LINE,
 		[DW_AT_call_column] = SLOT_CALL_COLUMN,
@@ -150,7 +152,7 @@ struct dwfind_error *abbrev_compile(struct abbrev_table *table, uint64_t code,
 			.slot = (uint8_t)slot_of(attribute),
 		};
 		TRY(VECTOR_PUSH(&table->specs, spec));
-		compiled.slots |= UINT32_C(1) << spec.slot;
+		compiled.slots |= UINT64_C(1) << spec.slot;
 		compiled.size += spec.size;
 		compiled.has_fixed_size &= spec.size != VARIABLE_SIZE;
 	}

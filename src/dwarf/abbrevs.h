@@ -19,6 +19,8 @@ enum slot {
 	SLOT_ENTRY_VIEW,
 	SLOT_DECL_FILE,
 	SLOT_DECL_LINE,
+	SLOT_DECL_COLUMN,
+	SLOT_NORETURN,
 	SLOT_CALL_FILE,
 	SLOT_CALL_LINE,
 	SLOT_CALL_COLUMN,
@@ -50,7 +52,7 @@ struct abbrev {
 	const uint8_t *declaration; /* Just after its code; NULL once compiled. */
 	uint32_t first_spec;
 	uint32_t spec_count;
-	uint32_t slots; /* A bit for each slot that it has. */
+	uint64_t slots; /* A bit for each slot that it has. */
 	uint32_t size;	/* Of all its attributes, where `has_fixed_size`. */
 	uint16_t tag;
 	bool has_children;
@@ -69,7 +71,7 @@ struct abbrev_table {
 
 /* The attributes of one DIE. Only the slots that `slots` marks are set. */
 struct die_values {
-	uint32_t slots;
+	uint64_t slots;
 	struct value of[SLOTS];
 };
 
@@ -107,7 +109,7 @@ static inline void die_read(struct cursor *cursor, const struct abbrev_table *ta
 	}
 }
 
-static inline bool slots_have(uint32_t slots, enum slot slot)
+static inline bool slots_have(uint64_t slots, enum slot slot)
 {
 	return slots >> slot & 1;
 }

@@ -5,6 +5,8 @@
 
 enum {
 	UNIT_ID_SIZE = 8,
+	FAULT_AROUND = 64 << 10, /* What Linux maps of a file at each fault. */
+	TOUCH_CHUNK = 4 << 20,
 };
 
 static struct bytes string_section(Elf *elf, const char *name)
@@ -59,9 +61,27 @@ bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit)
 	return true;
 }
 
+static struct dwfind_error *touch_chunk(void *data, size_t index)
+{
+	const struct bytes *section = data;
+	const volatile uint8_t *bytes = section->data;
+	for (size_t at = index * TOUCH_CHUNK; at < section->size && at < (index + 1) * TOUCH_CHUNK;
+	     at += FAULT_AROUND)
+		(void)bytes[at];
+	return NULL;
+}
+
+/* Going from header to header would take nearly all the section's page faults on one core. */
+static struct dwfind_error *map_in_parallel(const struct debuginfo *info, struct bytes section)
+{
+	return parallel_for(image_context(info->image)->jobs, section.size / TOUCH_CHUNK,
+			    touch_chunk, &section);
+}
+
 static struct dwfind_error *list_units(struct debuginfo *info, bool in_alt)
 {
 	struct bytes section = info->sections[in_alt].info;
+	TRY(map_in_parallel(info, section));
 	for (size_t offset = 0; offset < section.size;) {
 		struct unit unit = {.info = info, .offset = offset, .in_alt = in_alt};
 		struct bytes rest = {section.data + offset, section.size - offset};

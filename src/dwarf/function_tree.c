@@ -85,6 +85,7 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 		.scope = level->scope,
 		.decl_file = (uint32_t)die_number(values, SLOT_DECL_FILE, NO_INDEX),
 		.decl_line = (uint32_t)die_number(values, SLOT_DECL_LINE, 0),
+		.decl_column = (uint32_t)die_number(values, SLOT_DECL_COLUMN, 0),
 		.call_file = (uint32_t)die_number(values, SLOT_CALL_FILE, NO_INDEX),
 		.call_line = (uint32_t)die_number(values, SLOT_CALL_LINE, 0),
 		.call_column = (uint32_t)die_number(values, SLOT_CALL_COLUMN, 0),
@@ -92,6 +93,7 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 		.is_declaration = die_number(values, SLOT_DECLARATION, 0) != 0,
 		.is_abstract = die_has(values, SLOT_INLINE),
 		.is_external = die_number(values, SLOT_EXTERNAL, 0) != 0,
+		.is_noreturn = die_number(values, SLOT_NORETURN, 0) != 0,
 		.is_artificial = die_number(values, SLOT_ARTIFICIAL, 0) != 0,
 	};
 	enum slot link = die_has(values, SLOT_ORIGIN) ? SLOT_ORIGIN : SLOT_SPECIFICATION;

@@ -18,6 +18,7 @@ struct function_die {
 	uint32_t scope;	    /* The namespace or type around it, or NO_INDEX. */
 	uint32_t decl_file; /* NO_INDEX where absent, as is call_file. */
 	uint32_t decl_line;
+	uint32_t decl_column;
 	uint32_t call_file;
 	uint32_t call_line;
 	uint32_t call_column;
@@ -29,6 +30,7 @@ struct function_die {
 	bool is_abstract : 1; /* It has DW_AT_inline. */
 	bool is_external : 1;
 	bool is_artificial : 1;
+	bool is_noreturn : 1;
 	bool is_discarded : 1; /* It, or the function around it, has only a linker's tombstones. */
 	bool has_entry_pc : 1;
 	bool has_broken_link : 1;   /* It has a link that leads to no unit. */

@@ -54,6 +54,8 @@ struct dwfind_error *function_identify(const struct function_tree *tree,
 			identity->linkage_name = die->linkage_name;
 		if (identity->decl_line == 0)
 			identity->decl_line = die->decl_line;
+		if (identity->decl_column == 0)
+			identity->decl_column = die->decl_column;
 		if (!has_file && die->decl_file != NO_INDEX) {
 			has_file = true;
 			identity->file = unit_file(ref.tree->unit, die->decl_file);

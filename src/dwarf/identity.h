@@ -11,6 +11,7 @@ struct identity {
 	const char *linkage_name;
 	const struct source_file *file;
 	uint32_t decl_line;
+	uint32_t decl_column;
 	bool is_external;
 	bool is_broken; /* The chain dangles, loops, or leads to no function. */
 	die_id last;	/* Where the chain ends. */

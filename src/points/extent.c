@@ -156,6 +156,7 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 	const char *start = name;
 	if (!start && (!clues->word_length || source->language == LANGUAGE_GO))
 		start = find_closure(source, clues->decl_line);
+	bool is_written_out = start != NULL;
 	if (!start)
 		start = source->code + source_line(source, clues->decl_line).start;
 
@@ -169,7 +170,7 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 		tokens_advance(&walk.tokens);
 	uint32_t end = *walk.tokens.token ? token_line(&walk.tokens) : 0;
 	/* Code below a plain end is another function's, which the compiler merged with this one. */
-	bool is_plain = walk.is_spelt_out && lines_up(&walk) &&
+	bool is_plain = is_written_out && lines_up(&walk) &&
 			clues->last_code_line <= source_line_count(source);
 	return is_plain || end > clues->last_code_line ? end : clues->last_code_line;
 }

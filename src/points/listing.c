@@ -185,8 +185,14 @@ static struct dwfind_error *list_definition(struct lister *lister, const struct 
 	return NULL;
 }
 
-static struct dwfind_error *no_lines(const struct lookup *lookup, const char *name)
+static struct dwfind_error *no_lines(const struct lookup *lookup,
+				     const struct definition *definition)
 {
+	const char *name = definition->name;
+	if (definition->evidence != EVIDENCE_SYMBOL_ONLY)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "the debuginfo names no source file for %s. -P shows its sites.",
+				 name);
 	if (lookup->missing)
 		return error_add_line(
 			error_copy(lookup->missing),
@@ -206,20 +212,19 @@ static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_
 	lister->image = lookup.image;
 	if (lookup.definitions.count == 0)
 		return lookup_failure(&lookup, range->function, range->file);
-	const char *bare_symbol = NULL;
+	const struct definition *fileless = NULL;
 	VECTOR_FOREACH(definition, &lookup.definitions) {
 		if (definition->file)
 			TRY(list_definition(lister, &lookup, definition));
-		else if (!bare_symbol)
-			bare_symbol = definition->name;
+		else if (!fileless)
+			fileless = definition;
 	}
 	if (lister->result->items.count == 0)
-		return lister->refusal ? TAKE(lister->refusal) : no_lines(&lookup, bare_symbol);
-	if (bare_symbol)
-		context_note(
-			image_context(lister->image),
-			"functions that only the symbol table knows, such as %s, are not listed",
-			bare_symbol);
+		return lister->refusal ? TAKE(lister->refusal) : no_lines(&lookup, fileless);
+	if (fileless)
+		context_note(image_context(lister->image),
+			     "functions with no known source file, such as %s, are not listed",
+			     fileless->name);
 	lookup_warn(&lookup);
 	return NULL;
 }

@@ -197,8 +197,8 @@ static struct dwfind_error *try_everywhere(struct search *search, struct image *
 	VECTOR_FOREACH(map, &context->source_maps)
 		TRY(try_source_map(search, map));
 	TRY(try_source_dirs(search, context));
-	if (context->sysroot)
-		TRY(try_path(search, root_resolve(&search->arena, context->sysroot, recorded),
+	if (image_root(image))
+		TRY(try_path(search, root_resolve(&search->arena, image_root(image), recorded),
 			     TRUST_PATH));
 	TRY(try_path(search, recorded, strchr(recorded, '/') ? TRUST_PATH : TRUST_NAME_ONLY));
 	AUTO_FREE char *fetched = search->found ? NULL : image_fetch_source(image, recorded);

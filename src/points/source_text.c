@@ -1,6 +1,7 @@
 #include "points/source_text.h"
 
 #include "base/text.h"
+#include "target/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,12 +54,8 @@ static struct dwfind_error *read_file(const char *path, struct source_text *sour
 	if (stat(path, &status) != 0)
 		return system_failure();
 	TRY(check_status(&status));
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0)
-		return system_failure();
-	struct dwfind_error *error = read_bytes(fd, source);
-	close(fd);
-	return error;
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return fd < 0 ? system_failure() : read_bytes(fd, source);
 }
 
 static struct dwfind_error *find_code(struct source_text *source)

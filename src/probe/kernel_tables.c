@@ -61,33 +61,46 @@ static struct layout layout_of(enum kernel_table table, const struct arch *arch)
 	}
 }
 
-static struct dwfind_error *find_symbol(const struct symbols *symbols, const char *name,
-					const struct symbol **symbol)
+static struct extent section_extent(const struct image *image, const char *name)
 {
-	AUTO_VECTOR symbol_list found = {0};
-	TRY(symbols_named(symbols, name, &found));
-	*symbol = found.count ? found.items[0] : NULL;
-	return NULL;
+	const struct section *section = name ? image_section_named(image, name) : NULL;
+	return section ? (struct extent){section->address, section->address + section->size}
+		       : (struct extent){0};
 }
 
-static struct dwfind_error *find_extent(const struct image *image, const struct symbols *symbols,
-					const struct bounds *bounds, struct extent *extent)
+static struct extent extent_between(const struct symbol *start, const struct symbol *end)
 {
-	*extent = (struct extent){0};
-	if (image_kind(image) == IMAGE_MODULE) {
-		const struct section *section =
-			bounds->section ? image_section_named(image, bounds->section) : NULL;
-		if (section)
-			*extent =
-				(struct extent){section->address, section->address + section->size};
-		return NULL;
+	return start && end && start->address < end->address
+		       ? (struct extent){start->address, end->address}
+		       : (struct extent){0};
+}
+
+/* Finds the areas, the origin and where each table lies, in one pass over the symbols. */
+static struct dwfind_error *find_landmarks(struct kernel_tables *tables,
+					   struct extent table_extents[TABLE_COUNT])
+{
+	enum {
+		PAIRS = AREA_COUNT + TABLE_COUNT,
+		TEXT_SYMBOL = 2 * PAIRS
+	};
+	const char *names[TEXT_SYMBOL + 1] = {[TEXT_SYMBOL] = "_text"};
+	const struct symbol *found[TEXT_SYMBOL + 1];
+	for (size_t i = 0; i < PAIRS; i++) {
+		const struct bounds *bounds =
+			i < AREA_COUNT ? &area_bounds[i] : &table_bounds[i - AREA_COUNT];
+		names[i] = bounds->start;
+		names[PAIRS + i] = bounds->end;
 	}
-	const struct symbol *start, *end = NULL;
-	TRY(find_symbol(symbols, bounds->start, &start));
-	if (start)
-		TRY(find_symbol(symbols, bounds->end, &end));
-	if (end && start->address < end->address)
-		*extent = (struct extent){start->address, end->address};
+	TRY(symbols_find_globals(tables->symbols, names, COUNT_OF(names), found));
+	for (size_t i = 0; i < PAIRS; i++) {
+		struct extent *extent =
+			i < AREA_COUNT ? &tables->areas[i] : &table_extents[i - AREA_COUNT];
+		*extent = extent_between(found[i], found[PAIRS + i]);
+	}
+
+	/* kallsyms may hold nothing before _stext, as on arm64, where _text marks a header. */
+	const struct symbol *text = found[TEXT_SYMBOL], *stext = found[AREA_TEXT];
+	tables->origin = !text || (stext && text->address < stext->address) ? stext : text;
 	return NULL;
 }
 
@@ -213,7 +226,8 @@ static void skip_ftrace_literals(const struct symbols *symbols, struct address_s
 }
 
 static struct dwfind_error *read_table(const struct image *image, const struct symbols *symbols,
-				       enum kernel_table table, struct address_set *places)
+				       enum kernel_table table, struct extent extent,
+				       struct address_set *places)
 {
 	const struct arch *arch = image_arch(image);
 	struct layout layout = arch ? layout_of(table, arch) : (struct layout){0};
@@ -224,8 +238,6 @@ static struct dwfind_error *read_table(const struct image *image, const struct s
 		if (table == TABLE_FTRACE)
 			TRY(read_module_table(image, patchable_entries, layout, places));
 	} else {
-		struct extent extent;
-		TRY(find_extent(image, symbols, &table_bounds[table], &extent));
 		TRY(read_kernel_table(image, extent, layout, places));
 	}
 	if (table == TABLE_FTRACE && arch->elf_machine == EM_AARCH64)
@@ -233,23 +245,19 @@ static struct dwfind_error *read_table(const struct image *image, const struct s
 	return address_set_index(places);
 }
 
-/* kallsyms may hold nothing before _stext, as on arm64, where _text marks the image's header. */
-static struct dwfind_error *find_origin(struct kernel_tables *tables)
-{
-	TRY(find_symbol(tables->symbols, "_text", &tables->origin));
-	if (!tables->origin || tables->origin->address < tables->areas[AREA_TEXT].start)
-		TRY(find_symbol(tables->symbols, "_stext", &tables->origin));
-	return NULL;
-}
-
 static struct dwfind_error *read_tables(struct image *image, struct kernel_tables *tables)
 {
+	struct extent extents[TABLE_COUNT] = {0};
 	TRY(image_symbols(image, &tables->symbols));
-	for (enum kernel_area area = 0; area < AREA_COUNT; area++)
-		TRY(find_extent(image, tables->symbols, &area_bounds[area], &tables->areas[area]));
+	if (image_kind(image) == IMAGE_MODULE)
+		for (enum kernel_area area = 0; area < AREA_COUNT; area++)
+			tables->areas[area] = section_extent(image, area_bounds[area].section);
+	else
+		TRY(find_landmarks(tables, extents));
 	for (enum kernel_table table = 0; table < TABLE_COUNT; table++)
-		TRY(read_table(image, tables->symbols, table, &tables->places[table]));
-	return image_kind(image) == IMAGE_KERNEL ? find_origin(tables) : NULL;
+		TRY(read_table(image, tables->symbols, table, extents[table],
+			       &tables->places[table]));
+	return NULL;
 }
 
 static void destroy_tables(void *value)

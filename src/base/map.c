@@ -5,6 +5,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+uint64_t hash_string(const char *string)
+{
+return XXH3_64bits(string, strlen(string));
+}
+
 static struct map_slot *find_slot(const struct map *map, uint64_t number, const char *string)
 {
 	for (size_t i = XXH3_64bits(&number, sizeof(number));; i++) {
@@ -47,7 +52,7 @@ void *map_get(const struct map *map, uint64_t key)
 
 void *map_get_string(const struct map *map, const char *key)
 {
-	return map->count ? find_slot(map, XXH3_64bits(key, strlen(key)), key)->value : NULL;
+	return map->count ? find_slot(map, hash_string(key), key)->value : NULL;
 }
 
 struct dwfind_error *map_put(struct map *map, uint64_t key, void *value)
@@ -57,7 +62,7 @@ struct dwfind_error *map_put(struct map *map, uint64_t key, void *value)
 
 struct dwfind_error *map_put_string(struct map *map, const char *key, void *value)
 {
-	return put(map, (struct map_slot){XXH3_64bits(key, strlen(key)), key, value});
+	return put(map, (struct map_slot){hash_string(key), key, value});
 }
 
 void map_release(struct map *map)

@@ -19,6 +19,8 @@ struct map {
 
 #define AUTO_MAP CLEANUP(map_release)
 
+uint64_t hash_string(const char *string);
+
 /* NULL for a key that is absent. */
 void *map_get(const struct map *map, uint64_t key);
 void *map_get_string(const struct map *map, const char *key);

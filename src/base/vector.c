@@ -12,7 +12,7 @@ struct dwfind_error *vector_grow(void *vector, size_t item_size, size_t extra)
 	memcpy(&grown, vector, sizeof(grown));
 	if (extra > SIZE_MAX / 2 - grown.count)
 		return error_no_memory();
-	grown.capacity = grown.capacity ? grown.capacity * 2 : 8;
+	grown.capacity *= 2;
 	if (grown.capacity < grown.count + extra)
 		grown.capacity = grown.count + extra;
 	TRY_ALLOC(grown.items = reallocarray(grown.items, grown.capacity, item_size));

@@ -124,7 +124,9 @@ static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
 	if (info->file->alt_elf)
 		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
 	TRY(list_units(info, false));
-	info->main_unit_count = info->units.count;
+	if (info->sections[false].info.size == 0)
+return error_new(DWFIND_ERROR_UNREADABLE, "%s: .debug_info is empty, or lies outside the file", info->file->path);
+info->main_unit_count = info->units.count;
 	TRY(list_units(info, true));
 	TRY_ALLOC(info->caches = calloc(info->units.count + 1, sizeof(*info->caches)));
 	VECTOR_FOREACH(unit, &info->units)

@@ -1,105 +1,112 @@
 #include "find/definitions.h"
 
 #include "base/demangle.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "dwarf/lines.h"
 #include "find/names.h"
+
+/* What tells one definition from another, and where the lookup holds it. */
+struct definition_key {
+	const char *generic; /* The name without template arguments. */
+	const struct source_file *file;
+	uint32_t decl_line;
+	size_t index;
+	struct definition_key *next; /* With the same hash. */
+};
 
 struct known_name {
 	const char *name;
 	const char *generic;
 };
 
-static struct dwfind_error *set_name(struct findings *findings, const char *name,
-				     struct finding *finding)
+static struct dwfind_error *know_name(struct findings *findings, const char *name, struct known_name *known)
 {
-	finding->name = finding->generic = name;
+	known->name = known->generic = name;
 	if (strpbrk(name, "<["))
-		TRY_ALLOC(finding->generic =
-				  name_without_arguments(name, &findings->lookup->arena));
+		TRY_ALLOC(known->generic = name_without_arguments(name, &findings->lookup->arena));
 	return NULL;
 }
 
-static struct dwfind_error *name_by_die(struct findings *findings,
-					const struct candidate *candidate, struct finding *finding)
+static struct dwfind_error *name_by_die(struct findings *findings, const struct candidate *candidate, struct known_name *known)
 {
 	struct arena *arena = &findings->lookup->arena;
 	uint64_t key = (uintptr_t)candidate->linkage_name;
-	struct known_name *known = key ? map_get(&findings->names, key) : NULL;
-	if (known) {
-		finding->name = known->name;
-		finding->generic = known->generic;
+	struct known_name *stored = key ? map_get(&findings->names, key) : NULL;
+	if (stored) {
+		*known = *stored;
 		return NULL;
 	}
-	const char *name;
-	TRY(function_display_name(candidate->tree, candidate->die, arena, &name));
-	TRY(set_name(findings, name ? name : candidate->name, finding));
+	const char *name = candidate->name;
+	if (key || !language_is_c(candidate->tree->language))
+		TRY(function_display_name(candidate->tree, candidate->die, arena, &name));
+	TRY(know_name(findings, name ? name : candidate->name, known));
 	if (!key)
 		return NULL;
-	TRY_ALLOC(known = ARENA_NEW(arena, struct known_name, 1));
-	*known = (struct known_name){finding->name, finding->generic};
-	return map_put(&findings->names, key, known);
+	TRY_ALLOC(stored = arena_copy(arena, known, 1, sizeof(*known)));
+	return map_put(&findings->names, key, stored);
 }
 
-static struct finding finding_of(const struct candidate *candidate, const struct instance *instance,
-				 enum evidence evidence)
+/* Gives the definition that `wanted` describes, which is added if it is new. */
+static struct dwfind_error *find_definition(struct findings *findings, const struct definition *wanted, const char *generic, struct definition **definition)
 {
-	return (struct finding){
-		.instance = *instance,
-		.base_name = candidate->name,
-		.file = candidate->file,
-		.decl_line = candidate->decl_line,
-		.evidence = evidence,
-	};
+	struct lookup *lookup = findings->lookup;
+	uint64_t hash = hash_string(generic) + (uintptr_t)wanted->file * wanted->decl_line;
+	struct definition_key *first = map_get(&findings->keys, hash);
+	struct definition_key *key = first;
+	while (key && (key->file != wanted->file || key->decl_line != wanted->decl_line || compare_strings(key->generic, generic) != 0))
+		key = key->next;
+	if (!key) {
+		TRY_ALLOC(key = ARENA_NEW(&lookup->arena, struct definition_key, 1));
+		*key = (struct definition_key){generic, wanted->file, wanted->decl_line, lookup->definitions.count, first};
+		TRY(VECTOR_PUSH(&lookup->definitions, *wanted));
+		TRY(map_put(&findings->keys, hash, key));
+	}
+	*definition = &lookup->definitions.items[key->index];
+	return NULL;
 }
 
-struct dwfind_error *findings_add(struct findings *findings, const struct candidate *candidate,
-				  const struct instance *instance, enum evidence evidence)
+static struct dwfind_error *add(struct findings *findings, const struct candidate *candidate, struct known_name known, const struct instance *instance, enum evidence evidence)
 {
-	struct finding finding = finding_of(candidate, instance, evidence);
-	TRY(name_by_die(findings, candidate, &finding));
-	return VECTOR_PUSH(&findings->all, finding);
+	struct definition wanted = {.name = known.name, .base_name = known.name, .evidence = evidence};
+	if (candidate) {
+		wanted.base_name = candidate->name;
+		wanted.file = candidate->file;
+		wanted.decl_line = candidate->decl_line;
+	}
+	struct definition *definition;
+	TRY(find_definition(findings, &wanted, known.generic, &definition));
+	if (compare_strings(definition->name, known.name) != 0)
+		definition->name = known.generic;
+	if (evidence < definition->evidence)
+		definition->evidence = evidence;
+	return VECTOR_PUSH(&definition->instances, *instance);
 }
 
-struct dwfind_error *symbol_display_name(const struct image *image, const struct symbol *symbol,
-					 struct arena *arena, const char **name)
+struct dwfind_error *findings_add(struct findings *findings, const struct candidate *candidate, const struct instance *instance, enum evidence evidence)
+{
+	struct known_name known;
+	TRY(name_by_die(findings, candidate, &known));
+	return add(findings, candidate, known, instance, evidence);
+}
+
+struct dwfind_error *symbol_display_name(const struct image *image, const struct symbol *symbol, struct arena *arena, const char **name)
 {
 	*name = symbol->name;
-	AUTO_FREE char *demangled =
-		image_context(image)->demangle ? demangle(*name, DEMANGLE_NAME) : NULL;
+	AUTO_FREE char *demangled = image_context(image)->demangle ? demangle(*name, DEMANGLE_NAME) : NULL;
 	if (demangled)
 		TRY_ALLOC(*name = arena_strdup(arena, demangled));
 	return NULL;
 }
 
-struct dwfind_error *findings_add_by_symbol(struct findings *findings,
-					    const struct candidate *candidate,
-					    const struct instance *instance)
+struct dwfind_error *findings_add_by_symbol(struct findings *findings, const struct candidate *candidate, const struct instance *instance)
 {
 	struct lookup *lookup = findings->lookup;
-	struct finding finding = {.instance = *instance, .evidence = EVIDENCE_SYMBOL_ONLY};
-	if (candidate)
-		finding = finding_of(candidate, instance, EVIDENCE_CODE);
 	const char *name;
 	TRY(symbol_display_name(lookup->image, instance->symbol, &lookup->arena, &name));
-	TRY(set_name(findings, name, &finding));
-	if (!finding.base_name)
-		finding.base_name = name;
-	return VECTOR_PUSH(&findings->all, finding);
-}
-
-static int by_file(const struct source_file *a, const struct source_file *b)
-{
-	return compare_strings(a ? a->path : NULL, b ? b->path : NULL);
-}
-
-static int by_definition(const struct finding *a, const struct finding *b)
-{
-	if (a->file != b->file)
-		return by_file(a->file, b->file);
-	if (a->decl_line != b->decl_line)
-		return ORDER(a->decl_line, b->decl_line);
-	return compare_strings(a->generic, b->generic);
+	struct known_name known;
+	TRY(know_name(findings, name, &known));
+	return add(findings, candidate, known, instance, candidate ? EVIDENCE_CODE : EVIDENCE_SYMBOL_ONLY);
 }
 
 static die_id id_of(const struct instance *instance)
@@ -107,36 +114,27 @@ static die_id id_of(const struct instance *instance)
 	return instance->die ? instance->die->id : UINT64_MAX;
 }
 
-static int by_definition_and_entry(const void *left, const void *right)
+static int by_entry(const void *left, const void *right)
 {
-	const struct finding *a = left;
-	const struct finding *b = right;
-	int order = by_definition(a, b);
-	if (order != 0)
-		return order;
-	if (a->instance.entry != b->instance.entry)
-		return ORDER(a->instance.entry, b->instance.entry);
-	return ORDER(id_of(&a->instance), id_of(&b->instance));
+	const struct instance *a = left;
+	const struct instance *b = right;
+	return a->entry != b->entry ? ORDER(a->entry, b->entry) : ORDER(id_of(a), id_of(b));
 }
 
 /* GNU ld points the DIEs of a C++ inline function's dropped copies at the copy that it kept. */
-static bool repeats(const struct instance *earlier, const struct instance *instance)
+static void drop_repeats(struct definition *definition)
 {
-	return earlier->entry == instance->entry && earlier->kind == instance->kind &&
-	       (earlier->tree != instance->tree || instance->kind == INSTANCE_COPY);
-}
-
-static struct dwfind_error *add_to_definition(struct definition *definition,
-					      const struct finding *finding)
-{
-	size_t count = definition->instances.count;
-	if (count > 0 && repeats(&definition->instances.items[count - 1], &finding->instance))
-		return NULL;
-	if (compare_strings(definition->name, finding->name) != 0)
-		definition->name = finding->generic;
-	if (finding->evidence < definition->evidence)
-		definition->evidence = finding->evidence;
-	return VECTOR_PUSH(&definition->instances, finding->instance);
+	size_t kept = 0;
+	const struct instance *first_here = NULL;
+	VECTOR_FOREACH(instance, &definition->instances) {
+		bool is_same_place = first_here && first_here->entry == instance->entry;
+		if (is_same_place && (first_here->tree != instance->tree || (instance->kind == INSTANCE_COPY && first_here->kind == INSTANCE_COPY)))
+			continue;
+		if (!is_same_place)
+			first_here = &definition->instances.items[kept];
+		definition->instances.items[kept++] = *instance;
+	}
+	definition->instances.count = kept;
 }
 
 /* An assembler gives no row to data, so the row in force may be the previous function's. */
@@ -180,40 +178,34 @@ static int by_place(const void *left, const void *right)
 {
 	const struct definition *a = left;
 	const struct definition *b = right;
-	int order = by_file(a->file, b->file);
-	if (order == 0)
-		order = ORDER(a->decl_line, b->decl_line);
-	if (order == 0)
-		order = strcmp(a->name, b->name);
-	return order != 0 ? order : ORDER(a->instances.items[0].entry, b->instances.items[0].entry);
+	if (a->file != b->file)
+		return compare_strings(a->file ? a->file->path : NULL, b->file ? b->file->path : NULL);
+	if (a->decl_line != b->decl_line)
+		return ORDER(a->decl_line, b->decl_line);
+	int order = strcmp(a->name, b->name);
+	return order != 0 ? order : by_entry(a->instances.items, b->instances.items);
 }
 
-struct dwfind_error *findings_group(struct findings *findings)
+static struct dwfind_error *finish_definition(void *data, size_t index)
+{
+	struct definition *definition = &((struct lookup *)data)->definitions.items[index];
+	VECTOR_SORT(&definition->instances, by_entry);
+	drop_repeats(definition);
+	if (definition->decl_line == 0 || !definition->file)
+		place_by_rows(definition);
+	return NULL;
+}
+
+struct dwfind_error *findings_finish(struct findings *findings)
 {
 	struct lookup *lookup = findings->lookup;
-	VECTOR_SORT(&findings->all, by_definition_and_entry);
-	VECTOR_FOREACH(finding, &findings->all) {
-		if (finding == findings->all.items || by_definition(finding - 1, finding) != 0)
-			TRY(VECTOR_PUSH(&lookup->definitions,
-					(struct definition){
-						.name = finding->name,
-						.base_name = finding->base_name,
-						.file = finding->file,
-						.decl_line = finding->decl_line,
-						.evidence = finding->evidence,
-					}));
-		TRY(add_to_definition(&lookup->definitions.items[lookup->definitions.count - 1],
-				      finding));
-	}
-	VECTOR_FOREACH(definition, &lookup->definitions)
-		if (definition->decl_line == 0 || !definition->file)
-			place_by_rows(definition);
+	TRY(parallel_for(image_context(lookup->image)->jobs, lookup->definitions.count, finish_definition, lookup));
 	VECTOR_SORT(&lookup->definitions, by_place);
 	return NULL;
 }
 
 void findings_release(struct findings *findings)
 {
-	vector_release(&findings->all);
+	map_release(&findings->keys);
 	map_release(&findings->names);
 }

@@ -4,21 +4,11 @@
 
 #include "find/lookup.h"
 
-/* An instance, with what tells its definition from any other. */
-struct finding {
-	struct instance instance;
-	const char *name;    /* For results. */
-	const char *generic; /* That name without template arguments. */
-	const char *base_name;
-	const struct source_file *file;
-	uint32_t decl_line;
-	enum evidence evidence;
-};
-
+/* The state of a lookup while its definitions are being filled. */
 struct findings {
 	struct lookup *lookup;
 	const struct symbols *symbols;
-	VECTOR(struct finding) all;
+	struct map keys;
 	struct map names; /* By the address of a linkage name, since demangling is slow. */
 };
 
@@ -30,8 +20,8 @@ MUST_USE struct dwfind_error *findings_add(struct findings *findings,
 MUST_USE struct dwfind_error *findings_add_by_symbol(struct findings *findings,
 						     const struct candidate *candidate,
 						     const struct instance *instance);
-/* Fills the lookup's definitions. */
-MUST_USE struct dwfind_error *findings_group(struct findings *findings);
+/* Puts the definitions and their instances in order. */
+MUST_USE struct dwfind_error *findings_finish(struct findings *findings);
 void findings_release(struct findings *findings);
 
 #endif

@@ -5,18 +5,22 @@
 
 static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 {
-	struct candidate *all = lookup->candidates.items;
+struct candidate *all = lookup->candidates.items;
 	size_t index = PARTITION_POINT(i, lookup->candidates.count, all[i].die->id < id);
 	return index < lookup->candidates.count && all[index].die->id == id ? &all[index] : NULL;
 }
 
-static void mark_origins(const struct lookup *lookup, const struct candidate *instance)
+static void mark_origins(const struct lookup *lookup)
 {
+VECTOR_FOREACH(instance, &lookup->candidates) {
+if (instance->verdict != VERDICT_INSTANCE)
+continue;
 	struct candidate *origin = candidate_for(lookup, instance->die->link);
 	while (origin && origin->verdict != VERDICT_ORIGIN && origin->verdict != VERDICT_INSTANCE) {
 		origin->verdict = VERDICT_ORIGIN;
 		origin = candidate_for(lookup, origin->die->link);
 	}
+}
 }
 
 static struct dwfind_error *add_instances(struct findings *findings)
@@ -24,7 +28,7 @@ static struct dwfind_error *add_instances(struct findings *findings)
 	VECTOR_FOREACH(candidate, &findings->lookup->candidates) {
 		if (candidate->verdict != VERDICT_INSTANCE)
 			continue;
-		mark_origins(findings->lookup, candidate);
+		
 		struct instance instance;
 		TRY(instance_of_die(
 			findings->symbols, (struct function_ref){candidate->tree, candidate->die},
@@ -54,9 +58,11 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 
 	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
 	TRY(image_symbols(image, &findings.symbols));
-	TRY(add_instances(&findings));
+	if (name)
+mark_origins(lookup);
+TRY(add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
-	return findings_group(&findings);
+	return findings_finish(&findings);
 }
 
 struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,

@@ -77,7 +77,7 @@ struct lookup {
 	/* Why debuginfo, or a dwz or dwo part of it, could not be read; else NULL. */
 	struct dwfind_error *missing;
 	VECTOR(struct definition) definitions; /* By file, line and name. */
-	VECTOR(struct candidate) candidates;   /* In file order. */
+	VECTOR(struct candidate) candidates;   /* In file order. Complete only for a name. */
 	struct arena arena;
 };
 

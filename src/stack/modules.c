@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "target/addresses.h"
 #include "target/elf_file.h"
-#include "target/root.h"
 #include "target/symbols.h"
 
 #include <link.h>
@@ -65,7 +64,7 @@ struct dwfind_error *modules_get(struct modules *modules, enum module_kind kind,
 
 static bool has_build_id_of(const struct module *module, const struct image *image)
 {
-	return bytes_equal(module->build_id, image_build_id(image));
+	return is_same_build(module->build_id, image_build_id(image));
 }
 
 struct dwfind_error *module_use_target(struct module *module, struct dwfind_target *target)
@@ -170,8 +169,8 @@ static struct dwfind_error *open_file(struct modules *modules, struct module *mo
 {
 	if (modules->program) {
 		struct image *program = target_image(modules->program, 0);
-		bool has_its_name = strcmp(path_file_name(module->path),
-					   path_file_name(image_path(program))) == 0;
+		bool has_its_name =
+			strcmp(basename(module->path), basename(image_path(program))) == 0;
 		if (module->build_id.size ? has_build_id_of(module, program) : has_its_name)
 			return module_use_target(module, modules->program);
 	}
@@ -181,7 +180,7 @@ static struct dwfind_error *open_file(struct modules *modules, struct module *mo
 /* perf names a module by its file, or as "[name]". */
 static struct dwfind_error *open_kernel_module(struct modules *modules, struct module *module)
 {
-	const char *start = path_file_name(module->path) + (*module->path == '[');
+	const char *start = basename(module->path) + (*module->path == '[');
 	AUTO_FREE char *name = strndup(start, strcspn(start, ".]"));
 	TRY_ALLOC(name);
 	if (modules->kernel) {

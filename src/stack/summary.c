@@ -1,7 +1,6 @@
 #include "stack/summary.h"
 
 #include "base/text.h"
-#include "target/root.h"
 
 #include <inttypes.h>
 
@@ -101,8 +100,7 @@ static void report_missing_debuginfo(const struct modules *modules)
 		context_detail(modules->context, "%s",
 			       dwfind_error_message(module->debuginfo_problem));
 		if (count++ < MAX_NAMES)
-			text_printf(&names, "%s%s", count > 1 ? ", " : "",
-				    path_file_name(module->path));
+			text_printf(&names, "%s%s", count > 1 ? ", " : "", basename(module->path));
 	}
 	if (count > MAX_NAMES)
 		text_printf(&names, " and %zu more", count - MAX_NAMES);

@@ -11,6 +11,9 @@ enum dwfind_severity {
 	DWFIND_SEVERITY_NOTE,	 /* It is right, but limits what can be probed. */
 };
 
+/* "error", "warning" or "note". The string is static. */
+DWFIND_API const char *dwfind_severity_name(enum dwfind_severity severity);
+
 struct dwfind_rule {
 	const char *code; /* Stable, such as "unmarked-declaration". */
 	enum dwfind_severity severity;

@@ -14,30 +14,44 @@ struct inspection {
 	const struct rule *rule;
 	struct image *image;
 	const struct symbols *symbols;
-	struct debuginfo *info; /* NULL in an image with no DWARF. */
-	struct findings *findings;
+	struct debuginfo *info;		/* NULL in an image with no DWARF. */
+	struct finding_store *findings; /* NULL where they are not wanted. */
 
-	const struct unit_reading *reading; /* Only for inspect_die and inspect_unit. */
-	const struct survey *survey;	    /* Only for inspect_image. */
+	const struct unit_contents *contents; /* NULL for inspect_image. */
+	struct survey *survey;		      /* Whole only for inspect_image. */
 };
 
-/* Each hook may be NULL. An error from one ends the check of the file, so a defect is no error. */
+/* Each hook may be NULL. A defect is a finding; an error means that the rule could not run. */
 struct rule {
 	struct dwfind_rule shown;
+	bool measures_coverage;	 /* It runs even where its findings are not wanted. */
+	unsigned die_attributes; /* inspect_die sees the DIEs that have any of these WALKED_*. */
 	struct dwfind_error *(*inspect_die)(struct inspection *, const struct walked_die *);
 	struct dwfind_error *(*inspect_unit)(struct inspection *);
 	/* Runs once, after all units. */
 	struct dwfind_error *(*inspect_image)(struct inspection *);
 };
 
-/* What a finding is about. Any part may be left out; the rest is filled in from `die`. */
+/* What a finding is about. Any part may be left out. */
 struct subject {
 	const struct unit *unit;
 	die_id die;
-	const char *function;
-	uint64_t address; /* A link address. */
+	const char *function; /* By default, that of the function DIE at or around `die`. */
+	die_id function_die;  /* Needed where `die` is not that DIE itself. */
+	uint64_t address;     /* A link address. */
 	bool has_address;
 };
+
+static inline struct subject code_subject(die_id die, uint64_t address)
+{
+	return (struct subject){.die = die, .address = address, .has_address = true};
+}
+
+/* Damage is there to be reported. Only lack of memory is taken out of `error`, to be returned. */
+static inline struct dwfind_error *take_if_fatal(struct dwfind_error **error)
+{
+	return *error && dwfind_error_code(*error) == DWFIND_ERROR_NO_MEMORY ? TAKE(*error) : NULL;
+}
 
 /* Copies its strings. The message need not name the function, since the finding does. */
 MUST_USE PRINTF_LIKE(3, 4) struct dwfind_error *report_finding(struct inspection *inspection,

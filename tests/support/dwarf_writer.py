@@ -20,7 +20,7 @@ from .elf_writer import TEXT, X86_64, Strings, write_elf
 DW = {
     name: int(value, 0)
     for name, value in re.findall(
-        r"\bDW_(\w+) = (0x[0-9a-fA-F]+|\d+)", Path("/usr/include/dwarf.h").read_text()
+        r"\bDW_(\w+)\s*=\s*(0x[0-9a-fA-F]+|\d+)", Path("/usr/include/dwarf.h").read_text()
     )
 }
 PRODUCER = "GNU C17 12.2.0 -O2"

@@ -1,0 +1,56 @@
+/* Every DIE of a unit, with the attributes that rules look at. */
+#ifndef CHECK_DIE_WALK_H
+#define CHECK_DIE_WALK_H
+
+#include "check/rule.h"
+
+enum walked_attribute {
+	WALKED_ABSTRACT_ORIGIN,
+	WALKED_SPECIFICATION,
+	WALKED_CALL_ORIGIN,
+	WALKED_DECL_FILE,
+	WALKED_CALL_FILE,
+	WALKED_HIGH_PC,
+	WALKED_RANGES,
+	WALKED_LOCATION,
+	WALKED_FRAME_BASE,
+	WALKED_ATTRIBUTE_COUNT,
+};
+
+/* Sets of attributes. */
+enum {
+	WALKED_LINKS =
+		1 << WALKED_ABSTRACT_ORIGIN | 1 << WALKED_SPECIFICATION | 1 << WALKED_CALL_ORIGIN,
+	WALKED_FILES = 1 << WALKED_DECL_FILE | 1 << WALKED_CALL_FILE,
+	WALKED_CODE = 1 << WALKED_HIGH_PC | 1 << WALKED_RANGES,
+	WALKED_LOCATIONS = 1 << WALKED_LOCATION | 1 << WALKED_FRAME_BASE,
+};
+
+struct walked_die {
+	die_id id;
+	die_id function; /* This DIE or the nearest around it that is a function, or NO_DIE. */
+	int tag;
+	unsigned present; /* The set of `attributes` that it has. */
+	Dwarf_Attribute *attributes;
+	struct range_span ranges; /* As written: also inverted ones, and those of discarded code. */
+	const char *range_damage; /* Why `ranges` ends early; else NULL. */
+};
+
+/* NULL where the DIE lacks it. */
+static inline Dwarf_Attribute *walked_attribute(const struct walked_die *die,
+						enum walked_attribute which)
+{
+	return die->present & 1U << which ? &die->attributes[which] : NULL;
+}
+
+static inline struct subject walked_subject(const struct walked_die *die)
+{
+	return (struct subject){.die = die->id, .function_die = die->function};
+}
+
+typedef struct dwfind_error *die_visitor(void *data, const struct walked_die *die);
+
+/* In file order. Fails with UNREADABLE at the first DIE that cannot be decoded. */
+MUST_USE struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data);
+
+#endif

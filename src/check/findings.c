@@ -1,0 +1,190 @@
+#include "check/findings.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "check/rules.h"
+#include "dwarf/identity.h"
+#include "target/addresses.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The findings about one unit. */
+struct run {
+	struct stored_finding **items;
+	size_t count;
+};
+
+struct labelling {
+	struct report *report;
+	VECTOR(struct run) runs;
+};
+
+static struct dwfind_error *keep_string(struct arena *arena, const char *text, const char **copy)
+{
+	if (text)
+		TRY_ALLOC(*copy = arena_strdup(arena, text));
+	return NULL;
+}
+
+struct dwfind_error *report_finding(struct inspection *inspection, struct subject subject,
+				    const char *format, ...)
+{
+	struct finding_store *findings = inspection->findings;
+	if (!findings)
+		return NULL;
+
+	char *formatted;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&formatted, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return error_no_memory();
+	AUTO_FREE char *message = formatted;
+
+	struct dwfind_finding shown = {.rule = &inspection->rule->shown};
+	TRY(keep_string(&findings->arena, message, &shown.message));
+	TRY(keep_string(&findings->arena, subject.function, &shown.function));
+	if (subject.has_address) {
+		shown.address = address_for_display(inspection->image, subject.address);
+		shown.has_address = true;
+	}
+	if (subject.die != NO_DIE) {
+		shown.die = debuginfo_die_offset(inspection->info, subject.die);
+		shown.has_die = true;
+		subject.unit = debuginfo_unit_of(inspection->info, subject.die);
+	}
+	if (subject.function_die == NO_DIE)
+		subject.function_die = subject.die;
+	return VECTOR_PUSH(&findings->list,
+			   (struct stored_finding){shown, subject, rule_rank(inspection->rule)});
+}
+
+static int compare_units(const void *left, const void *right)
+{
+	const struct unit *a = (*(struct stored_finding *const *)left)->subject.unit;
+	const struct unit *b = (*(struct stored_finding *const *)right)->subject.unit;
+	return a && b ? ORDER(a->index, b->index) : ORDER(a != NULL, b != NULL);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct stored_finding *a = *(struct stored_finding *const *)left;
+	const struct stored_finding *b = *(struct stored_finding *const *)right;
+	int order = ORDER(a->rank, b->rank);
+	order = order ? order : compare_units(left, right);
+	order = order ? order : ORDER(a->subject.die, b->subject.die);
+	order = order ? order : ORDER(a->subject.address, b->subject.address);
+	order = order ? order : compare_strings(a->shown.function, b->shown.function);
+	return order ? order : strcmp(a->shown.message, b->shown.message);
+}
+
+static struct dwfind_error *label_function(const struct function_tree *tree, struct arena *arena,
+					   struct stored_finding *finding)
+{
+	const struct function_die *die = function_tree_find(tree, finding->subject.function_die);
+	if (!die || finding->shown.function)
+		return NULL;
+	struct identity identity;
+	TRY(function_identify(tree, die, &identity));
+	finding->shown.line = identity.decl_line;
+	if (identity.file)
+		TRY(keep_string(arena, identity.file->path, &finding->shown.file));
+
+	AUTO_ARENA struct arena scratch = {0};
+	const char *name;
+	TRY(function_display_name(tree, die, &scratch, &name));
+	return keep_string(arena, name, &finding->shown.function);
+}
+
+/* A unit that cannot be read has a finding of its own, and here only leaves labels out. */
+static struct dwfind_error *label_run(void *data, size_t index)
+{
+	const struct labelling *labelling = data;
+	const struct run *run = &labelling->runs.items[index];
+	struct report *report = labelling->report;
+	struct arena *arena = &report->by_worker[parallel_worker()].arena;
+	const struct unit *unit = run->items[0]->subject.unit;
+
+	const struct unit_facts *facts;
+	AUTO_ERROR struct dwfind_error *damage = unit_facts(unit, &facts);
+	if (damage)
+		return take_if_fatal(&damage);
+	CLEANUP(function_tree_release) struct function_tree tree = {0};
+	damage = function_tree_read(unit, &tree);
+	TRY(take_if_fatal(&damage));
+
+	const char *name = NULL, *producer = NULL;
+	TRY(keep_string(arena, facts->name ?: facts->dwo_name, &name));
+	TRY(keep_string(arena, facts->producer ?: tree.producer, &producer));
+	VECTOR_FOREACH(finding, run) {
+		(*finding)->shown.unit = name;
+		(*finding)->shown.producer = producer;
+		if (!damage)
+			TRY(label_function(&tree, arena, *finding));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *label_all(struct report *report, struct run *all)
+{
+	struct labelling labelling = {.report = report};
+	struct dwfind_error *error = NULL;
+	VECTOR_SORT(all, compare_units);
+	for (size_t first = 0, end = 0; first < all->count && !error; first = end) {
+		while (end < all->count && compare_units(&all->items[first], &all->items[end]) == 0)
+			end++;
+		if (all->items[first]->subject.unit)
+			error = VECTOR_PUSH(&labelling.runs,
+					    (struct run){all->items + first, end - first});
+	}
+	if (!error)
+		error = parallel_for(report->workers, labelling.runs.count, label_run, &labelling);
+	vector_release(&labelling.runs);
+	return error;
+}
+
+struct dwfind_error *report_start(struct report *report, struct image *image)
+{
+	unsigned jobs = image_context(image)->jobs;
+	TRY_ALLOC(report->by_worker = ARENA_NEW(&report->arena, struct finding_store, jobs));
+	report->workers = jobs;
+	report->coverage.parameters = &report->parameters;
+	report->coverage.inlined_parameters = &report->inlined_parameters;
+	report->shown.coverage = &report->coverage;
+	return keep_string(&report->arena, image_path(image), &report->shown.target);
+}
+
+struct dwfind_error *report_finish(struct report *report)
+{
+	size_t count = 0;
+	for (unsigned i = 0; i < report->workers; i++)
+		count += report->by_worker[i].list.count;
+	struct run all = {0};
+	TRY_ALLOC(all.items = ARENA_NEW(&report->arena, struct stored_finding *, count));
+	for (unsigned i = 0; i < report->workers; i++) {
+		VECTOR_FOREACH(finding, &report->by_worker[i].list)
+			all.items[all.count++] = finding;
+	}
+	TRY(label_all(report, &all));
+	VECTOR_SORT(&all, compare_findings);
+
+	const struct dwfind_finding **items;
+	TRY_ALLOC(items = ARENA_NEW(&report->arena, const struct dwfind_finding *, count));
+	for (size_t i = 0; i < all.count; i++)
+		items[i] = &all.items[i]->shown;
+	report->shown.items = items;
+	report->shown.count = all.count;
+	return NULL;
+}
+
+void report_release(struct report *report)
+{
+	for (unsigned i = 0; i < report->workers; i++) {
+		vector_release(&report->by_worker[i].list);
+		arena_release(&report->by_worker[i].arena);
+	}
+	arena_release(&report->arena);
+	*report = (struct report){0};
+}

@@ -1,0 +1,45 @@
+/* A range list or a location list that cannot be decoded. */
+#include "check/survey.h"
+
+#include <dwarf.h>
+
+/* No entry holds this address. To libdw, the one above it means "every address". */
+static const Dwarf_Addr NOWHERE = UINT64_MAX - 1;
+
+static bool is_list(const struct unit *unit, const Dwarf_Attribute *attribute)
+{
+	if (attribute->form == DW_FORM_data4 || attribute->form == DW_FORM_data8)
+		return unit->version < 4;
+	return attribute->form == DW_FORM_sec_offset || attribute->form == DW_FORM_loclistx;
+}
+
+/* Steps over the entries but decodes no expression, where an old libdw rejects valid opcodes. */
+static struct dwfind_error *inspect_locations(struct inspection *inspection,
+					      const struct walked_die *die, Dwarf_Attribute *list)
+{
+	size_t length;
+	if (!list || !is_list(inspection->contents->unit, list) ||
+	    dwarf_getlocation_addr(list, NOWHERE, NULL, &length, 0) >= 0)
+		return NULL;
+	return report_finding(inspection, walked_subject(die),
+			      "the location list cannot be decoded: %s", dwarf_errmsg(-1));
+}
+
+static struct dwfind_error *inspect_die(struct inspection *inspection, const struct walked_die *die)
+{
+	if (die->range_damage)
+		TRY(report_finding(inspection, walked_subject(die),
+				   "the ranges cannot be decoded: %s", die->range_damage));
+	TRY(inspect_locations(inspection, die, walked_attribute(die, WALKED_LOCATION)));
+	return inspect_locations(inspection, die, walked_attribute(die, WALKED_FRAME_BASE));
+}
+
+const struct rule undecodable_list_rule = {
+	.shown.code = "undecodable-list",
+	.shown.severity = DWFIND_SEVERITY_ERROR,
+	.shown.summary = "a range or location list that cannot be decoded",
+	.shown.cost = "The code of that function or block cannot be found, or that variable cannot "
+		      "be fetched.",
+	.die_attributes = WALKED_CODE | WALKED_LOCATIONS,
+	.inspect_die = inspect_die,
+};

@@ -1,0 +1,223 @@
+#include "check/survey.h"
+
+#include "base/text.h"
+#include "find/instance.h"
+#include "find/symbol_evidence.h"
+
+#include <limits.h>
+
+struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
+{
+	TRY_ALLOC(survey->units = calloc(unit_count + 1, sizeof(*survey->units)));
+	survey->unit_count = unit_count;
+	return NULL;
+}
+
+struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die)
+{
+	uint32_t offset = (uint32_t)die;
+	while (unit->die_starts.count <= offset / CHAR_BIT)
+		TRY(VECTOR_PUSH(&unit->die_starts, 0));
+	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
+	return NULL;
+}
+
+bool survey_has_die(const struct unit_survey *unit, die_id die)
+{
+	uint32_t offset = (uint32_t)die;
+	return offset / CHAR_BIT < unit->die_starts.count &&
+	       unit->die_starts.items[offset / CHAR_BIT] & 1U << offset % CHAR_BIT;
+}
+
+static struct dwfind_error *add_pieces(struct unit_survey *unit, const struct function_tree *tree,
+				       const struct symbols *symbols,
+				       const struct function_die *die)
+{
+	struct instance instance;
+	TRY(instance_of_die(symbols, (struct function_ref){tree, die}, NULL, &instance));
+	struct code_piece piece = {
+		.entry = instance.entry,
+		.die = die->id,
+		.is_whole = instance.ranges.count == 1,
+	};
+	TRY(function_identify(tree, die, &piece.identity));
+	VECTOR_FOREACH(range, &instance.ranges) {
+		piece.range = *range;
+		piece.holds_entry = range->low <= piece.entry && piece.entry < range->high;
+		if (range->low < range->high)
+			TRY(VECTOR_PUSH(&unit->pieces, piece));
+	}
+	return NULL;
+}
+
+/* A DIE with no address owns only a symbol in its unit's code. A discarded one's has moved. */
+static struct dwfind_error *find_own_symbol(const struct unit_contents *contents,
+					    const struct symbols *symbols,
+					    struct codeless_function *function)
+{
+	AUTO_VECTOR symbol_list named = {0};
+	TRY(symbols_named(symbols, symbol_name_of(&function->identity), &named));
+	VECTOR_FOREACH(symbol, &named) {
+		if ((*symbol)->kind != SYMBOL_FUNCTION)
+			continue;
+		if (function->is_discarded
+			    ? named.count == 1
+			    : line_row_at(&contents->lines, (*symbol)->address) != NULL)
+			function->symbol = *symbol;
+	}
+	return NULL;
+}
+
+/* Rows are all that is left of a folded weak function whose symbol a strong one has taken. */
+static bool has_rows_at_declaration(const struct unit_contents *contents,
+				    const struct identity *identity)
+{
+	VECTOR_FOREACH(row, &contents->lines.rows) {
+		bool is_near =
+			row->line == identity->decl_line || row->line == identity->decl_line + 1;
+		if (is_near && unit_file(contents->unit, row->file) == identity->file)
+			return true;
+	}
+	return false;
+}
+
+static struct dwfind_error *add_codeless(struct unit_survey *unit,
+					 const struct unit_contents *contents,
+					 const struct symbols *symbols,
+					 const struct function_die *die,
+					 enum prototype_likeness likeness)
+{
+	struct codeless_function function = {.die = die->id, .is_discarded = die->is_discarded};
+	TRY(function_identify(&contents->tree, die, &function.identity));
+	if (!symbol_name_of(&function.identity))
+		return NULL;
+	TRY(find_own_symbol(contents, symbols, &function));
+	/* The unit may define the function of a prototype in assembly. */
+	if (function.symbol && likeness == LIKE_PROTOTYPE &&
+	    !rows_show_definition(contents->unit, &contents->lines, function.identity.file,
+				  function.identity.decl_line, function.symbol->address))
+		function.symbol = NULL;
+	bool has_code = function.symbol || (likeness == MAYBE_PROTOTYPE &&
+					    has_rows_at_declaration(contents, &function.identity));
+	function.likeness = has_code ? UNLIKE_PROTOTYPE : likeness;
+	if (!function.symbol && function.likeness == UNLIKE_PROTOTYPE)
+		return NULL;
+	return VECTOR_PUSH(&unit->codeless, function);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return ORDER(*(const die_id *)a, *(const die_id *)b);
+}
+
+struct dwfind_error *survey_add_functions(struct unit_survey *unit,
+					  const struct unit_contents *contents,
+					  const struct symbols *symbols)
+{
+	bool marks_prototypes = unit_marks_prototypes(&contents->tree);
+	VECTOR_FOREACH(die, &contents->tree.functions) {
+		bool is_definition = die->range_count > 0 || die->is_discarded || die->is_inlined ||
+				     die->is_abstract;
+		if (is_definition && die->link != NO_DIE)
+			TRY(VECTOR_PUSH(&unit->origins, die->link));
+		if (die->is_inlined || die->is_declaration || die->has_broken_ranges)
+			continue;
+		enum prototype_likeness likeness = prototype_likeness(&contents->tree, die);
+		if (likeness == MAYBE_PROTOTYPE && marks_prototypes)
+			likeness = UNLIKE_PROTOTYPE;
+		if (die->range_count > 0)
+			TRY(add_pieces(unit, &contents->tree, symbols, die));
+		else
+			TRY(add_codeless(unit, contents, symbols, die, likeness));
+	}
+	VECTOR_SORT(&unit->origins, compare_ids);
+	VECTOR_UNIQUE(&unit->origins, compare_ids);
+	return NULL;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+	const struct code_piece *a = left, *b = right;
+	int order = ORDER(a->range.low, b->range.low);
+	return order ? order : ORDER(a->die, b->die);
+}
+
+static void release_functions(struct unit_survey *unit)
+{
+	vector_release(&unit->pieces);
+	vector_release(&unit->codeless);
+	vector_release(&unit->origins);
+}
+
+static struct dwfind_error *take_functions(struct survey *survey, struct unit_survey *unit)
+{
+	VECTOR_FOREACH(piece, &unit->pieces)
+		TRY(VECTOR_PUSH(&survey->pieces, *piece));
+	VECTOR_FOREACH(function, &unit->codeless)
+		TRY(VECTOR_PUSH(&survey->codeless, *function));
+	VECTOR_FOREACH(origin, &unit->origins)
+		TRY(VECTOR_PUSH(&survey->origins, *origin));
+	release_functions(unit);
+	return NULL;
+}
+
+struct dwfind_error *survey_finish(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->unit_count; i++)
+		TRY(take_functions(survey, &survey->units[i]));
+	VECTOR_SORT(&survey->origins, compare_ids);
+	VECTOR_SORT(&survey->pieces, compare_pieces);
+
+	uint64_t reach = 0;
+	VECTOR_FOREACH(piece, &survey->pieces) {
+		piece->reach = reach = piece->range.high > reach ? piece->range.high : reach;
+		const char *name = symbol_name_of(&piece->identity);
+		if (name && piece->identity.is_external && piece->holds_entry)
+			TRY(map_put_string(&survey->pieces_by_name, name, piece));
+	}
+	VECTOR_FOREACH(function, &survey->codeless) {
+		if (function->symbol && !function->is_discarded)
+			TRY(map_put(&survey->codeless_by_code, function->symbol->address,
+				    function));
+	}
+	return NULL;
+}
+
+bool survey_is_origin(const struct survey *survey, die_id die)
+{
+	size_t at = PARTITION_POINT(i, survey->origins.count, survey->origins.items[i] < die);
+	return at < survey->origins.count && survey->origins.items[at] == die;
+}
+
+const struct code_piece *survey_piece_at(const struct survey *survey, uint64_t address)
+{
+	const struct code_piece *pieces = survey->pieces.items;
+	size_t end = PARTITION_POINT(i, survey->pieces.count, pieces[i].range.low <= address);
+	if (end > 0 && address < pieces[end - 1].range.high)
+		return &pieces[end - 1];
+	size_t first = PARTITION_POINT(i, end, pieces[i].reach <= address);
+	return first < end ? &pieces[first] : NULL;
+}
+
+bool is_same_function(const struct identity *a, const struct identity *b)
+{
+	if (compare_strings(symbol_name_of(a), symbol_name_of(b)) == 0)
+		return true;
+	/* The variants of a constructor differ in their linkage names. */
+	return a->decl_line == b->decl_line && compare_strings(a->name, b->name) == 0;
+}
+
+void survey_release(struct survey *survey)
+{
+	for (size_t i = 0; i < survey->unit_count; i++) {
+		vector_release(&survey->units[i].die_starts);
+		vector_release(&survey->units[i].links);
+		release_functions(&survey->units[i]);
+	}
+	free(survey->units);
+	vector_release(&survey->pieces);
+	vector_release(&survey->codeless);
+	vector_release(&survey->origins);
+	map_release(&survey->pieces_by_name);
+	map_release(&survey->codeless_by_code);
+}

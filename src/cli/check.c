@@ -1,0 +1,169 @@
+/* The options of --check and --die, and the JSON of --check. */
+#include "check.h"
+
+#include "record.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+	OPTION_CHECK = 0x500,
+	OPTION_ONLY,
+	OPTION_IGNORE,
+	OPTION_LIST_RULES,
+	OPTION_DIE,
+};
+
+/* Each list holds all the arguments of its flag, between commas. */
+static struct {
+	char *only;
+	char *ignored;
+} choice;
+
+struct check_run {
+	const struct command *command;
+	struct check_totals totals;
+	enum exit_status status;
+};
+
+static void print_finding_record(const char *target, const struct dwfind_finding *finding)
+{
+	json_object *record = record_new();
+	record_string(record, "code", finding->rule->code);
+	record_string(record, "severity", dwfind_severity_name(finding->rule->severity));
+	record_string(record, "target", target);
+	record_hex_if(record, "die", finding->has_die, finding->die);
+	record_string(record, "function", finding->function);
+	record_string(record, "producer", finding->producer);
+	record_string(record, "message", finding->message);
+	record_string(record, "file", finding->file);
+	record_line(record, "line", finding->line);
+	record_string(record, "unit", finding->unit);
+	record_hex_if(record, "address", finding->has_address, finding->address);
+	record_print(record);
+}
+
+static void take_report(void *data, const struct dwfind_report *report,
+			const struct dwfind_error *error)
+{
+	struct check_run *run = data;
+	if (error) {
+		run->status = report_failure(EXIT_BAD_INPUT, "%s", dwfind_error_message(error));
+		return;
+	}
+	if (run->command->json) {
+		for (size_t i = 0; i < report->count; i++)
+			print_finding_record(report->target, report->items[i]);
+	} else {
+		if (run->totals.files > 0)
+			print_newline();
+		print_check_report(report, run->command->verbosity);
+	}
+	print_flush();
+	check_totals_add(&run->totals, report);
+}
+
+static struct dwfind_error *check_all(const struct command *command, struct check_run *run)
+{
+	struct dwfind_check_options options = DWFIND_CHECK_OPTIONS;
+	options.only = choice.only;
+	options.ignored = choice.ignored;
+	bool has_target_option = command->exec || command->vmlinux || command->module ||
+				 command->pid || command->target_ns;
+	if (command->operands.count > 0 && !has_target_option)
+		return dwfind_check_files(command->context, command->operands.items,
+					  command->operands.count, &options, take_report, run);
+
+	struct dwfind_target *target;
+	struct dwfind_error *error = command_open_target(command, &target);
+	if (error)
+		return error;
+	error = dwfind_check_target(target, &options, take_report, run);
+	dwfind_target_close(target);
+	return error;
+}
+
+static enum exit_status run_check(struct command *command)
+{
+	struct check_run run = {.command = command};
+	enum exit_status status = report_error(check_all(command, &run));
+	if (run.totals.files > 1 && !command->json)
+		print_check_totals(&run.totals);
+	const size_t *found = run.totals.by_severity;
+	if (found[DWFIND_SEVERITY_ERROR] > 0 ||
+	    (command->strict && found[DWFIND_SEVERITY_WARNING] > 0))
+		status = worse_status(status, EXIT_NO_ANSWER);
+	return worse_status(status, run.status);
+}
+
+static enum exit_status run_list_rules(struct command *command)
+{
+	if (!command->json) {
+		print_check_rules();
+		return EXIT_ANSWERED;
+	}
+	const struct dwfind_rule *rule;
+	for (size_t i = 0; (rule = dwfind_check_rule(i)); i++) {
+		json_object *record = record_new();
+		record_string(record, "code", rule->code);
+		record_string(record, "severity", dwfind_severity_name(rule->severity));
+		record_string(record, "summary", rule->summary);
+		record_string(record, "cost", rule->cost);
+		record_print(record);
+	}
+	return EXIT_ANSWERED;
+}
+
+static void extend_list(char **list, const char *codes)
+{
+	char *longer;
+	if (asprintf(&longer, "%s%s%s", *list ? *list : "", *list ? "," : "", codes) < 0)
+		exit_out_of_memory();
+	free(*list);
+	*list = longer;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	static const char *const die_formats[] = {"text", "dot", NULL};
+	struct command *command = state->input;
+	switch (key) {
+	case OPTION_CHECK:
+		command_choose(state, "--check", run_check, NULL);
+		return 0;
+	case OPTION_ONLY:
+		extend_list(&choice.only, argument);
+		return 0;
+	case OPTION_IGNORE:
+		extend_list(&choice.ignored, argument);
+		return 0;
+	case OPTION_LIST_RULES:
+		command_choose(state, "--list-rules", run_list_rules, NULL);
+		return 0;
+	case OPTION_DIE:
+		command_choose(state, "--die", run_die, argument);
+		command->formats = die_formats;
+		return 0;
+	case ARGP_KEY_END:
+		if ((choice.only || choice.ignored) && command->run != run_check)
+			usage_error("--only and --ignore choose the rules of --check");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option OPTIONS[] = {
+	{"die", OPTION_DIE, "FUNCTION", 0,
+	 "Print the DIEs that bear a name, and their links; --format=dot draws them",
+	 HELP_DIAGNOSE},
+	{"check", OPTION_CHECK, NULL, 0, "Report defects in the debuginfo of each FILE",
+	 HELP_DIAGNOSE},
+	{"only", OPTION_ONLY, "CODES", 0,
+	 "With --check, run only these rules: codes, globs or severities", HELP_DIAGNOSE},
+	{"ignore", OPTION_IGNORE, "CODES", 0, "With --check, leave these rules out", HELP_DIAGNOSE},
+	{"list-rules", OPTION_LIST_RULES, NULL, 0, "List the rules of --check", HELP_DIAGNOSE},
+	{0},
+};
+
+const struct argp check_argp = {.options = OPTIONS, .parser = parse_option};

@@ -1,0 +1,115 @@
+/* Plans the probe once, as -D does, and puts the decisions into words. */
+#include "explain/reasons.h"
+
+struct explanation {
+	struct dwfind_explanation shown; /* First, so that a pointer to it is one to the whole. */
+	struct reasons reasons;
+};
+
+/* A refusal points to --why, which is no help here. */
+static char *without_referral(const struct dwfind_error *error, struct arena *arena)
+{
+	AUTO_TEXT struct text text = {0};
+	const char *message = dwfind_error_message(error);
+	for (const char *line = message; *line;) {
+		size_t length = strcspn(line, "\n");
+		if (line == message ||
+		    !memmem(line, length, "dwfind --why", strlen("dwfind --why"))) {
+			text_append(&text, line == message ? "" : "\n");
+			text_append_bytes(&text, line, length);
+		}
+		line += length + (line[length] != '\0');
+	}
+	return text_finish(&text, arena);
+}
+
+/* A point with sites resolves, even where no probe can go there. */
+static struct dwfind_error *add_outcome(const struct plan *plan, const struct dwfind_error *error,
+					const struct dwfind_site_options *options,
+					struct explanation *explanation)
+{
+	struct reasons *reasons = &explanation->reasons;
+	size_t count = explanation->shown.site_count = plan->set.sites.count;
+	if (!error)
+		return NULL;
+	const char *message;
+	TRY_ALLOC(message = without_referral(error, &reasons->arena));
+	bool has_too_many = options && options->max_sites > 0 && count > options->max_sites;
+	if (count == 0 || has_too_many || plan->request.argument_count > 0) {
+		explanation->shown.failure = message;
+		return NULL;
+	}
+	if (plan->sites.count > 0 && plan->events.count == 0)
+		return NULL; /* Each site has its own refusal. */
+	AUTO_TEXT struct text text = {0};
+	text_append(&text, message);
+	return reasons_add(
+		reasons, (struct dwfind_reason){.topic = DWFIND_TOPIC_OMISSION, .code = "refused"},
+		&text);
+}
+
+static struct dwfind_error *list_by_topic(struct explanation *explanation)
+{
+	struct reasons *reasons = &explanation->reasons;
+	const struct dwfind_reason **items;
+	TRY_ALLOC(items = ARENA_NEW(&reasons->arena, const struct dwfind_reason *,
+				    reasons->list.count));
+	explanation->shown.items = items;
+	for (enum dwfind_topic topic = 0; topic <= DWFIND_TOPIC_BUG; topic++) {
+		VECTOR_FOREACH(reason, &reasons->list) {
+			if (reason->topic == topic)
+				items[explanation->shown.count++] = reason;
+		}
+	}
+	return NULL;
+}
+
+static bool can_be_explained(const struct dwfind_error *error)
+{
+	enum dwfind_error_code code = dwfind_error_code(error);
+	return code == DWFIND_ERROR_NOT_FOUND || code == DWFIND_ERROR_REFUSED ||
+	       code == DWFIND_ERROR_MISSING_FILE;
+}
+
+static struct dwfind_error *explain(struct dwfind_target *target, const char *text,
+				    const struct dwfind_site_options *options,
+				    struct explanation *explanation)
+{
+	AUTO_PLAN struct plan plan = {0};
+	AUTO_ERROR struct dwfind_error *error = plan_probe(target, text, options, &plan);
+	if (error && !can_be_explained(error))
+		return TAKE(error);
+
+	struct reasons *reasons = &explanation->reasons;
+	TRY(explain_files(plan.set.image ?: target_image(target, 0), &plan.set.lookup, reasons));
+	TRY(explain_lookup(&plan.set.lookup, reasons));
+	TRY(explain_sites(&plan, reasons));
+	TRY(explain_arguments(&plan, reasons));
+	TRY(explain_known_bugs(&plan.set.lookup, reasons));
+	TRY(add_outcome(&plan, error, options, explanation));
+	return list_by_topic(explanation);
+}
+
+struct dwfind_error *dwfind_explain(struct dwfind_target *target, const char *text,
+				    const struct dwfind_site_options *options,
+				    struct dwfind_explanation **explanation)
+{
+	struct explanation *whole;
+	TRY_ALLOC(whole = calloc(1, sizeof(*whole)));
+	struct dwfind_error *error = explain(target, text, options, whole);
+	if (error)
+		dwfind_explanation_free(&whole->shown);
+	else
+		*explanation = &whole->shown;
+	return error;
+}
+
+void dwfind_explanation_free(struct dwfind_explanation *explanation)
+{
+	struct explanation *whole = (struct explanation *)explanation;
+	if (!whole)
+		return;
+	vector_release(&whole->reasons.list);
+	arena_release(&whole->reasons.arena);
+	free(whole);
+}

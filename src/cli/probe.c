@@ -1,6 +1,7 @@
 /* -D and -V: the definitions of a probe, and the variables that it could record. */
 #include "command.h"
 #include "record.h"
+#include "site.h"
 
 #include <dwfind/probe.h>
 #include <dwfind/variables.h>
@@ -23,14 +24,6 @@ static const char *const kind_names[] = {
 
 static bool wants_externs;
 static bool wants_ranges;
-
-static void record_site(json_object *record, const struct dwfind_site *site)
-{
-	record_string(record, "function", site->function);
-	record_hex(record, "address", site->address);
-	record_string(record, "symbol", site->symbol);
-	record_number(record, "offset", (int64_t)site->offset);
-}
 
 static void print_definition_record(const struct dwfind_definition *definition)
 {

@@ -158,11 +158,14 @@ struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *addre
 	return NULL;
 }
 
+static const char *producer_of(const struct frame *frame)
+{
+	return frame->tree->producer ? frame->tree->producer : "";
+}
+
 bool frame_is_known_optimised(const struct frame *frame)
 {
-	const struct unit_facts *facts;
-	AUTO_ERROR struct dwfind_error *error = unit_facts(frame->tree->unit, &facts);
-	const char *producer = !error && facts->producer ? facts->producer : "";
+	const char *producer = producer_of(frame);
 	if (!starts_with(producer, "GNU ")) {
 		/* clang describes calls only when it optimises; GCC always does. */
 		Dwarf_Die die = frame->outer_die;
@@ -177,11 +180,9 @@ bool frame_is_known_optimised(const struct frame *frame)
 
 static bool is_c_or_cxx(const struct frame *frame)
 {
-	const struct unit_facts *facts;
-	AUTO_ERROR struct dwfind_error *error = unit_facts(frame->tree->unit, &facts);
-	return !error && facts->language != DW_LANG_Go && facts->language != DW_LANG_Rust &&
-	       facts->producer &&
-	       (starts_with(facts->producer, "GNU C") || strstr(facts->producer, "clang"));
+	const char *producer = producer_of(frame);
+	return frame->tree->language != DW_LANG_Rust &&
+	       (starts_with(producer, "GNU C") || strstr(producer, "clang"));
 }
 
 /* An optimiser may change how a function is called where it sees every caller. */

@@ -280,7 +280,7 @@ bool variable_has_fixed_home(const struct variable *variable)
 }
 
 struct dwfind_error *variable_ranges(const struct frame *frame, const struct variable *variable,
-				     range_vector *ranges)
+				     range_list *ranges)
 {
 	Dwarf_Die die = variable->holder;
 	Dwarf_Attribute attribute;

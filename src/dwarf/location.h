@@ -74,11 +74,9 @@ MUST_USE struct dwfind_error *variable_locate_any(const struct frame *frame,
 /* Whether the variable stays in one place in memory, as all do in unoptimised code. */
 bool variable_has_fixed_home(const struct variable *variable);
 
-typedef VECTOR(struct range) range_vector;
-
 /* Appends the stretches of code in each of which the variable has one location. */
-MUST_USE struct dwfind_error *
-variable_ranges(const struct frame *frame, const struct variable *variable, range_vector *ranges);
+MUST_USE struct dwfind_error *variable_ranges(const struct frame *frame,
+					      const struct variable *variable, range_list *ranges);
 
 /* Whether tracefs has a form for it. It cannot add to a value, only to an address. */
 bool location_is_fetchable(const struct location *location);

@@ -33,6 +33,30 @@ static struct dwfind_error *has_data_symbol(struct image *image, const char *nam
 	return NULL;
 }
 
+/* NULL for a variable that has no name at all. */
+static const char *symbol_name(const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
+	return name ? name : variable->name;
+}
+
+static bool is_external(const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	return dwarf_hasattr_integrate(&die, DW_AT_external);
+}
+
+/* The linker makes one of the weak and inline definitions that several units have. */
+static bool is_same_global(const struct variable *a, const struct variable *b)
+{
+	return a->holder.addr == b->holder.addr ||
+	       (b->holder.addr && is_external(a) && is_external(b) &&
+		compare_strings(symbol_name(a), symbol_name(b)) == 0);
+}
+
 struct dwfind_error *global_by_name(const struct site_scope *scope, const char *name,
 				    bool everywhere, struct variable *global, struct value *value)
 {
@@ -47,7 +71,7 @@ struct dwfind_error *global_by_name(const struct site_scope *scope, const char *
 
 	size_t definitions = 0;
 	VECTOR_FOREACH(variable, &found) {
-		bool is_new = variable->holder.addr && variable->holder.addr != global->holder.addr;
+		bool is_new = variable->holder.addr && !is_same_global(variable, global);
 		definitions += is_new;
 		if (is_new || !global->name)
 			*global = *variable;
@@ -60,22 +84,19 @@ struct dwfind_error *global_by_name(const struct site_scope *scope, const char *
 	return NULL;
 }
 
-/* The only symbol of the variable's name, or NULL. With `is_external`, statics do not count. */
+/* The only symbol of the variable's name, or NULL. With `skips_statics`, those do not count. */
 static struct dwfind_error *find_symbol(struct image *image, const struct variable *variable,
-					bool is_external, const struct symbol **symbol)
+					bool skips_statics, const struct symbol **symbol)
 {
-	Dwarf_Die die = variable->die;
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
+	const char *name = symbol_name(variable);
 	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
 	TRY(image_symbols(image, &symbols));
-	if (name || variable->name)
-		TRY(symbols_named(symbols, name ? name : variable->name, &found));
+	if (name)
+		TRY(symbols_named(symbols, name, &found));
 	*symbol = found.count == 1 ? found.items[0] : NULL;
 	VECTOR_FOREACH(candidate, &found) {
-		if (is_external && (*candidate)->is_global &&
+		if (skips_statics && (*candidate)->is_global &&
 		    (!*symbol || (*candidate)->is_default_version))
 			*symbol = *candidate;
 	}
@@ -88,10 +109,9 @@ struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 {
 	Dwarf_Die die = variable->die;
 	const struct symbol *symbol = NULL;
-	bool is_external = dwarf_hasattr_integrate(&die, DW_AT_external);
-	if (is_external)
+	if (is_external(variable))
 		TRY(find_symbol(scope_image(scope), variable, true, &symbol));
-	if (!symbol && is_external && dwarf_hasattr(&die, DW_AT_declaration))
+	if (!symbol && is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration))
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "it is defined outside this file, so its address is unknown%s",
 				    image_kind(scope_image(scope)) == IMAGE_MODULE

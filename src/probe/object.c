@@ -146,9 +146,7 @@ static struct dwfind_error *enter_member(const struct path_walk *walk)
 
 static bool dot_follows_pointers(const struct frame *frame)
 {
-	const struct unit_facts *facts;
-	AUTO_ERROR struct dwfind_error *error = unit_facts(frame->tree->unit, &facts);
-	return !error && (facts->language == DW_LANG_Go || facts->language == DW_LANG_Rust);
+	return frame->tree->language == DW_LANG_Go || frame->tree->language == DW_LANG_Rust;
 }
 
 static struct dwfind_error *take_member(const struct path_walk *walk)

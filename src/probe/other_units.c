@@ -60,6 +60,24 @@ static struct dwfind_error *search_records(void *search, Dwarf_Die root)
 	return scope_walk_top_level(root, consider_record, search);
 }
 
+/* DWARF 4 keeps its type units in a section of their own, which the scan does not read. */
+static struct dwfind_error *search_type_units(struct record_search *search, Dwarf_Die near)
+{
+	Dwarf *dwarf = dwarf_cu_getdwarf(near.cu);
+	Dwarf_Off offset = 0, next;
+	size_t header_size;
+	uint64_t signature;
+	for (; dwarf_next_unit(dwarf, offset, &next, &header_size, NULL, NULL, NULL, NULL,
+			       &signature, NULL) == 0 &&
+	       next > offset;
+	     offset = next) {
+		Dwarf_Die root;
+		if (dwarf_offdie_types(dwarf, offset + header_size, &root))
+			TRY(search_records(search, root));
+	}
+	return NULL;
+}
+
 struct dwfind_error *other_units_complete(struct value_source *source, struct type *record)
 {
 	const char *name = dwarf_diename(&record->die);
@@ -70,6 +88,7 @@ struct dwfind_error *other_units_complete(struct value_source *source, struct ty
 		TRY_ALLOC(search = ARENA_NEW(source->arena, struct record_search, 1));
 		search->name = name;
 		TRY(visit_units(source->set->image, name, search_records, search));
+		TRY(search_type_units(search, record->die));
 		TRY(map_put_string(&source->definitions, name, search));
 	}
 	if (search->found.kind == TYPE_RECORD && !search->is_ambiguous)

@@ -140,7 +140,7 @@ static struct dwfind_error *find_best_row(const struct site_scope *scope, enum l
 					  struct suggestion *suggestion)
 {
 	const struct line_table *table;
-	AUTO_VECTOR range_vector ranges = {0};
+	AUTO_VECTOR range_list ranges = {0};
 	TRY(unit_lines(scope->frame.tree->unit, &table));
 	if (loss == LOSS_ENTRY_VALUE && scope->frame.function == scope->frame.outer) {
 		uint64_t entry = scope->frame.entry;

@@ -61,7 +61,7 @@ static struct dwfind_error *find_ranges(const struct site_scope *scope,
 					struct dwfind_variable *shown)
 {
 	const struct symbols *symbols;
-	AUTO_VECTOR range_vector ranges = {0};
+	AUTO_VECTOR range_list ranges = {0};
 	TRY(image_symbols(scope_image(scope), &symbols));
 	TRY(variable_ranges(&scope->frame, variable, &ranges));
 	VECTOR_SORT(&ranges, compare_ranges);

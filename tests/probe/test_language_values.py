@@ -1,0 +1,73 @@
+"""Values in C++, Rust, Go and a shared library, read from the running program."""
+
+import pytest
+from support.programs import TESTDATA, symbol_addresses
+from support.replay import replay
+from support.running import run
+
+CXX = ["g++ -O2 -g", "clang++-19 -O2 -g", "g++ -O0 -gdwarf-4"]
+
+
+def recorded(dwfind, program, probe, **options):
+    return replay(program, dwfind(program, "--json", "-D", probe).records, **options)
+
+
+@pytest.mark.parametrize("command", CXX)
+def test_base_classes_and_references(dwfind, build, command):
+    values = {
+        "this->weight": 40,
+        "this->count": 3,
+        "this->name:string": "crate",
+        "this->level": 12,
+        "other.weight": 50,
+        "other->count": 3,
+        "extra": -13,
+    }
+    program = build(command, "values/classes.cc")
+    assert recorded(dwfind, program, "weigh " + " ".join(values)) == {"weigh": [[*values.values()]]}
+
+
+@pytest.mark.parametrize("command", CXX)
+@pytest.mark.parametrize(
+    "argument, reason",
+    [("this->shared", "virtual base"), ("this->total", "static member"), ("ambiguous", "2 globals")],
+)
+def test_what_has_no_fixed_place_is_refused(dwfind, build, command, argument, reason):
+    result = dwfind(build(command, "values/classes.cc"), "-D", f"weigh {argument}", status=1)
+    # GCC leaves a static member out of a class where nothing uses it.
+    assert reason in result.err or "no member 'total'" in result.err
+
+
+def test_overloads_of_other_types_get_other_events(dwfind, build):
+    program = build(CXX[0], "values/classes.cc")
+    assert recorded(dwfind, program, "scale by") == {"scale": [[2]], "scale_1": [[3]]}
+
+
+def test_parameter_pack(dwfind, build):
+    program = build("clang++-19 -O0 -g", "values/classes.cc")
+    assert list(recorded(dwfind, program, "pack* $params").values()) == [[[1, 2, 3]]]
+
+
+@pytest.mark.parametrize("level", [0, 2])
+def test_rust(dwfind, build, level):
+    program = build(f"rustc -g -Copt-level={level} -Cprefer-dynamic -Crpath", "values/gate.rs")
+    probe = "admit ticket.seat ticket->price ticket.span.1 rows.length rows.data_ptr[1] pair.0"
+    assert recorded(dwfind, program, probe) == {"admit": [[5, -600, -8, 3, 20, -1]]}
+
+
+def test_go(dwfind, tmp_path):
+    program = tmp_path / "prog"
+    run("go", "build", "-o", program, TESTDATA / "values/handle.go", env={"GOCACHE": tmp_path})
+    probe = "main.handle r.id r.size r.path.len count label.len label.str[0] small"
+    assert recorded(dwfind, program, probe, anchor="main.main") == {
+        "main_handle": [[7, -8, 6, 9, 5, ord("l"), -10]]
+    }
+    result = dwfind(program, "-D", "main.handle $params")
+    assert result.out.split()[2:] == ["r=%ax:x64", "count=%bx:s64", "small=%si:s8"]
+
+
+def test_library_global_is_read_through_the_got(dwfind, build):
+    library = build("gcc -O2 -g -shared -fPIC", "values/library.c", name="liblevel.so")
+    (relocation,) = (line for line in run("readelf", "-rW", library).lines if " level " in line)
+    distance = int(relocation.split()[0], 16) - symbol_addresses(library)["report"]
+    assert dwfind(library, "-D", "report level").out.split()[2] == f"level=+0(+{distance}(%ip)):s32"

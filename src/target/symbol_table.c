@@ -5,6 +5,7 @@
 enum {
 	VERSION_INDEX_MASK = 0x7fff,
 	VERSION_HIDDEN = 0x8000,
+	MAX_PADDING = 64,
 };
 
 static struct dwfind_error *name_version(struct symbol_table *table, uint16_t index,
@@ -55,7 +56,8 @@ struct dwfind_error *symbol_table_open(const struct elf_file *file, GElf_Word ty
 				 "the symbol table %s of %s is damaged, and is left out",
 				 section->name, file->path);
 	table->entries = section->stored.data;
-	table->count = section->stored.size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+	table->entry_size = gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+	table->count = section->stored.size / table->entry_size;
 	table->first_global = section->header.sh_info;
 	table->strings = strings;
 	if (type == SHT_DYNSYM)
@@ -75,7 +77,7 @@ void symbol_table_release(struct symbol_table *table)
 bool symbol_table_is_definition(const struct symbol_table *table, const struct symbol_entry *entry)
 {
 	const char *name = symbol_table_name(table, entry);
-	if (entry->section == SHN_UNDEF || entry->section == SHN_COMMON || name[0] == '\0')
+	if (entry->section == SHN_UNDEF || entry->section == SHN_COMMON || entry->name == 0)
 		return false;
 	switch (GELF_ST_TYPE(entry->info)) {
 	case STT_FUNC:
@@ -84,16 +86,16 @@ bool symbol_table_is_definition(const struct symbol_table *table, const struct s
 	case STT_TLS:
 		return true;
 	case STT_NOTYPE:
-		return name[0] != '$' && !starts_with(name, ".L");
+		return name[0] != '\0' && name[0] != '$' && !starts_with(name, ".L");
 	default:
 		return false;
 	}
 }
 
 /* The kernel marks the padding before each function as a function of its own. */
-static bool is_padding(const char *name)
+static bool is_padding(const struct symbol_entry *entry, const char *name)
 {
-	return name[0] == '_' && name[1] == '_' &&
+	return entry->size <= MAX_PADDING && name[0] == '_' && name[1] == '_' &&
 	       (starts_with(name, "__pfx_") || starts_with(name, "__cfi_"));
 }
 
@@ -101,7 +103,7 @@ static enum symbol_kind kind_of(const struct symbol_entry *entry, const char *na
 {
 	switch (GELF_ST_TYPE(entry->info)) {
 	case STT_FUNC:
-		return is_padding(name) ? SYMBOL_LABEL : SYMBOL_FUNCTION;
+		return is_padding(entry, name) ? SYMBOL_LABEL : SYMBOL_FUNCTION;
 	case STT_GNU_IFUNC:
 		return SYMBOL_IFUNC;
 	case STT_OBJECT:

@@ -8,6 +8,7 @@
 struct symbol_table {
 	const struct elf_file *file;
 	const uint8_t *entries;
+	size_t entry_size;
 	size_t count;
 	size_t first_global;
 	struct bytes strings; /* Its last byte is 0. */
@@ -31,6 +32,11 @@ struct symbol_entry {
 MUST_USE struct dwfind_error *symbol_table_open(const struct elf_file *file, GElf_Word type,
 						struct symbol_table *table);
 void symbol_table_release(struct symbol_table *table);
+
+static inline void symbol_table_prefetch(const struct symbol_table *table, size_t index)
+{
+	__builtin_prefetch(table->entries + index * table->entry_size);
+}
 
 static inline struct symbol_entry symbol_table_entry(const struct symbol_table *table, size_t index)
 {

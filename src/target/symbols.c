@@ -4,9 +4,13 @@
 #include "target/inflate.h"
 #include "target/symbols_private.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum {
 	RADIX_BITS = 11,
 	RADIX = 1 << RADIX_BITS,
+	PREFETCH_DISTANCE = 16,
 	/* How many labels and smaller symbols may lie between an address and its function. */
 	MAX_NESTED_SYMBOLS = 256,
 	/* Aliases are few. A longer run at one address is not searched for repeats. */
@@ -84,9 +88,20 @@ static struct dwfind_error *collect_code(struct symbols *symbols, const struct s
 	return NULL;
 }
 
+/* One call is much cheaper than a fault for each page. Old kernels refuse it, which is harmless. */
+static void prefault(void *memory, size_t size)
+{
+	size_t page_size = (size_t)getpagesize();
+	size_t skipped = -(uintptr_t)memory % page_size;
+	if (size > skipped + page_size)
+		madvise((char *)memory + skipped, (size - skipped) / page_size * page_size,
+			MADV_POPULATE_WRITE);
+}
+
 /* A radix sort, which skips the digits that all addresses share. Gives one of the two arrays. */
 static const struct sort_key *sort_keys(struct sort_key *keys, struct sort_key *spare, size_t count)
 {
+	prefault(spare, count * sizeof(*spare));
 	uint64_t differing = 0;
 	for (size_t i = 0; i < count; i++)
 		differing |= keys[i].address ^ keys[0].address;
@@ -134,15 +149,25 @@ static bool is_repeat(const struct symbol *aliases, size_t count)
 	return false;
 }
 
+/* In address order, the entries are all over the table. */
+static void prefetch_entry(const struct symbols *symbols, size_t number)
+{
+	const struct symbol_table *table = symbols_table_of(symbols, &number);
+	symbol_table_prefetch(table, number);
+}
+
 static struct dwfind_error *decode_code(struct symbols *symbols, const struct sort_key *keys,
 					size_t count)
 {
 	TRY(VECTOR_RESERVE(&symbols->code, count));
+	prefault(symbols->code.items, count * sizeof(struct symbol));
 	for (size_t i = 0; i < count;) {
 		struct symbol *aliases = symbols->code.items + symbols->code.count;
 		size_t alias_count = 0;
 		for (uint64_t address = keys[i].address; i < count && keys[i].address == address;
 		     i++) {
+			if (i + PREFETCH_DISTANCE < count)
+				prefetch_entry(symbols, keys[i + PREFETCH_DISTANCE].number);
 			size_t index = keys[i].number;
 			const struct symbol_table *table = symbols_table_of(symbols, &index);
 			TRY(symbol_table_decode(table, index, &symbols->arena,

@@ -6,6 +6,7 @@
 #include "address/unsaved_return.h"
 #include "base/nearest.h"
 #include "target/addresses.h"
+#include "target/debug_file.h"
 
 #include <inttypes.h>
 
@@ -115,10 +116,14 @@ static struct dwfind_error *limit_to_next_fde(struct image *image, uint64_t addr
 	return NULL;
 }
 
-static const char *words_for_gap(const struct image *image)
+static const char *words_for_gap(struct image *image)
 {
+	const struct debug_file *file;
+	AUTO_ERROR struct dwfind_error *missing = image_debug_file(image, DEBUG_FRAMES, &file);
 	if (image_section_named(image, ".ARM.exidx"))
 		return "no CFI covers this; the file has .ARM.exidx tables, which are not read";
+	if (missing)
+		return "no CFI covers this, unless it is in a debug file, which was not found";
 	if (image_section_named(image, ".orc_unwind"))
 		return "no CFI covers this; the kernel unwinds by its ORC tables, which are not "
 		       "read";
@@ -127,6 +132,12 @@ static const char *words_for_gap(const struct image *image)
 
 static struct dwfind_error *add_gap(struct row_lister *lister)
 {
+	const struct section *frames = image_section_named(lister->image, ".eh_frame");
+	if (frames && frames->size > 0 && image_bytes_at(lister->image, frames->address).size == 0)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s is a debug file, and has no copy of .eh_frame; name the file "
+				 "that it belongs to",
+				 image_path(lister->image));
 	uint64_t end = lister->high;
 	struct dwfind_cfi_row *shown;
 	TRY(limit_to_next_fde(lister->image, lister->low, &end));

@@ -3,6 +3,7 @@
 #include "address/folding.h"
 #include "base/demangle.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
 
@@ -194,8 +195,13 @@ static struct dwfind_error *name_by_symbol(struct locator *locator, struct locat
 	if (location->frames.count == 0)
 		TRY(VECTOR_PUSH(&location->frames, (struct source_frame){0}));
 	struct source_frame *last = &location->frames.items[location->frames.count - 1];
-	return last->function ? NULL
-			      : symbol_display_name(locator, location->symbol, &last->function);
+	/* GCC gives a C++ function no linkage name unless it is external. */
+	bool lacks_linkage_name = last->function && !image_context(locator->image)->demangle &&
+				  starts_with(location->symbol->name, "_Z") &&
+				  !starts_with(last->function, "_Z");
+	if (last->function && !lacks_linkage_name)
+		return NULL;
+	return symbol_display_name(locator, location->symbol, &last->function);
 }
 
 struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,

@@ -21,12 +21,6 @@ struct dwfind_error *address_options_read(const struct dwfind_address_options *o
 	return NULL;
 }
 
-static bool is_process(const struct dwfind_target *target)
-{
-	uint64_t runtime;
-	return address_to_runtime(target_image(target, 0), 0, &runtime);
-}
-
 static struct dwfind_error *place_in_section(const char *name, uint64_t offset, struct place *place)
 {
 	const struct section *section = image_section_named(place->image, name);
@@ -57,7 +51,7 @@ static struct dwfind_error *place_number(struct dwfind_target *target,
 	case DWFIND_ADDRESS_DEFAULT:
 		if (image_kind(image) == IMAGE_MODULE)
 			return place_in_section(".text", query->number, place);
-		if (!query->module && is_process(target) &&
+		if (!query->module && target_origin(target) == TARGET_PROCESS &&
 		    !address_from_process(target, number, &place->image, &address))
 			return error_new(DWFIND_ERROR_NOT_FOUND,
 					 "the process has no program or library mapped there");
@@ -81,6 +75,10 @@ static struct dwfind_error *place_number(struct dwfind_target *target,
 		break;
 	}
 	place->address = address + place->is_return;
+	/* A return into Thumb code has its lowest bit set. */
+	const struct arch *arch = image_arch(place->image);
+	if (place->is_return && arch && arch->elf_machine == EM_ARM)
+		place->address &= ~UINT64_C(1);
 	return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "address/query.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,17 @@ static char *trim(char *text)
 		length--;
 	text[length] = '\0';
 	return text;
+}
+
+/* A kernel's trace puts "? " before a guess, and an older one "[<" and ">]" around a number. */
+static char *strip_trace_marks(char *text)
+{
+	if (starts_with(text, "? "))
+		text = trim(text + 2);
+	if (!starts_with(text, "[<") || !ends_with(text, ">]"))
+		return text;
+	text[strlen(text) - 2] = '\0';
+	return text + 2;
 }
 
 /* 0x makes any number hex. */
@@ -80,7 +93,7 @@ struct dwfind_error *address_query_parse(const char *text, struct arena *arena,
 	*query = (struct address_query){0};
 	char *word;
 	TRY_ALLOC(word = arena_strdup(arena, text));
-	word = take_module(trim(word), query);
+	word = take_module(strip_trace_marks(trim(word)), query);
 
 	char *plus = find_offset(word);
 	if (plus) {

@@ -34,8 +34,8 @@ struct parser {
 	struct arena *arena;
 };
 
-static struct dwfind_error *parse_any(struct parser *parser, unsigned depth,
-				      struct filter **filter);
+static struct dwfind_error *parse_row(struct parser *parser, enum filter_kind kind, unsigned depth,
+				      struct filter *filter);
 
 static struct dwfind_error *complain(const struct parser *parser, const char *complaint)
 {
@@ -91,54 +91,51 @@ static struct dwfind_error *parse_glob(struct parser *parser, struct filter *fil
 	return NULL;
 }
 
+static struct filter *new_filter(const struct parser *parser)
+{
+	return ARENA_NEW(parser->arena, struct filter, 1);
+}
+
 static struct dwfind_error *parse_operand(struct parser *parser, unsigned depth,
-					  struct filter **filter)
+					  struct filter *filter)
 {
 	if (depth > MAX_FILTER_DEPTH)
 		return syntax_error(parser->text, parser->at,
 				    "bad filter: it nests more than %d deep", MAX_FILTER_DEPTH);
 	if (accept_operator(parser, '(')) {
-		TRY(parse_any(parser, depth + 1, filter));
+		TRY(parse_row(parser, FILTER_ANY, depth + 1, filter));
 		return accept_operator(parser, ')') ? NULL
 						    : complain(parser, "')' is expected here");
 	}
-	TRY_ALLOC(*filter = ARENA_NEW(parser->arena, struct filter, 1));
 	if (!accept_operator(parser, '!'))
-		return parse_glob(parser, *filter);
-	(*filter)->kind = FILTER_NOT;
-	return parse_operand(parser, depth + 1, &(*filter)->operands);
+		return parse_glob(parser, filter);
+	filter->kind = FILTER_NOT;
+	TRY_ALLOC(filter->operands = new_filter(parser));
+	return parse_operand(parser, depth + 1, filter->operands);
 }
 
+/* One or more operands, joined by the sign of `kind`. */
 static struct dwfind_error *parse_row(struct parser *parser, enum filter_kind kind, unsigned depth,
-				      struct filter **filter)
+				      struct filter *filter)
 {
-	struct filter *first = NULL;
-	struct filter **link = &first;
+	filter->kind = kind;
+	struct filter **link = &filter->operands;
 	do {
-		TRY(kind == FILTER_ANY ? parse_row(parser, FILTER_ALL, depth, link)
-				       : parse_operand(parser, depth, link));
+		TRY_ALLOC(*link = new_filter(parser));
+		TRY(kind == FILTER_ANY ? parse_row(parser, FILTER_ALL, depth, *link)
+				       : parse_operand(parser, depth, *link));
 		link = &(*link)->next;
 	} while (accept_operator(parser, kind == FILTER_ANY ? '|' : '&'));
-
-	*filter = first;
-	if (first->next) {
-		TRY_ALLOC(*filter = ARENA_NEW(parser->arena, struct filter, 1));
-		**filter = (struct filter){.kind = kind, .operands = first};
-	}
 	return NULL;
-}
-
-static struct dwfind_error *parse_any(struct parser *parser, unsigned depth, struct filter **filter)
-{
-	return parse_row(parser, FILTER_ANY, depth, filter);
 }
 
 struct dwfind_error *filter_parse(const char *text, struct arena *arena,
 				  const struct filter **filter)
 {
 	struct parser parser = {text, text, arena};
-	struct filter *parsed;
-	TRY(parse_any(&parser, 0, &parsed));
+	struct filter *parsed = new_filter(&parser);
+	TRY_ALLOC(parsed);
+	TRY(parse_row(&parser, FILTER_ANY, 0, parsed));
 	if (*parser.at == ')')
 		return complain(&parser, "this ')' closes nothing");
 	if (*parser.at)

@@ -12,8 +12,8 @@ enum {
 /* Each ending stands between spaces. */
 static const char *const endings[] = {
 	[LANGUAGE_C] =
-		" c h i cc cp cpp cxx c++ C hh hpp hxx h++ H ii tcc ipp tpp inl inc def cppm ixx"
-		" cu cuh m mm d zig swift y yy l ll ",
+		(" c h i cc cp cpp cxx c++ C hh hpp hxx h++ H ii tcc ipp tpp inl inc def cppm ixx"
+		 " cu cuh m mm d zig swift y yy l ll "),
 	[LANGUAGE_RUST] = " rs ",
 	[LANGUAGE_GO] = " go ",
 	[LANGUAGE_BRACELESS] = " s S asm f F f90 F90 adb ads pas pyx ",

@@ -220,7 +220,8 @@ static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_
 			fileless = definition;
 	}
 	if (lister->result->items.count == 0)
-		return lister->refusal ? TAKE(lister->refusal) : no_lines(&lookup, fileless);
+		return fileless && !lister->refusal ? no_lines(&lookup, fileless)
+						    : TAKE(lister->refusal);
 	if (fileless)
 		context_note(image_context(lister->image),
 			     "functions with no known source file, such as %s, are not listed",

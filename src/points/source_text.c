@@ -13,7 +13,7 @@ enum {
 	MAX_SOURCE_SIZE = 256 * MEBIBYTE,
 };
 
-static struct dwfind_error *system_failure(void)
+NEVER_NULL static struct dwfind_error *system_failure(void)
 {
 	return error_new(DWFIND_ERROR_MISSING_FILE, "%m");
 }

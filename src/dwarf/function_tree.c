@@ -8,6 +8,8 @@
 #include <dwarf.h>
 
 enum {
+	PREFETCH_DISTANCE = 2048,
+	CACHE_LINE = 64,
 	LANGUAGE_C17 = 0x2c, /* Newer than elfutils 0.188. */
 };
 
@@ -225,6 +227,11 @@ static struct dwfind_error *read_dies(struct pass *pass)
 	TRY(VECTOR_PUSH(&pass->levels, (struct level){LEVEL_OTHER, NO_INDEX, NO_INDEX, 0}));
 	while (pass->levels.count > 0 && cursor_left(&cursor) > 0) {
 		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
+		/* Jumps over children defeat the processor's own prefetcher. */
+		if (cursor_left(&cursor) > PREFETCH_DISTANCE + CACHE_LINE) {
+			__builtin_prefetch(cursor.at + PREFETCH_DISTANCE);
+			__builtin_prefetch(cursor.at + PREFETCH_DISTANCE + CACHE_LINE);
+		}
 		uint64_t code = cursor_uleb(&cursor);
 		if (code == 0) {
 			leave_level(pass);

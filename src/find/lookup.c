@@ -5,22 +5,23 @@
 
 static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 {
-struct candidate *all = lookup->candidates.items;
+	struct candidate *all = lookup->candidates.items;
 	size_t index = PARTITION_POINT(i, lookup->candidates.count, all[i].die->id < id);
 	return index < lookup->candidates.count && all[index].die->id == id ? &all[index] : NULL;
 }
 
 static void mark_origins(const struct lookup *lookup)
 {
-VECTOR_FOREACH(instance, &lookup->candidates) {
-if (instance->verdict != VERDICT_INSTANCE)
-continue;
-	struct candidate *origin = candidate_for(lookup, instance->die->link);
-	while (origin && origin->verdict != VERDICT_ORIGIN && origin->verdict != VERDICT_INSTANCE) {
-		origin->verdict = VERDICT_ORIGIN;
-		origin = candidate_for(lookup, origin->die->link);
+	VECTOR_FOREACH(instance, &lookup->candidates) {
+		if (instance->verdict != VERDICT_INSTANCE)
+			continue;
+		struct candidate *origin = candidate_for(lookup, instance->die->link);
+		while (origin && origin->verdict != VERDICT_ORIGIN &&
+		       origin->verdict != VERDICT_INSTANCE) {
+			origin->verdict = VERDICT_ORIGIN;
+			origin = candidate_for(lookup, origin->die->link);
+		}
 	}
-}
 }
 
 static struct dwfind_error *add_instances(struct findings *findings)
@@ -28,12 +29,15 @@ static struct dwfind_error *add_instances(struct findings *findings)
 	VECTOR_FOREACH(candidate, &findings->lookup->candidates) {
 		if (candidate->verdict != VERDICT_INSTANCE)
 			continue;
-		
+
+		/* In C, a linkage name is a hidden alias, such as glibc's __GI_malloc. */
+		bool is_mangled =
+			candidate->linkage_name && !language_is_c(candidate->tree->language);
+		const char *name = is_mangled ? candidate->linkage_name : candidate->name;
 		struct instance instance;
-		TRY(instance_of_die(
-			findings->symbols, (struct function_ref){candidate->tree, candidate->die},
-			candidate->linkage_name ? candidate->linkage_name : candidate->name,
-			&instance));
+		TRY(instance_of_die(findings->symbols,
+				    (struct function_ref){candidate->tree, candidate->die}, name,
+				    &instance));
 		TRY(findings_add(findings, candidate, &instance, EVIDENCE_CODE));
 	}
 	return NULL;
@@ -59,8 +63,8 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
 	TRY(image_symbols(image, &findings.symbols));
 	if (name)
-mark_origins(lookup);
-TRY(add_instances(&findings));
+		mark_origins(lookup);
+	TRY(add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
 	return findings_finish(&findings);
 }

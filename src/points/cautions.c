@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "find/instance.h"
+#include "points/ifunc.h"
 
 #include <dwarf.h>
 
@@ -62,10 +63,12 @@ static struct dwfind_error *caution_folding(struct site_set *set, struct site *s
 static struct dwfind_error *caution_ifunc(struct site_set *set, struct site *site)
 {
 	const char *name = site->instance->symbol->name;
+	AUTO_TEXT struct text candidates = {0};
+	TRY(ifunc_describe_candidates(set->image, site->instance, &candidates));
 	context_warn(image_context(set->image),
 		     "%s is an IFUNC: this is its resolver, which runs once, at load time, and not "
-		     "for each call",
-		     name);
+		     "for each call\n%s",
+		     name, text_string(&candidates));
 	return site_add_note(set, site, "ifunc-resolver", "this is the resolver of %s", name);
 }
 

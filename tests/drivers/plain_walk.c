@@ -69,7 +69,9 @@ static struct dwfind_error *compare_function(struct walk *walk, Dwarf_Die *die)
 	const char *name = dwarf_diename(die);
 	if ((name == NULL) != (identity.name == NULL) || (name && strcmp(name, identity.name) != 0))
 		differ(walk, id, "the name differs");
-	if (identity.decl_line != number_of(die, DW_AT_decl_line) ||
+	/* A member with no line of its own takes that of its class. */
+	uint64_t decl_line = number_of(die, DW_AT_decl_line);
+	if ((decl_line != 0 && identity.decl_line != decl_line) ||
 	    fast->call_line != number_of(die, DW_AT_call_line))
 		differ(walk, id, "a line differs");
 	bool is_in_dropped_code =

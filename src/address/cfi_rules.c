@@ -1,16 +1,10 @@
 #include "address/cfi_rules.h"
 
 #include "base/text.h"
+#include "dwarf/names.h"
 
 #include <dwarf.h>
-#include <elfutils/known-dwarf.h>
 #include <inttypes.h>
-
-static const char *const operation_names[UINT8_MAX + 1] = {
-#define DWARF_ONE_KNOWN_DW_OP(name, code) [code] = #name,
-	DWARF_ALL_KNOWN_DW_OP
-#undef DWARF_ONE_KNOWN_DW_OP
-};
 
 static const enum dwfind_cfi_rule_kind shown_kinds[] = {
 	[CFI_UNSPECIFIED] = DWFIND_CFI_UNSPECIFIED,
@@ -102,7 +96,9 @@ static const char *spell_expression(const struct image *image, struct bytes byte
 			text_printf(&text, "%+" PRId64, cursor_sleb(&code));
 			continue;
 		}
-		text_append(&text, operation_names[operation] ? operation_names[operation] : "?");
+		struct constant_name name = operation_name(operation);
+		text_append(&text,
+			    name.text + (starts_with(name.text, "DW_OP_") ? strlen("DW_OP_") : 0));
 		if (!append_operands(&text, operation, &code))
 			cursor_fail(&code);
 	}

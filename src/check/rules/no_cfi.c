@@ -13,6 +13,7 @@ static bool has_other_tables(const struct image *image)
 static bool is_from_toolchain(const char *name)
 {
 	static const char *const names[] = {
+		"_start",
 		"_init",
 		"_fini",
 		"call_weak_fn",
@@ -32,10 +33,7 @@ static bool is_from_toolchain(const char *name)
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
 	struct image *image = inspection->image;
-	/* A debug file has neither the code nor the .eh_frame that went with it. */
-	const struct section *frames = image_section_named(image, ".eh_frame");
-	if (has_other_tables(image) ||
-	    (frames && frames->size > 0 && image_bytes_at(image, frames->address).size == 0))
+	if (has_other_tables(image))
 		return NULL;
 
 	struct symbol_span symbols = symbols_in_code(inspection->symbols);
@@ -45,9 +43,12 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 		    (previous && previous->address == symbol->address))
 			continue;
 		previous = symbol;
-		/* The middle, since an FDE may start after the padding that tracers patch. */
+		/* A debug file has neither the code nor the .eh_frame that went with it. */
+		if (image_bytes_at(image, symbol->address).size == 0)
+			continue;
 		const struct cfi_fde *fde;
 		TRY(cfi_fde_at(image, symbol->address, &fde));
+		/* An FDE may start after the padding that tracers patch. */
 		if (!fde)
 			TRY(cfi_fde_at(image, symbol->address + symbol->size / 2, &fde));
 		if (fde || is_from_toolchain(symbol->name))

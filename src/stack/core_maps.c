@@ -212,6 +212,11 @@ static struct dwfind_error *map_program(struct mapper *mapper)
 			DWFIND_ERROR_MISSING_FILE,
 			"%s is not the program that ran (%s): its entry point or segments differ",
 			image_path(image), mapper->core->command);
+	if (!module->build_id.size)
+		context_note(mapper->modules->context,
+			     "the core holds no build ID, so nothing proves that %s is the build "
+			     "that ran",
+			     image_path(image));
 	TRY(map_libraries(mapper, image, bias));
 	return map_segments(mapper, module, bias);
 }

@@ -117,6 +117,13 @@ static bool is_entry_code(const struct code_point *point)
 	return !point->symbol && point->address - header.e_entry < ENTRY_CODE_SIZE;
 }
 
+/* On some machines glibc leaves the part of clone() that a new thread runs without CFI. */
+static bool is_thread_start(const struct code_point *point)
+{
+	const char *name = point->symbol ? point->symbol->name : "";
+	return point->is_return && strcmp(name + strspn(name, "_"), "clone") == 0;
+}
+
 static struct dwfind_error *copy_saved(const struct arch *arch, const struct cfi_row *row,
 				       struct arena *arena, struct rules *rules)
 {
@@ -231,7 +238,7 @@ struct dwfind_error *rules_at(const struct code_point *point, struct arena *aren
 	else
 		*rules = rules_without_cfi(point);
 	rules->fde = error ? NULL : row.fde;
-	if ((rules->trouble || !rules->fde) && is_entry_code(point))
+	if ((rules->trouble || !rules->fde) && (is_entry_code(point) || is_thread_start(point)))
 		rules->is_outermost = true;
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include "stack/modules.h"
 
 #include "arch/frames.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "target/addresses.h"
 #include "target/elf_file.h"
@@ -169,8 +170,8 @@ static struct dwfind_error *open_file(struct modules *modules, struct module *mo
 {
 	if (modules->program) {
 		struct image *program = target_image(modules->program, 0);
-		bool has_its_name =
-			strcmp(basename(module->path), basename(image_path(program))) == 0;
+		bool has_its_name = strcmp(path_last_component(module->path),
+					   path_last_component(image_path(program))) == 0;
 		if (module->build_id.size ? has_build_id_of(module, program) : has_its_name)
 			return module_use_target(module, modules->program);
 	}
@@ -180,7 +181,7 @@ static struct dwfind_error *open_file(struct modules *modules, struct module *mo
 /* perf names a module by its file, or as "[name]". */
 static struct dwfind_error *open_kernel_module(struct modules *modules, struct module *module)
 {
-	const char *start = basename(module->path) + (*module->path == '[');
+	const char *start = path_last_component(module->path) + (*module->path == '[');
 	AUTO_FREE char *name = strndup(start, strcspn(start, ".]"));
 	TRY_ALLOC(name);
 	if (modules->kernel) {

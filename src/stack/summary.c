@@ -1,5 +1,6 @@
 #include "stack/summary.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -100,7 +101,8 @@ static void report_missing_debuginfo(const struct modules *modules)
 		context_detail(modules->context, "%s",
 			       dwfind_error_message(module->debuginfo_problem));
 		if (count++ < MAX_NAMES)
-			text_printf(&names, "%s%s", count > 1 ? ", " : "", basename(module->path));
+			text_printf(&names, "%s%s", count > 1 ? ", " : "",
+				    path_last_component(module->path));
 	}
 	if (count > MAX_NAMES)
 		text_printf(&names, " and %zu more", count - MAX_NAMES);

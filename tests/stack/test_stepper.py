@@ -17,6 +17,8 @@ def instructions(machine, program, function):
     text = run(objdump, f"--disassemble={function}", "-F", "--no-show-raw-insn", program).out
     start, offset = re.search(r"^(\w+) <\w+> \(File Offset: (\w+)\)", text, re.M).groups()
     for address, mnemonic in re.findall(r"^ +(\w+):\t(.*)", text, re.M):
+        if re.match(r"(lis|addis?) +r2,", mnemonic):
+            continue  # ppc64's global entry, which a local call skips.
         yield int(address, 16), int(address, 16) - int(start, 16) + int(offset, 16), mnemonic
         if re.match(r"ret|blr$", mnemonic):
             return
@@ -52,9 +54,7 @@ def test_debug_frame_with_no_rule_for_the_link_register(build, stop_everywhere):
 @pytest.mark.parametrize(
     "machine, compiler",
     [
-        *((name, MACHINES[name].gcc) for name in ("x86-64", "i386")),
-        # Without a TOC there is no global entry, which a local call would skip.
-        ("ppc64le", f"{MACHINES['ppc64le'].gcc} -mcpu=power10"),
+        *((name, MACHINES[name].gcc) for name in ("x86-64", "i386", "ppc64le")),
         ("aarch64", f"{ARM64_GCC} -mbranch-protection=pac-ret"),
         # clang 14 describes no epilogue, and a prologue only once it is over.
         ("aarch64", "clang-14 --target=aarch64-linux-gnu -O2 -g"),

@@ -42,11 +42,10 @@ def emulated_core(folder, machine, program, *arguments):
     return core.rename(folder / "emulated.core")
 
 
-def native_core(folder, program, *arguments, signals=1):
-    """Has gdb dump a program at its last signal, so that the machine's core_pattern is no matter."""
+def native_core(folder, program, *arguments):
+    """Has gdb dump a program that crashes, so that the machine's core_pattern is no matter."""
     core = folder / "native.core"
-    commands = ["run", *["continue"] * (signals - 1), f"generate-core-file {core}"]
-    script = [word for command in commands for word in ("-ex", command)]
+    script = ["-ex", "run", "-ex", f"generate-core-file {core}"]
     run("gdb", "-nx", "-batch", "-readnever", *script, "--args", program, *arguments)
     return core
 

@@ -5,10 +5,12 @@
 
 #include <elf.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 struct writer {
 	struct image *image;
 	const struct arch *arch;
+	const struct planned_event *event;
 	const struct planned_site *site;
 	const struct dwfind_definition *definition;
 	struct text *text;
@@ -228,11 +230,12 @@ static const char *conversion_for(const struct fetch *fetch, struct fetch_type t
 
 /* One printf for each value, since bpftrace bounds the arguments of one, and its stack. */
 static struct dwfind_error *write_argument(const struct writer *writer,
-					   const struct dwfind_argument *argument, const char *name)
+					   const struct dwfind_argument *argument, const char *name,
+					   bool is_operand)
 {
 	struct fetch fetch;
 	struct fetch_type type = {0};
-	if (argument->missing) {
+	if (argument->missing && !is_operand) {
 		text_printf(writer->text, "\tprintf(\" %s=?\");\n", name);
 		return NULL;
 	}
@@ -240,6 +243,10 @@ static struct dwfind_error *write_argument(const struct writer *writer,
 	    (argument->type && !fetch_type_parse(argument->type, &type)) || !writer->arch)
 		return error_new(DWFIND_ERROR_REFUSED, "bpftrace has no form for '%s'",
 				 argument->fetch);
+	/* One clause covers all the places of a marker, so bpftrace has to find the operands. */
+	if (is_operand)
+		fetch = (struct fetch){.base = FETCH_ARGUMENT,
+				       .number = strtoull(name + strlen("arg"), NULL, 10)};
 	for (unsigned element = 0; element == 0 || element < type.count; element++) {
 		text_append(writer->text, "\tprintf(\"");
 		if (element == 0)
@@ -254,20 +261,23 @@ static struct dwfind_error *write_argument(const struct writer *writer,
 	return NULL;
 }
 
-static struct dwfind_error *write_clause(const struct writer *writer, struct arena *arena)
+static struct dwfind_error *write_clause(const struct writer *writer)
 {
 	bool is_nameable;
 	TRY(has_one_bearer(writer, &is_nameable));
 	TRY(writer->definition->is_uprobe ? write_uprobe(writer, is_nameable)
 					  : write_kprobe(writer, is_nameable));
 	text_printf(writer->text, "\n{\n\tprintf(\"%s:\");\n", writer->definition->event);
-	size_t position = 1;
-	for (const struct dwfind_argument *argument = writer->definition->arguments; argument;
-	     argument = argument->next, position++) {
-		const char *name =
-			argument->name ? argument->name : arena_printf(arena, "arg%zu", position);
-		TRY_ALLOC(name);
-		TRY(write_argument(writer, argument, name));
+	const struct dwfind_argument *argument = writer->definition->arguments;
+	size_t position = 0;
+	VECTOR_FOREACH(column, &writer->event->columns) {
+		if (column->is_left_out)
+			continue;
+		char unnamed[sizeof("arg18446744073709551615")];
+		(void)snprintf(unnamed, sizeof(unnamed), "arg%zu", ++position);
+		TRY(write_argument(writer, argument, argument->name ? argument->name : unnamed,
+				   !column->model.request));
+		argument = argument->next;
 	}
 	text_append(writer->text, "\tprintf(\"\\n\");\n}\n");
 	return NULL;
@@ -276,15 +286,20 @@ static struct dwfind_error *write_clause(const struct writer *writer, struct are
 struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe, char **program)
 {
 	const struct plan *plan = probe_plan(probe);
-	AUTO_ARENA struct arena arena = {0};
 	AUTO_TEXT struct text text = {0};
 	struct writer writer = {plan->set.image, image_arch(plan->set.image), .text = &text};
 	const struct dwfind_definition *const *definition = probe->items;
 	VECTOR_FOREACH(event, &plan->events) {
 		VECTOR_FOREACH(site, &event->sites) {
+			writer.event = event;
 			writer.site = *site;
 			writer.definition = *definition++;
-			TRY(write_clause(&writer, &arena));
+			if (!(*site)->site->marker || site == event->sites.items)
+				TRY(write_clause(&writer));
+			else if (plan->request.argument_count || plan->request.event)
+				return refuse_place(&writer,
+						    "one clause covers all the places of a marker, "
+						    "so it takes no name or arguments of your own");
 		}
 	}
 	TRY_ALLOC(*program = text.failed ? NULL : strdup(text_string(&text)));

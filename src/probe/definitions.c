@@ -93,10 +93,8 @@ static bool bulk_add(struct bulk *total, struct bulk more)
 }
 
 /* What the user named must fit. $params and $vars get the room that is left. */
-static struct dwfind_error *fit_columns(const struct plan *plan, const struct planned_event *event)
+static struct dwfind_error *fit_columns(const struct planned_event *event)
 {
-	static const char limits[] = "tracefs takes 128 arguments, 3072 bytes of values and a line "
-				     "of 4094 characters";
 	struct bulk total = {0}, head = {0};
 	VECTOR_FOREACH(site, &event->sites) {
 		size_t length = strlen("p:/ ") + strlen(event->group) + TRACEFS_MAX_EVENT_NAME +
@@ -109,15 +107,11 @@ static struct dwfind_error *fit_columns(const struct plan *plan, const struct pl
 			fits &= bulk_add(&total, column_bulk(event, column));
 	}
 	if (!fits)
-		return error_new(DWFIND_ERROR_REFUSED, "the definition of %s is too big: %s",
-				 event->name, limits);
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "the definition of %s is too big: " EVENT_LIMITS, event->name);
 	VECTOR_FOREACH(column, &event->columns) {
-		if (column->is_left_out || argument_is_named(&column->model) ||
-		    bulk_add(&total, column_bulk(event, column)))
-			continue;
-		column->is_left_out = true;
-		context_warn(image_context(plan->set.image), "leaving '%s' out of %s: %s",
-			     column->model.expression, event->name, limits);
+		if (!column->is_left_out && !argument_is_named(&column->model))
+			column->is_left_out = !bulk_add(&total, column_bulk(event, column));
 	}
 	return NULL;
 }
@@ -179,7 +173,7 @@ static struct dwfind_error *write_definition(struct plan *plan, const struct pla
 struct dwfind_error *plan_definitions(struct plan *plan)
 {
 	VECTOR_FOREACH(event, &plan->events) {
-		TRY(fit_columns(plan, event));
+		TRY(fit_columns(event));
 		TRY(name_columns(plan, event));
 		VECTOR_FOREACH(site, &event->sites)
 			TRY(write_definition(plan, event, *site));
@@ -203,6 +197,7 @@ struct dwfind_error *dwfind_define_probe(struct dwfind_target *target, const cha
 		dwfind_probe_free(&result->shown);
 		return error;
 	}
+	plan_warn(&result->plan);
 	result->shown.items = result->plan.definitions.items;
 	result->shown.count = result->plan.definitions.count;
 	*probe = &result->shown;

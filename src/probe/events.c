@@ -3,12 +3,6 @@
 
 #include "probe/names.h"
 
-enum {
-	MAX_LACKS_NAMED = 4, /* Sites, in the message for one argument. */
-};
-
-static const char no_such_variable[] = "the function here has no such variable";
-
 static bool is_same_argument(const struct planned_argument *a, const struct planned_argument *b)
 {
 	return a->request == b->request && a->repeat == b->repeat &&
@@ -25,13 +19,23 @@ static struct column *find_column(const struct planned_event *event,
 	return NULL;
 }
 
-struct value column_value(const struct column *column, const struct planned_site *site)
+const struct planned_argument *site_argument(const struct planned_site *site,
+					     const struct column *column)
 {
-	struct value value = {.missing = no_such_variable, .code = DWFIND_ERROR_NOT_FOUND};
 	VECTOR_FOREACH(argument, &site->arguments) {
 		if (is_same_argument(&column->model, argument))
-			value = argument->value;
+			return argument;
 	}
+	return NULL;
+}
+
+struct value column_value(const struct column *column, const struct planned_site *site)
+{
+	const struct planned_argument *argument = site_argument(site, column);
+	if (!argument)
+		return (struct value){.missing = "the function here has no such variable",
+				      .code = DWFIND_ERROR_NOT_FOUND};
+	struct value value = argument->value;
 	if (value.fetch && !fetch_types_agree(value.type, column->model.value.type))
 		value = (struct value){.missing =
 					       "it is in the high bits of a register, which takes "
@@ -127,10 +131,7 @@ static struct dwfind_error *assign_site(struct plan *plan, struct event_index *i
 	TRY(map_put_string(&index->by_function, key, added));
 	TRY(start_event(plan, index, site, name));
 	struct planned_event *event = &plan->events.items[added->event];
-	if (first)
-		context_note(image_context(plan->set.image),
-			     "the arguments have other types at %s, so it gets the event %s",
-			     site->label, event->name);
+	event->is_for_other_types = first != NULL;
 	return join_event(event, site);
 }
 
@@ -144,31 +145,6 @@ static struct dwfind_error *assign_sites(struct plan *plan)
 	map_release(&index.by_function);
 	map_release(&index.names_taken);
 	return error;
-}
-
-/* Appends the reasons of the sites that lack a column's value, and gives their number. */
-static size_t describe_lacks(const struct plan *plan, const struct planned_event *event,
-			     const struct column *column, struct text *text)
-{
-	size_t count = 0, strangers = 0;
-	VECTOR_FOREACH(site, &event->sites) {
-		const char *missing = column_value(column, *site).missing;
-		if (missing == no_such_variable)
-			strangers++;
-		else if (missing && event->sites.count == 1 && ++count)
-			text_printf(text, " at %s: %s", (*site)->label, missing);
-		else if (missing && ++count <= MAX_LACKS_NAMED)
-			text_printf(text, "%s\n%s: %s", count > 1 ? "" : ":", (*site)->label,
-				    missing);
-	}
-	if (count > MAX_LACKS_NAMED)
-		text_printf(text, "\nand %zu more, which dwfind --why '%s %s' lists",
-			    count - MAX_LACKS_NAMED, plan->request.point.text,
-			    column->model.expression);
-	if (strangers)
-		text_printf(text, "%sthe function at %zu site%s has no such variable",
-			    count ? "\n" : ": ", strangers, plural(strangers));
-	return count + strangers;
 }
 
 /* $params fails only where no site has debuginfo at all. */
@@ -190,37 +166,7 @@ static struct dwfind_error *check_request(const struct plan *plan,
 			}
 		}
 	}
-	if (!worst)
-		return NULL;
-	AUTO_TEXT struct text reasons = {0};
-	describe_lacks(plan, worst_event, worst, &reasons);
-	return error_new(worst->model.value.code, "cannot fetch '%s'%s", request->expression,
-			 text_string(&reasons));
-}
-
-static void warn_of_column(const struct plan *plan, const struct planned_event *event,
-			   const struct column *column)
-{
-	struct dwfind_context *context = image_context(plan->set.image);
-	const char *expression = column->model.expression;
-	AUTO_TEXT struct text reasons = {0};
-	size_t lacks = describe_lacks(plan, event, column, &reasons);
-	if (column->is_left_out)
-		context_warn(context, "leaving '%s' out of %s%s", expression, event->name,
-			     text_string(&reasons));
-	else if (lacks)
-		context_warn(
-			context,
-			"'%s' has no value at %zu of the %zu sites of %s, which record a filler, "
-			"%s, in its place%s",
-			expression, lacks, event->sites.count, event->name,
-			fetch_type_is_string(column->model.value.type) ? "(fault)" : "0",
-			text_string(&reasons));
-	VECTOR_FOREACH(site, &event->sites) {
-		const char *caveat = column_value(column, *site).caveat;
-		if (caveat)
-			context_warn(context, "'%s': %s", expression, caveat);
-	}
+	return worst ? column_failure(plan, worst_event, worst) : NULL;
 }
 
 struct dwfind_error *plan_events(struct plan *plan)
@@ -229,10 +175,8 @@ struct dwfind_error *plan_events(struct plan *plan)
 	for (size_t i = 0; i < plan->request.argument_count; i++)
 		TRY(check_request(plan, &plan->request.arguments[i]));
 	VECTOR_FOREACH(event, &plan->events) {
-		VECTOR_FOREACH(column, &event->columns) {
+		VECTOR_FOREACH(column, &event->columns)
 			column->is_left_out = !column->model.value.fetch;
-			warn_of_column(plan, event, column);
-		}
 	}
 	return NULL;
 }

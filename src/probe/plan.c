@@ -7,7 +7,6 @@
 #include <inttypes.h>
 
 enum {
-	MAX_SITES_NAMED = 8,	/* In the messages of one probe. */
 	MAX_PLACES_SOUGHT = 16, /* Each search reads a function's line rows. */
 };
 
@@ -172,44 +171,13 @@ static struct dwfind_error *plan_sites(struct plan *plan)
 	return error;
 }
 
-static struct dwfind_error *refuse_all(const struct plan *plan)
+static bool has_accepted_site(const struct plan *plan)
 {
-	const char *point = plan->request.point.text;
-	const struct planned_site *first = plan->sites.items;
-	if (plan->sites.count == 1)
-		return error_new(DWFIND_ERROR_REFUSED, "cannot probe %s at %s: %s", point,
-				 first->label, first->refusal);
-	struct dwfind_error *error =
-		error_new(DWFIND_ERROR_REFUSED, "cannot probe %s at any of its %zu sites:", point,
-			  plan->sites.count);
-	for (size_t i = 0; i < plan->sites.count && i < MAX_SITES_NAMED; i++)
-		error = error_add_line(error, "%s: %s", first[i].label, first[i].refusal);
-	if (plan->sites.count > MAX_SITES_NAMED)
-		error = error_add_line(error, "dwfind --why '%s' lists them all", point);
-	return error;
-}
-
-static struct dwfind_error *report_verdicts(const struct plan *plan)
-{
-	struct dwfind_context *context = image_context(plan->set.image);
-	size_t refused = 0;
-	VECTOR_FOREACH(planned, &plan->sites)
-		refused += planned->refusal != NULL;
-	if (refused == plan->sites.count)
-		return refuse_all(plan);
-
-	size_t named = 0, warned = 0;
 	VECTOR_FOREACH(planned, &plan->sites) {
-		if (planned->refusal && named++ < MAX_SITES_NAMED)
-			context_warn(context, "skipping %s: %s", planned->label, planned->refusal);
-		else if (planned->place && planned->warning && warned++ < MAX_SITES_NAMED)
-			context_warn(context, "%s: %s", planned->label, planned->warning);
+		if (planned->place)
+			return true;
 	}
-	if (refused > MAX_SITES_NAMED)
-		context_warn(context,
-			     "skipping %zu of %zu sites in all; dwfind --why '%s' lists them",
-			     refused, plan->sites.count, plan->request.point.text);
-	return NULL;
+	return false;
 }
 
 static struct dwfind_error *check_uprobe(const struct plan *plan)
@@ -238,7 +206,8 @@ struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
 		TRY(check_uprobe(plan));
 	TRY(plan_sites(plan));
-	TRY(report_verdicts(plan));
+	if (!has_accepted_site(plan))
+		return plan_sites_failure(plan);
 	TRY(plan_events(plan));
 	return plan_definitions(plan);
 }

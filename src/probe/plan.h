@@ -34,6 +34,7 @@ struct column {
 struct planned_event {
 	const char *group;
 	const char *name;
+	bool is_for_other_types; /* Another event has the sites where they differ. */
 	VECTOR(const struct planned_site *) sites;
 	VECTOR(struct column) columns;
 };
@@ -50,12 +51,14 @@ struct plan {
 #define AUTO_PLAN CLEANUP(plan_release)
 
 /*
- * Fails and warns as dwfind_define_probe() does. On failure `plan` still holds the decisions made,
- * so release it either way. It must not move in between. `options` may be NULL.
+ * Fails as dwfind_define_probe() does. On failure `plan` still holds the decisions made, so release
+ * it either way. It must not move in between. `options` may be NULL.
  */
 MUST_USE struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 					 const struct dwfind_site_options *options,
 					 struct plan *plan);
+/* Warns of the sites that were skipped, and of the values that are lacking. */
+void plan_warn(const struct plan *plan);
 void plan_release(struct plan *plan);
 
 /* The plan behind a result of dwfind_define_probe(). */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "dwarf/function_at.h"
 #include "find/instance.h"
+#include "find/opening.h"
 
 /* An out-of-line copy that was found by its DIE. */
 struct claim {
@@ -51,10 +52,15 @@ static struct dwfind_error *index_candidates(struct weighing *weighing)
 		if (die->is_inlined || die->is_declaration)
 			continue;
 		struct range_span ranges = function_ranges(candidate->tree, die);
-		VECTOR_FOREACH(range, &ranges)
-			TRY(VECTOR_PUSH(&weighing->claims,
-					(struct claim){range->low, candidate->name,
-						       candidate->linkage_name}));
+		VECTOR_FOREACH(range, &ranges) {
+			struct symbol_span opening =
+				symbols_opening(weighing->findings->symbols, *range);
+			if (opening.count > 0)
+				TRY(VECTOR_PUSH(&weighing->claims,
+						(struct claim){opening.items->address,
+							       candidate->name,
+							       candidate->linkage_name}));
+		}
 		const char *name =
 			candidate->linkage_name ? candidate->linkage_name : candidate->name;
 		if (ranges.count == 0)
@@ -140,7 +146,9 @@ static struct dwfind_error *find_holder(const struct lookup *lookup, const struc
 	if (!lookup->info)
 		return NULL;
 	struct function_ref ref;
-	TRY(function_starting_at(lookup->image, symbol->address, &ref));
+	TRY(function_of_symbol(lookup->image,
+			       (struct range){symbol->address, symbol->address + symbol->size},
+			       &ref));
 	if (!ref.die)
 		return NULL;
 	struct identity identity;
@@ -192,6 +200,8 @@ static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct
 		instance.tree = holder->tree;
 		instance.die = holder->die;
 		instance.ranges = function_ranges(holder->tree, holder->die);
+		if (!ranges_hold(instance.ranges, instance.entry))
+			instance.entry = instance.ranges.items[0].low;
 	}
 	return findings_add_by_symbol(findings, holder, &instance);
 }

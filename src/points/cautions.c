@@ -22,7 +22,8 @@ static struct dwfind_error *has_other_source(struct site_set *set, const struct 
 	*is_other = false;
 	VECTOR_FOREACH(found, &lookup.definitions)
 		VECTOR_FOREACH(instance, &found->instances)
-			if (instance->entry == other->address && found->file &&
+			if (instance->symbol && instance->symbol->address == other->address &&
+			    found->file &&
 			    (found->file != definition->file ||
 			     found->decl_line != definition->decl_line))
 				*is_other = true;
@@ -34,7 +35,7 @@ static struct dwfind_error *caution_folding(struct site_set *set, struct site *s
 {
 	const struct symbols *symbols;
 	TRY(image_symbols(set->image, &symbols));
-	struct symbol_span here = symbols_starting_at(symbols, site->instance->entry);
+	struct symbol_span here = symbols_starting_at(symbols, site->instance->symbol->address);
 	if (here.count < 2 || !definition->file)
 		return NULL;
 	if (set->lookup.definitions.count > MOST_DEFINITIONS_ASKED)

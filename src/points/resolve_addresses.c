@@ -42,10 +42,11 @@ static struct dwfind_error *add_offset(struct site_set *set, const struct point 
 				       const struct instance *instance)
 {
 	const char *name = instance->symbol ? instance->symbol->name : point->function;
+	uint64_t start = instance->symbol ? instance->symbol->address : instance->entry;
 	uint64_t size = 0;
 	VECTOR_FOREACH(range, &instance->ranges)
 		if (range->low == instance->entry)
-			size = range->high - range->low;
+			size = range->high - start;
 	if (point->offset >= size)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "%s+%" PRIu64
@@ -53,13 +54,13 @@ static struct dwfind_error *add_offset(struct site_set *set, const struct point 
 				 name, point->offset, size);
 	return add_checked(set,
 			   (struct site){
-				   .address = instance->entry + point->offset,
+				   .address = start + point->offset,
 				   .tree = instance->tree,
 				   .die = instance->die,
 				   .instance = instance,
 				   .chosen_by = "the offset that was asked for",
 			   },
-			   name, instance->entry);
+			   name, start);
 }
 
 static bool bears_name(const struct instance *instance, const char *name)

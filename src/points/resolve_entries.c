@@ -15,15 +15,20 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 				      const struct entry *entry)
 {
 	const struct instance *instance = entry->instance;
-	if (point->kind == POINT_RETURN)
+	uint64_t address = entry->address;
+	if (point->kind == POINT_RETURN) {
 		TRY(return_probe_check(set, instance));
+		/* The kernel takes a return probe only at the very start. */
+		if (instance->symbol)
+			address = instance->symbol->address + instance->symbol->local_entry;
+	}
 	struct site *site;
 	TRY(site_set_add(set,
 			 (struct site){
 				 .shown.kind = kind_of(point, instance),
 				 .shown.file = definition->file ? definition->file->path : NULL,
 				 .shown.line = definition->decl_line,
-				 .address = entry->address,
+				 .address = address,
 				 .view = entry->view,
 				 .tree = instance->tree,
 				 .die = instance->die,

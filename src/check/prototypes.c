@@ -45,6 +45,19 @@ enum prototype_likeness prototype_likeness(const struct function_tree *tree,
 	return has_body(tree, die) ? UNLIKE_PROTOTYPE : MAYBE_PROTOTYPE;
 }
 
+bool has_stray_rows(const struct function_tree *tree, const struct line_table *lines,
+		    const struct source_file *file, uint32_t decl_line)
+{
+	VECTOR_FOREACH(row, &lines->rows) {
+		/* The opening brace may have a line of its own. */
+		bool is_near = row->line == decl_line || row->line == decl_line + 1;
+		if (is_near && unit_file(tree->unit, row->file) == file &&
+		    !function_tree_innermost(tree, row->address))
+			return true;
+	}
+	return false;
+}
+
 bool producer_may_be_gcc(const char *producer)
 {
 	return !producer || starts_with(producer, "GNU C");

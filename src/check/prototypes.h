@@ -5,7 +5,9 @@
 #ifndef CHECK_PROTOTYPES_H
 #define CHECK_PROTOTYPES_H
 
+#include "dwarf/files.h"
 #include "dwarf/function_tree.h"
+#include "dwarf/lines.h"
 
 enum prototype_likeness {
 	UNLIKE_PROTOTYPE,
@@ -23,6 +25,13 @@ bool unit_marks_prototypes(const struct function_tree *tree);
 /* By the DIE and its unit alone. The caller must still rule out that code leads to the DIE. */
 enum prototype_likeness prototype_likeness(const struct function_tree *tree,
 					   const struct function_die *die);
+
+/*
+ * Whether code with no DIE has rows at a declaration, which makes that a definition. Nothing else
+ * shows a weak function that GCC folded, once a strong one has taken its symbol.
+ */
+bool has_stray_rows(const struct function_tree *tree, const struct line_table *lines,
+		    const struct source_file *file, uint32_t decl_line);
 
 /* Whether the producer is GCC, or unknown as in the partial units of dwz. */
 bool producer_may_be_gcc(const char *producer);

@@ -68,19 +68,6 @@ static struct dwfind_error *find_own_symbol(const struct unit_contents *contents
 	return NULL;
 }
 
-/* Rows are all that is left of a folded weak function whose symbol a strong one has taken. */
-static bool has_rows_at_declaration(const struct unit_contents *contents,
-				    const struct identity *identity)
-{
-	VECTOR_FOREACH(row, &contents->lines.rows) {
-		bool is_near =
-			row->line == identity->decl_line || row->line == identity->decl_line + 1;
-		if (is_near && unit_file(contents->unit, row->file) == identity->file)
-			return true;
-	}
-	return false;
-}
-
 static struct dwfind_error *add_codeless(struct unit_survey *unit,
 					 const struct unit_contents *contents,
 					 const struct symbols *symbols,
@@ -97,8 +84,10 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 	    !rows_show_definition(contents->unit, &contents->lines, function.identity.file,
 				  function.identity.decl_line, function.symbol->address))
 		function.symbol = NULL;
-	bool has_code = function.symbol || (likeness == MAYBE_PROTOTYPE &&
-					    has_rows_at_declaration(contents, &function.identity));
+	bool has_code = function.symbol ||
+			(likeness == MAYBE_PROTOTYPE &&
+			 has_stray_rows(&contents->tree, &contents->lines, function.identity.file,
+					function.identity.decl_line));
 	function.likeness = has_code ? UNLIKE_PROTOTYPE : likeness;
 	if (!function.symbol && function.likeness == UNLIKE_PROTOTYPE)
 		return NULL;

@@ -19,7 +19,12 @@ bool is_unmarked_prototype(const struct lookup *lookup, const struct candidate *
 			return false;
 		is_defined_elsewhere = true;
 	}
-	return is_defined_elsewhere && !unit_marks_prototypes(candidate->tree);
+	if (!is_defined_elsewhere || unit_marks_prototypes(candidate->tree))
+		return false;
+	const struct line_table *lines;
+	AUTO_ERROR struct dwfind_error *error = unit_lines(candidate->tree->unit, &lines);
+	return !error &&
+	       !has_stray_rows(candidate->tree, lines, candidate->file, candidate->decl_line);
 }
 
 static void write_producer(struct text *text, const struct function_tree *tree)
@@ -53,7 +58,7 @@ static struct dwfind_error *explain_bug_97060(const struct lookup *lookup, struc
 		text_append(&text, "GCC bug 97060: ");
 		write_producer(&text, candidate->tree);
 		text_append(&text, " left DW_AT_declaration off the prototype at ");
-		write_place(&text, candidate->file, candidate->decl_line);
+		write_place(&text, candidate->tree, candidate->file, candidate->decl_line);
 		text_append(
 			&text,
 			". perf probe takes such a DIE for the definition, and finds no code. "

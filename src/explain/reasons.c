@@ -10,10 +10,22 @@ struct dwfind_error *reasons_add(struct reasons *reasons, struct dwfind_reason r
 	return VECTOR_PUSH(&reasons->list, reason);
 }
 
-void write_place(struct text *text, const struct source_file *file, uint32_t line)
+static const char *within_build_directory(const struct function_tree *tree, const char *path)
+{
+	const struct unit_facts *facts;
+	AUTO_ERROR struct dwfind_error *error = unit_facts(tree->unit, &facts);
+	if (error || !facts->directory || !starts_with(path, facts->directory))
+		return path;
+	const char *rest = path + strlen(facts->directory);
+	return rest[0] == '/' && rest > path ? rest + 1 : path;
+}
+
+void write_place(struct text *text, const struct function_tree *tree,
+		 const struct source_file *file, uint32_t line)
 {
 	if (file)
-		text_printf(text, "%s:%u", file->path, line);
+		text_printf(text, "%s:%u",
+			    tree ? within_build_directory(tree, file->path) : file->path, line);
 	else
 		text_append(text, "an unknown place");
 }

@@ -16,8 +16,9 @@ struct reasons {
 MUST_USE struct dwfind_error *reasons_add(struct reasons *reasons, struct dwfind_reason reason,
 					  struct text *text);
 
-/* Appends "FILE:LINE", or words for an unknown place. */
-void write_place(struct text *text, const struct source_file *file, uint32_t line);
+/* Appends "FILE:LINE", counting from the directory of the tree's unit, or words for no place. */
+void write_place(struct text *text, const struct function_tree *tree,
+		 const struct source_file *file, uint32_t line);
 
 /* Gives a reason about a site, and starts its text with the address and the symbol. */
 struct dwfind_reason start_on_site(enum dwfind_topic topic, const char *code,

@@ -115,11 +115,11 @@ static struct dwfind_error *add_group(const struct lookup *lookup, const struct 
 		.has_die = true,
 	};
 	AUTO_TEXT struct text text = {0};
-	text_printf(&text, "%s: %zu %s%s (%s0x%" PRIx64 ") declared at ",
+	text_printf(&text, "%s: %zu %s%s (%s0x%" PRIx64 ") of ",
 		    first->kind <= DIE_BY_SYMBOL ? "taken" : "passed over", count,
 		    DIE_WORDINGS[first->kind].noun, plural(count), count > 1 ? "first " : "",
 		    reason.die);
-	write_place(&text, candidate->file, candidate->decl_line);
+	write_place(&text, candidate->tree, candidate->file, candidate->decl_line);
 	text_printf(&text, ": %s", DIE_WORDINGS[first->kind].evidence);
 	return reasons_add(reasons, reason, &text);
 }
@@ -152,7 +152,10 @@ static struct dwfind_error *add_definition(const struct definition *definition,
 	text_append(&text, definition->name);
 	if (definition->file) {
 		text_append(&text, " at ");
-		write_place(&text, definition->file, definition->decl_line);
+		write_place(&text,
+			    definition->instances.count > 0 ? definition->instances.items[0].tree
+							    : NULL,
+			    definition->file, definition->decl_line);
 	}
 	text_printf(&text, ": %s", EVIDENCE_WORDINGS[definition->evidence].words);
 	return reasons_add(reasons, reason, &text);

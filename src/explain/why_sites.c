@@ -9,8 +9,8 @@ static const struct {
 	const char *words;
 } ENTRY_WORDINGS[] = {
 	[ENTRY_FROM_ENTRY_PC] = {"entry-pc", "DW_AT_entry_pc"},
-	[ENTRY_FROM_LOW_PC] = {"low-pc", "the start of its only range"},
-	[ENTRY_FROM_FIRST_RANGE] = {"first-range", "the first of its ranges"},
+	[ENTRY_FROM_LOW_PC] = {"low-pc", "its only range"},
+	[ENTRY_FROM_FIRST_RANGE] = {"first-range", "its first range"},
 	[ENTRY_FROM_SYMBOL] = {"symbol", "the symbol table"},
 };
 

@@ -87,7 +87,7 @@ def test_debug_file_from_another_build(dwfind, build, healthy, tmp_path):
     run("objcopy", "--strip-debug", f"--add-gnu-debuglink={debug}", healthy, program)
     dwfind("--check", program)
     run("objcopy", "--only-keep-debug", build("gcc -O0 -g", *SOURCES), debug)
-    (finding,) = dwfind("--check", "--json", program, status=1).records
+    (finding,) = dwfind("--check", "--json", "--only=error", program, status=1).records
     assert finding["code"] == "missing-debug-file" and "prog.debug" in finding["message"]
 
 

@@ -10,6 +10,7 @@ static const char *const GENERATED[] = {
 	"_start",
 	"_init",
 	"_fini",
+	"atexit",
 	"_dl_relocate_static_pie",
 	"__libc_csu_*",
 	"call_weak_fn",
@@ -36,7 +37,7 @@ static struct dwfind_error *judge(struct inspection *inspection, const struct un
 		.function = symbol->name, .address = symbol->address, .has_address = true};
 	if (unit_map_find(map, symbol->address, &subject.unit, 1) == 0)
 		return report_finding(inspection, subject,
-				      "no unit covers it: it was probably built without -g");
+				      "no unit covers it: it is assembly, or was built without -g");
 	const struct unit_survey *unit = survey_of_unit(inspection, subject.unit);
 	/* An assembler owes its functions only line rows. */
 	if (!unit->is_readable || unit->facts.language == DW_LANG_Mips_Assembler)

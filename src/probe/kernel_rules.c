@@ -167,43 +167,55 @@ static bool is_plain_name(const char *name)
 	return length > 0 && length <= MAX_KALLSYMS_NAME && strspn(name, allowed) == length;
 }
 
-static struct dwfind_error *is_nameable(const struct symbols *symbols, const struct symbol *symbol,
-					bool *nameable)
+/* How far a symbol's name can stand for it. Later is better. */
+enum naming {
+	NAMING_NONE,
+	NAMING_FIRST_BEARER, /* In a module, Linux 6.1 takes the first in the symbol table. */
+	NAMING_UNIQUE,
+};
+
+static struct dwfind_error *judge_name(const struct judgement *judgement,
+				       const struct symbol *symbol, enum naming *naming)
 {
 	const char *name = symbol->name;
 	AUTO_VECTOR symbol_list found = {0};
 	if (is_plain_name(name) && name[0] != '.' && !isdigit((unsigned char)name[0]))
-		TRY(symbols_named(symbols, name, &found));
-	*nameable = found.count == 1;
+		TRY(symbols_named(judgement->tables->symbols, name, &found));
+
+	/* Within a section, local symbols are in the order of their addresses, and come first. */
+	bool is_first = image_kind(judgement->image) == IMAGE_MODULE && found.count > 1 &&
+			found.items[0]->address == symbol->address && !symbol->is_global;
+	VECTOR_FOREACH(bearer, &found)
+		if (image_section_at(judgement->image, (*bearer)->address) != judgement->section)
+			is_first = false;
+	*naming = found.count == 1 ? NAMING_UNIQUE : is_first ? NAMING_FIRST_BEARER : NAMING_NONE;
 	return NULL;
 }
 
-/*
- * The symbol to count from, or NULL. A name that is not unique is refused, or in a module means
- * its first bearer. A module's sections are loaded apart, so only its own section will do.
- */
+/* The symbol to count from, or NULL. A module's sections are loaded apart, so it stays in one. */
 static struct dwfind_error *choose_anchor(const struct judgement *judgement,
 					  const struct symbol *holder, const struct symbol **anchor)
 {
-	const struct symbols *symbols = judgement->tables->symbols;
-	bool nameable;
+	enum naming naming, best = NAMING_NONE;
 	*anchor = holder ? holder : judgement->function.symbol;
-	TRY(is_nameable(symbols, *anchor, &nameable));
-	if (nameable)
+	TRY(judge_name(judgement, *anchor, &naming));
+	if (naming == NAMING_UNIQUE)
 		return NULL;
 	*anchor = judgement->tables->origin;
 	if (*anchor && (*anchor)->address <= judgement->address)
 		return NULL;
 
-	struct symbol_span code = symbols_in_code(symbols);
-	size_t count = PARTITION_POINT(i, code.count, code.items[i].address <= judgement->address);
-	while (count > 0 && code.items[count - 1].address >= judgement->section->address) {
-		*anchor = &code.items[--count];
-		TRY(is_nameable(symbols, *anchor, &nameable));
-		if (nameable)
-			return NULL;
-	}
 	*anchor = NULL;
+	struct symbol_span code = symbols_in_code(judgement->tables->symbols);
+	size_t count = PARTITION_POINT(i, code.count, code.items[i].address <= judgement->address);
+	while (best != NAMING_UNIQUE && count > 0 &&
+	       code.items[count - 1].address >= judgement->section->address) {
+		TRY(judge_name(judgement, &code.items[--count], &naming));
+		if (naming > best) {
+			best = naming;
+			*anchor = &code.items[count];
+		}
+	}
 	return NULL;
 }
 

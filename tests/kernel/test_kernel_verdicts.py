@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 
 OBJDUMP = {"x86-64": "objdump", "arm64": "aarch64-linux-gnu-objdump"}
 # It needs no other module, and has jump labels, bug sites and a name that two functions bear.
-MODULE = "kernel/fs/overlayfs/overlay.ko"
+MODULE = "kernel/fs/fat/fat.ko"
 
 TRY_EACH = """
 while read -r line; do
@@ -77,7 +77,7 @@ def module_places(machine, file):
     anchor, base = next((row[0], row[1]) for row in rows if bearers[row[0]] == 1)
     for _, _, address, text in rows:
         if address >= base:
-            yield Place("p", ".text", address, text, f"overlay:{anchor}+{address - base}")
+            yield Place("p", ".text", address, text, f"fat:{anchor}+{address - base}")
 
 
 def judged_sample(file, places, accepted_count):

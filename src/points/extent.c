@@ -166,6 +166,8 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 		.indentation = indentation(source, clues->decl_line),
 		.is_spelt_out = name != NULL,
 	};
+	/* Older Go records no declaration line, and the first line of a leaf is in its body. */
+	walk.tokens.braces += source->language == LANGUAGE_GO && !is_written_out;
 	while (*walk.tokens.token && !step(&walk))
 		tokens_advance(&walk.tokens);
 	uint32_t end = *walk.tokens.token ? token_line(&walk.tokens) : 0;

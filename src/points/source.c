@@ -78,7 +78,8 @@ static bool may_declare(const struct source_text *source, const struct source_cl
 		if (is_shouted || strchr(hints, code[i]))
 			return true;
 	}
-	return source->language == LANGUAGE_BRACELESS;
+	/* Assemblers and older Go record no declaration line, so the first with code stands in. */
+	return source->language == LANGUAGE_BRACELESS || source->language == LANGUAGE_GO;
 }
 
 /* Sets `*reason` where the file is plainly not the one that was compiled. */

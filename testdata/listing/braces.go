@@ -1,0 +1,34 @@
+// Functions whose ends are hard to find. FIRST and LAST mark the lines that -L must give.
+package main
+
+import "os"
+
+type bin struct{ used int }
+
+//go:noinline
+func (b *bin) fill(n int) interface{} { // FIRST main.(*bin).fill
+	b.used += n + '}'
+	return `}\
+}`[n:]
+
+} // LAST main.(*bin).fill
+
+//go:noinline
+func adder(n int) func(int) int { // FIRST main.adder
+	return func(m int) int { // FIRST main.adder.func1
+		println(m)
+		return n + m
+
+	} // LAST main.adder.func1
+
+} // LAST main.adder
+
+//go:noinline
+func leaf(n int) int {
+	return n * 3
+
+} // The end of leaf.
+
+func main() {
+	println(new(bin).fill(len(os.Args)), adder(1)(2), leaf(3))
+}

@@ -51,11 +51,10 @@ static void try_link(struct file_search *search, const struct image *image, cons
 static struct dwfind_error *try_own_name(struct file_search *search, const struct image *image,
 					 const char *folder, const char *name)
 {
-	if (image->kind == IMAGE_MODULE && strstr(name, ".ko.")) {
+	const char *compressed = image->kind == IMAGE_MODULE ? strstr(name, ".ko.") : NULL;
+	if (compressed)
 		TRY_ALLOC(name = arena_strndup(&search->arena, name,
-					       (size_t)(strstr(name, ".ko.") - name) +
-						       strlen(".ko")));
-	}
+					       (size_t)(compressed - name) + strlen(".ko")));
 	VECTOR_FOREACH(user_folder, &search->context->debug_dirs) {
 		search_try(search, NULL, "%s/%s.debug", *user_folder, name);
 		search_try(search, NULL, "%s/%s", *user_folder, name);
@@ -95,6 +94,7 @@ static struct dwfind_error *find_separate(struct image *image, struct separate_f
 	AUTO_SEARCH struct file_search search = {.context = image->context,
 						 .build_id = image->file->build_id,
 						 .crc = link ? &crc : NULL,
+						 .stripped = image->file,
 						 .wants_dwarf = true};
 	TRY(try_all_places(&search, image, link));
 	separate->file = TAKE(search.found);

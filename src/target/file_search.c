@@ -41,6 +41,18 @@ struct dwfind_error *search_set_debug_folders(struct file_search *search, const 
 	return add_system_folder(search, NULL);
 }
 
+/* A build ID survives prelinking, and a linker can be told to reuse one. */
+static bool has_code_elsewhere(const struct elf_file *stripped, const struct elf_file *debug)
+{
+	const struct elf_section *a = elf_file_section(stripped, ".text");
+	const struct elf_section *b = elf_file_section(debug, ".text");
+	if (stripped->header.e_type != debug->header.e_type)
+		return true;
+	return a && b &&
+	       (a->header.sh_size != b->header.sh_size ||
+		(debug->header.e_type != ET_REL && a->header.sh_addr != b->header.sh_addr));
+}
+
 /* NULL for the right file. Tools rewrite debug files, so a build ID counts for more than a CRC. */
 static const char *objection_to(const struct file_search *search, const struct elf_file *file)
 {
@@ -73,6 +85,8 @@ static void consider(struct file_search *search, const char *path)
 		return;
 	}
 	const char *objection = objection_to(search, file);
+	if (!objection && search->stripped && has_code_elsewhere(search->stripped, file))
+		objection = "is from another build: its code is laid out differently";
 	if (!objection) {
 		search->is_over = !search->wants_dwarf || elf_file_has_debug_section(file, "info");
 		objection = search->is_over ? NULL : "has no DWARF";

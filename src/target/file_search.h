@@ -22,6 +22,7 @@ struct file_search {
 	struct dwfind_context *context;
 	struct bytes build_id;
 	const uint32_t *crc;
+	const struct elf_file *stripped; /* The file that it is to be the debug file of, or NULL. */
 	bool wants_dwarf;
 
 	VECTOR(struct debug_folder) debug_folders;

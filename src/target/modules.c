@@ -103,12 +103,15 @@ static struct dwfind_error *try_places_of(struct file_search *search, const char
 	TRY(search_set_debug_folders(search, root, path));
 	TRY(try_build_tree(search, path_folder(&search->arena, path), name));
 	VECTOR_FOREACH(debug, &search->debug_folders) {
+		bool is_system = strcmp(debug->path, SYSTEM_DEBUG_FOLDER) == 0;
+		/* No build ID is at hand to show that this machine's modules suit a sysroot. */
+		if (is_system && root && !debug->root)
+			continue;
 		/* An installed module has its code, which a debug file may lack. */
-		if (strcmp(debug->path, SYSTEM_DEBUG_FOLDER) == 0 && (debug->root || !root))
+		if (is_system)
 			TRY(try_release_tree(search, (struct debug_folder){debug->root, ""},
 					     release, name));
-		if (debug->root || !root || strcmp(debug->path, SYSTEM_DEBUG_FOLDER) != 0)
-			TRY(try_release_tree(search, *debug, release, name));
+		TRY(try_release_tree(search, *debug, release, name));
 	}
 	return NULL;
 }
@@ -144,9 +147,8 @@ static struct dwfind_error *open_by_name(struct dwfind_context *context, struct 
 		TRY_ALLOC(release = running_kernel_release(&search.arena));
 		TRY(try_running_places(&search, root, release, name));
 	}
-	VECTOR_FOREACH(folder, &context->debug_dirs) {
+	VECTOR_FOREACH(folder, &context->debug_dirs)
 		search_try(&search, NULL, "%s/%s.ko", *folder, name);
-	}
 	TRY(search_status(&search));
 	if (!search.found) {
 		struct dwfind_error *error =

@@ -123,13 +123,13 @@ static struct dwfind_error *reach_file(struct process *process, const struct cod
 				   : arena_printf(arena, "%s/map_files/%" PRIx64 "-%" PRIx64,
 						  process->folder, mapping->start, mapping->end);
 	TRY_ALLOC(inside && link);
-	const char *sure = path_is_file(link)		       ? link
-			   : has_inode(inside, mapping->inode) ? inside
-							       : NULL;
-	*path = !sure			     ? NULL
-		: is_same_file(shown, sure)  ? shown
-		: is_same_file(inside, sure) ? inside
-					     : sure;
+	*path = NULL;
+	if (path_is_file(link))
+		*path = is_same_file(inside, link) ? inside : link;
+	else if (has_inode(inside, mapping->inode))
+		*path = inside;
+	if (*path && is_same_file(shown, *path))
+		*path = shown;
 	return NULL;
 }
 
@@ -167,6 +167,14 @@ static struct dwfind_error *add_image(struct process *process, const struct code
 	return NULL;
 }
 
+static struct dwfind_error *out_of_reach(const struct process *process, const char *name)
+{
+	return error_new(DWFIND_ERROR_UNREADABLE,
+			 "%s has been deleted or replaced, and only root can read the copy that "
+			 "process %d runs",
+			 name, process->pid);
+}
+
 /* Gives NULL for a file that is not wanted or cannot be used. */
 static struct dwfind_error *
 open_mapped_file(struct process *process, const struct code_mapping *mapping, struct image **image)
@@ -183,11 +191,7 @@ open_mapped_file(struct process *process, const struct code_mapping *mapping, st
 	if (!wanted)
 		return NULL;
 	AUTO_ERROR struct dwfind_error *error =
-		path ? add_image(process, mapping, name, path, image)
-		     : error_new(DWFIND_ERROR_UNREADABLE,
-				 "%s has been deleted or replaced, and only root can read the copy "
-				 "that process %d runs",
-				 name, process->pid);
+		path ? add_image(process, mapping, name, path, image) : out_of_reach(process, name);
 	/* A compiler at run time keeps its code in files like these, which are seldom ELF. */
 	if (starts_with(name, "/memfd:") || starts_with(name, "/dev/") ||
 	    starts_with(name, "/SYSV"))

@@ -5,6 +5,8 @@
 
 #include <elfutils/libdwfl.h>
 
+#define UNUSED __attribute__((unused))
+
 enum {
 	FIRST_ADDRESS = 0x10000,
 	/* The gap keeps the end of one section from being taken for the start of the next. */
@@ -81,20 +83,17 @@ struct dwfind_error *relocatable_copy_layout(struct elf_file *file, const struct
 }
 
 /* libdwfl closes what it is given, so it gets a second reference to our handle. */
-static int lend_elf(Dwfl_Module *module __attribute__((unused)), void **user_data,
-		    const char *name __attribute__((unused)),
-		    Dwarf_Addr base __attribute__((unused)), char **path __attribute__((unused)),
-		    Elf **elf)
+static int lend_elf(Dwfl_Module *module UNUSED, void **user_data, const char *name UNUSED,
+		    Dwarf_Addr base UNUSED, char **path UNUSED, Elf **elf)
 {
 	*elf = elf_begin(-1, ELF_C_READ, *user_data);
 	return -1;
 }
 
-static int find_no_debuginfo(
-	Dwfl_Module *module __attribute__((unused)), void **user_data __attribute__((unused)),
-	const char *name __attribute__((unused)), Dwarf_Addr base __attribute__((unused)),
-	const char *path __attribute__((unused)), const char *link __attribute__((unused)),
-	GElf_Word crc __attribute__((unused)), char **found __attribute__((unused)))
+static int find_no_debuginfo(Dwfl_Module *module UNUSED, void **user_data UNUSED,
+			     const char *name UNUSED, Dwarf_Addr base UNUSED,
+			     const char *path UNUSED, const char *link UNUSED, GElf_Word crc UNUSED,
+			     char **found UNUSED)
 {
 	return -1;
 }

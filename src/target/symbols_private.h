@@ -24,15 +24,18 @@ struct name_lookup {
 	struct arena arena;
 };
 
+/* Where a run of Arm or Thumb code starts. */
+struct instruction_set_mark {
+	uint64_t address;
+	bool is_thumb;
+};
+
 struct symbols {
 	struct symbol_table tables[TABLE_COUNT];
 	const struct image *image;
 	struct elf_file *mini_debuginfo;
 	VECTOR(struct symbol) code;
-	VECTOR(struct instruction_set_mark {
-		uint64_t address;
-		bool is_thumb;
-	}) marks;
+	VECTOR(struct instruction_set_mark) marks;
 	struct name_lookup *names;
 	struct arena arena;
 };

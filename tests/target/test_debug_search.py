@@ -55,6 +55,14 @@ def test_another_build_is_refused(dwfind, build, tmp_path, id_style, proof):
     assert f"prog.debug is from another build: its {proof} differs" in message
 
 
+def test_a_reused_build_id_is_not_enough(dwfind, build, tmp_path):
+    program, twin = (build(f"gcc -O{level} -g -Wl,--build-id=0xc0ffee00", STORE) for level in "20")
+    keep_debug(twin, tmp_path / build_id_path(program))
+    stripped = strip(program, tmp_path / "prog")
+    message = dwfind("-x", stripped, "--debug-dir", tmp_path, "-P", "weigh", status=1).err
+    assert "laid out differently" in message
+
+
 def test_a_wrong_file_does_not_hide_the_right_one(dwfind, program, other, tmp_path):
     stripped = strip(program, tmp_path / "prog", keep_debug(program, tmp_path / ".debug/p.dbg"))
     keep_debug(other, tmp_path / "p.dbg")

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "target/debug_search.h"
 #include "target/debug_sections.h"
+#include "target/made_file.h"
 #include "target/relocatable.h"
 
 enum {
@@ -39,6 +40,22 @@ static struct dwfind_error *load_groups(struct image *image, struct loaded_debug
 	return NULL;
 }
 
+/* libdw will not open a dwz file that has only strings, but an empty frame table satisfies it. */
+static struct dwfind_error *wrap_strings(struct dwfind_context *context, struct elf_file **alt)
+{
+	static const uint8_t end_of_frames[sizeof(uint32_t)];
+	AUTO_ELF_FILE struct elf_file *original = TAKE(*alt);
+	CLEANUP(debug_sections_release) packed_list packed = {0};
+	TRY(debug_sections_prepare(original, &packed));
+	TRY(debug_sections_load(context, &packed, DEBUG_FUNCTIONS));
+	const struct made_section sections[] = {
+		{".debug_str", SHT_PROGBITS, .content = debug_section(original->elf, "str")},
+		{".debug_frame", SHT_PROGBITS, .content = {end_of_frames, sizeof(end_of_frames)}},
+	};
+	return make_elf_file(original->path, original->header.e_machine, sections,
+			     COUNT_OF(sections), alt);
+}
+
 static struct dwfind_error *attach_alt(struct image *image, const struct elf_file *file,
 				       struct loaded_debug_file *loaded)
 {
@@ -46,6 +63,8 @@ static struct dwfind_error *attach_alt(struct image *image, const struct elf_fil
 		find_dwz_file(image, file, &loaded->file.alt_path, &loaded->alt);
 	if (!loaded->alt)
 		return NULL;
+	if (!elf_file_has_debug_section(loaded->alt, "info"))
+		TRY(wrap_strings(image->context, &loaded->alt));
 	loaded->file.alt_path = loaded->alt->path;
 	loaded->file.alt_elf = loaded->alt->elf;
 	return debug_sections_prepare(loaded->alt, &loaded->packed);

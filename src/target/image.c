@@ -20,7 +20,9 @@ static enum image_kind detect_kind(const struct elf_file *file)
 static int compare_sections(const void *left, const void *right)
 {
 	const struct section *a = left, *b = right;
-	return ORDER(a->size == 0, b->size == 0) ?: ORDER(a->address, b->address) ?: ORDER(a->size, b->size);
+	if ((a->size == 0) != (b->size == 0))
+		return a->size == 0 ? 1 : -1;
+	return ORDER(a->address, b->address) ?: ORDER(a->size, b->size);
 }
 
 static struct dwfind_error *place_section(struct image *image, const struct elf_section *section)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "target/files.h"
+#include "target/made_file.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -10,23 +11,23 @@
 
 #define KALLSYMS "/proc/kallsyms"
 
-enum section_index {
+/* The sections of the file that is made up. */
+enum {
 	TEXT = 1,
 	INIT_TEXT,
 	DATA,
 	SYMBOLS,
 	STRINGS,
-	SECTION_COUNT,
 };
 
-/* The file that is made up: these headers, the symbols, and then all strings. */
-struct headers {
-	ElfW(Ehdr) file;
-	ElfW(Shdr) sections[SECTION_COUNT];
+struct extent {
+	uint64_t address;
+	size_t size;
 };
 
 struct symbol_file {
-	struct headers headers;
+	struct extent text;
+	struct extent init_text;
 	VECTOR(ElfW(Sym)) symbols;
 	struct text strings;
 };
@@ -74,13 +75,27 @@ static ElfW(Word) add_string(struct symbol_file *file, const char *string)
 	return (ElfW(Word))offset;
 }
 
-static void note_bounds(ElfW(Shdr) * section, const char *first, const char *last, const char *name,
-			uint64_t address)
+static void note_bounds(struct extent *extent, const char *first, const char *last,
+			const char *name, uint64_t address)
 {
 	if (strcmp(name, first) == 0)
-		section->sh_addr = address;
-	else if (strcmp(name, last) == 0 && section->sh_addr != 0)
-		section->sh_size = address - section->sh_addr;
+		extent->address = address;
+	else if (strcmp(name, last) == 0 && extent->address != 0)
+		extent->size = address - extent->address;
+}
+
+/* kallsyms does not tell functions from the linker's markers, so their names must. */
+static unsigned type_of(unsigned char letter, const char *name)
+{
+	static const char *const markers[] = {"_text", "_[se]text", "_[se]inittext",
+					      "__*_text_start", "__*_text_end"};
+	if (!strchr("tTwW", letter))
+		return STT_OBJECT;
+	for (size_t i = 0; name[0] == '_' && i < COUNT_OF(markers); i++) {
+		if (fnmatch(markers[i], name, 0) == 0)
+			return STT_NOTYPE;
+	}
+	return STT_FUNC;
 }
 
 /* "ADDRESS TYPE NAME", by address. The symbols of modules follow, with "\t[MODULE]". */
@@ -93,20 +108,14 @@ static struct dwfind_error *add_line(struct symbol_file *file, const char *line)
 		return NULL;
 	unsigned char type = (unsigned char)rest[1];
 	const char *name = rest + strlen(" T ");
-	note_bounds(&file->headers.sections[TEXT], "_stext", "_etext", name, address);
-	note_bounds(&file->headers.sections[INIT_TEXT], "_sinittext", "_einittext", name, address);
-	bool is_code = strchr("tTwW", type);
-	bool is_marker = fnmatch("_*text", name, 0) == 0 ||
-			 fnmatch("__*_text_start", name, 0) == 0 ||
-			 fnmatch("__*_text_end", name, 0) == 0;
+	note_bounds(&file->text, "_stext", "_etext", name, address);
+	note_bounds(&file->init_text, "_sinittext", "_einittext", name, address);
+	unsigned elf_type = type_of(type, name);
 	ElfW(Sym) symbol = {
 		.st_name = add_string(file, name),
 		.st_value = address,
-		.st_info = GELF_ST_INFO(isupper(type) ? STB_GLOBAL : STB_LOCAL,
-					is_marker ? STT_NOTYPE
-					: is_code ? STT_FUNC
-						  : STT_OBJECT),
-		.st_shndx = is_code ? TEXT : DATA,
+		.st_info = GELF_ST_INFO(isupper(type) ? STB_GLOBAL : STB_LOCAL, elf_type),
+		.st_shndx = elf_type == STT_OBJECT ? DATA : TEXT,
 	};
 	return VECTOR_PUSH(&file->symbols, symbol);
 }
@@ -124,45 +133,28 @@ static void set_sizes(struct symbol_file *file)
 	}
 }
 
-static void describe_section(struct symbol_file *file, enum section_index index, const char *name,
-			     ElfW(Word) type, ElfW(Word) flags)
+static struct dwfind_error *make_file(const struct symbol_file *file, struct elf_file **made)
 {
-	ElfW(Shdr) *section = &file->headers.sections[index];
-	section->sh_name = add_string(file, name);
-	section->sh_type = type;
-	section->sh_flags = flags;
-}
-
-/* The running kernel is for the machine that we run on, so our own header serves as the model. */
-static struct dwfind_error *fill_headers(struct symbol_file *file)
-{
+	if (file->strings.failed)
+		return error_no_memory();
+	/* The running kernel is for the machine that we run on. */
 	AUTO_ELF_FILE struct elf_file *self = NULL;
 	TRY(elf_file_open("/proc/self/exe", &self));
-	struct headers *headers = &file->headers;
-	headers->file = (ElfW(Ehdr)){
-		.e_type = ET_EXEC,
-		.e_machine = self->header.e_machine,
-		.e_version = EV_CURRENT,
-		.e_shoff = offsetof(struct headers, sections),
-		.e_ehsize = sizeof(headers->file),
-		.e_shentsize = sizeof(headers->sections[0]),
-		.e_shnum = SECTION_COUNT,
-		.e_shstrndx = STRINGS,
+	const GElf_Word code = SHF_ALLOC | SHF_EXECINSTR;
+	struct bytes symbols = {(const uint8_t *)file->symbols.items,
+				file->symbols.count * sizeof(ElfW(Sym))};
+	struct bytes strings = {(const uint8_t *)file->strings.bytes.items,
+				file->strings.bytes.count};
+	const struct made_section sections[] = {
+		{".text", SHT_NOBITS, code, .address = file->text.address,
+		 .content.size = file->text.size},
+		{".init.text", SHT_NOBITS, code, .address = file->init_text.address,
+		 .content.size = file->init_text.size},
+		{".data", SHT_NOBITS, .flags = SHF_ALLOC | SHF_WRITE},
+		{".symtab", SHT_SYMTAB, .link = STRINGS, .content = symbols},
+		{".strtab", SHT_STRTAB, .content = strings},
 	};
-	memcpy(headers->file.e_ident, self->header.e_ident, EI_NIDENT);
-	describe_section(file, TEXT, ".text", SHT_NOBITS, SHF_ALLOC | SHF_EXECINSTR);
-	describe_section(file, INIT_TEXT, ".init.text", SHT_NOBITS, SHF_ALLOC | SHF_EXECINSTR);
-	describe_section(file, DATA, ".data", SHT_NOBITS, SHF_ALLOC | SHF_WRITE);
-	describe_section(file, SYMBOLS, ".symtab", SHT_SYMTAB, 0);
-	describe_section(file, STRINGS, ".strtab", SHT_STRTAB, 0);
-	ElfW(Shdr) *symbols = &headers->sections[SYMBOLS], *strings = &headers->sections[STRINGS];
-	symbols->sh_link = STRINGS;
-	symbols->sh_entsize = sizeof(ElfW(Sym));
-	symbols->sh_offset = sizeof(*headers);
-	symbols->sh_size = file->symbols.count * sizeof(ElfW(Sym));
-	strings->sh_offset = symbols->sh_offset + symbols->sh_size;
-	strings->sh_size = file->strings.bytes.count;
-	return file->strings.failed ? error_no_memory() : NULL;
+	return make_elf_file(KALLSYMS, self->header.e_machine, sections, COUNT_OF(sections), made);
 }
 
 struct dwfind_error *running_kernel_symbols(struct elf_file **made)
@@ -174,20 +166,10 @@ struct dwfind_error *running_kernel_symbols(struct elf_file **made)
 	TRY(read_text_file(&arena, KALLSYMS, &rest));
 	for (const char *line; (line = strsep(&rest, "\n"));)
 		TRY(add_line(&file, line));
-	if (file.headers.sections[TEXT].sh_size == 0)
+	if (file.text.size == 0)
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 KALLSYMS " is absent or hides its addresses, so it cannot stand "
 					  "in; root may see them");
 	set_sizes(&file);
-	TRY(fill_headers(&file));
-
-	const ElfW(Shdr) *sections = file.headers.sections;
-	size_t size = sections[STRINGS].sh_offset + sections[STRINGS].sh_size;
-	char *bytes = malloc(size);
-	TRY_ALLOC(bytes);
-	memcpy(bytes, &file.headers, sizeof(file.headers));
-	memcpy(bytes + sections[SYMBOLS].sh_offset, file.symbols.items, sections[SYMBOLS].sh_size);
-	memcpy(bytes + sections[STRINGS].sh_offset, text_string(&file.strings),
-	       sections[STRINGS].sh_size);
-	return elf_file_adopt(KALLSYMS, bytes, size, made);
+	return make_file(&file, made);
 }

@@ -132,7 +132,9 @@ static int compare_matches(const void *left, const void *right)
 {
 	const struct symbol *a = *(const struct symbol *const *)left;
 	const struct symbol *b = *(const struct symbol *const *)right;
-	return ORDER(a->address, b->address) ?: ORDER(!a->version, !b->version) ?: ORDER(b->is_default_version, a->is_default_version) ?: compare_strings(a->version, b->version);
+	int order = ORDER(a->address, b->address) ?: ORDER(!a->version, !b->version);
+	order = order ?: ORDER(b->is_default_version, a->is_default_version);
+	return order ?: compare_strings(a->version, b->version);
 }
 
 struct dwfind_error *symbols_named(const struct symbols *symbols, const char *name,

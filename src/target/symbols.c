@@ -131,7 +131,12 @@ static bool is_function(const struct symbol *symbol)
 static int compare_aliases(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
-	return ORDER(is_function(b), is_function(a)) ?: ORDER(b->size > 0, a->size > 0) ?: ORDER(b->is_global, a->is_global) ?: ORDER(b->is_default_version, a->is_default_version) ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_")) ?: ORDER(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name) ?: compare_strings(b->version, a->version);
+	int order = ORDER(is_function(b), is_function(a)) ?: ORDER(b->size > 0, a->size > 0);
+	order = order ?: ORDER(b->is_global, a->is_global);
+	order = order ?: ORDER(b->is_default_version, a->is_default_version);
+	order = order ?: ORDER(strspn(a->name, "_"), strspn(b->name, "_"));
+	order = order ?: ORDER(strlen(a->name), strlen(b->name));
+	return order ?: strcmp(a->name, b->name) ?: compare_strings(b->version, a->version);
 }
 
 bool is_same_symbol(const struct symbol *a, const struct symbol *b)

@@ -107,6 +107,15 @@ def test_dwz_file(dwfind, program, other, tmp_path, style):
     assert f"dwz file {recorded}" in message and "from another build" in message
 
 
+def test_dwz_file_with_only_strings(dwfind, tmp_path):
+    for kind in ("int", "long"):
+        source = f"{kind} doubled_amount({kind} shared_name) {{ return shared_name * 2; }}"
+        run("gcc", "-O2", "-g", "-shared", "-xc", "-", "-o", tmp_path / kind, stdin=source)
+    run("dwz", "-m", "common", "int", "long", cwd=tmp_path)
+    assert ".debug_info" not in run("readelf", "-SW", tmp_path / "common").out
+    assert "int\tshared_name" in dwfind("-x", tmp_path / "int", "-V", "doubled_amount").out
+
+
 def test_library_by_bare_name(dwfind, build, tmp_path):
     library = build("gcc -O2 -g -shared -fPIC", STORE)
     copy(library, tmp_path / "opt/lib/libstore.so.10")

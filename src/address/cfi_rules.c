@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "dwarf/names.h"
+#include "dwarf/operations.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -34,47 +35,27 @@ static const char *register_name(const struct image *image, unsigned number, str
 	return text_finish(&name, arena);
 }
 
-/* Gives false for an operation whose operands are not known, since CFI has no use for it. */
-static bool append_operands(struct text *text, uint8_t operation, struct cursor *code)
+static void append_operation(struct text *text, const struct image *image, struct cursor *code)
 {
-	switch (operation) {
-	case DW_OP_const1u:
-	case DW_OP_deref_size:
-	case DW_OP_pick:
-		text_printf(text, " %u", cursor_u8(code));
-		return true;
-	case DW_OP_const1s:
-		text_printf(text, " %d", (int8_t)cursor_u8(code));
-		return true;
-	case DW_OP_const2u:
-		text_printf(text, " %u", cursor_u16(code));
-		return true;
-	case DW_OP_const2s:
-	case DW_OP_skip:
-	case DW_OP_bra:
-		text_printf(text, " %d", (int16_t)cursor_u16(code));
-		return true;
-	case DW_OP_const4u:
-		text_printf(text, " %" PRIu32, cursor_u32(code));
-		return true;
-	case DW_OP_const4s:
-		text_printf(text, " %" PRId32, (int32_t)cursor_u32(code));
-		return true;
-	case DW_OP_const8u:
-	case DW_OP_const8s:
-		text_printf(text, " 0x%" PRIx64, cursor_u64(code));
-		return true;
-	case DW_OP_constu:
-	case DW_OP_plus_uconst:
-	case DW_OP_regx:
-		text_printf(text, " %" PRIu64, cursor_uleb(code));
-		return true;
-	case DW_OP_consts:
-		text_printf(text, " %" PRId64, cursor_sleb(code));
-		return true;
-	default:
-		return operation == DW_OP_deref || operation == DW_OP_nop ||
-		       (operation >= DW_OP_dup && operation <= DW_OP_reg31);
+	const struct arch *arch = image_arch(image);
+	uint8_t size = arch ? arch->address_size : sizeof(uint64_t);
+	const uint8_t *start = code->at;
+	struct operation operation = operation_read(code, (struct operand_sizes){size, size});
+	if (code->failed) {
+		text_append(text, "(undecodable)");
+	} else if (operation.code == DW_OP_bregx) {
+		append_register(text, image, operation.first);
+		text_printf(text, "%+" PRId64, (int64_t)operation.second);
+	} else if (operation.code == DW_OP_regx) {
+		append_register(text, image, operation.first);
+	} else if (operation.code == DW_OP_constu) {
+		text_printf(text, "%" PRIu64, operation.first);
+	} else {
+		struct constant_name name = operation_name(operation.code);
+		text_append(text,
+			    name.text + (starts_with(name.text, "DW_OP_") ? strlen("DW_OP_") : 0));
+		if (code->at > start + 1)
+			text_printf(text, " %" PRId64, (int64_t)operation.first);
 	}
 }
 
@@ -85,25 +66,9 @@ static const char *spell_expression(const struct image *image, struct bytes byte
 	AUTO_TEXT struct text text = {0};
 	struct cursor code = cursor_over(bytes, image_is_big_endian(image));
 	for (const char *separator = ""; cursor_left(&code) > 0; separator = ", ") {
-		uint8_t operation = cursor_u8(&code);
 		text_append(&text, separator);
-		if (operation == DW_OP_bregx ||
-		    (operation >= DW_OP_breg0 && operation <= DW_OP_breg31)) {
-			append_register(&text, image,
-					operation == DW_OP_bregx
-						? cursor_uleb(&code)
-						: (uint64_t)operation - DW_OP_breg0);
-			text_printf(&text, "%+" PRId64, cursor_sleb(&code));
-			continue;
-		}
-		struct constant_name name = operation_name(operation);
-		text_append(&text,
-			    name.text + (starts_with(name.text, "DW_OP_") ? strlen("DW_OP_") : 0));
-		if (!append_operands(&text, operation, &code))
-			cursor_fail(&code);
+		append_operation(&text, image, &code);
 	}
-	if (code.failed)
-		text_append(&text, " ...");
 	return text_finish(&text, arena);
 }
 

@@ -22,6 +22,7 @@ struct inspections {
 
 struct unit_check {
 	struct inspections inspections;
+	struct inspection *die_inspections[MAX_RULES + 1]; /* Those with inspect_die, then NULL. */
 	struct unit_survey *survey;
 };
 
@@ -45,11 +46,21 @@ static struct dwfind_error *inspect_die(void *data, const struct walked_die *die
 	TRY(survey_add_die(check->survey, die->id));
 	if (!die->present)
 		return NULL;
-	VECTOR_FOREACH(inspection, &check->inspections) {
-		if (inspection->rule->die_attributes & die->present)
-			TRY(inspection->rule->inspect_die(inspection, die));
+	for (struct inspection **at = check->die_inspections; *at; at++) {
+		if ((*at)->rule->die_attributes & die->present)
+			TRY((*at)->rule->inspect_die(*at, die));
 	}
 	return NULL;
+}
+
+static struct dwfind_error *inspect_dies(const struct unit *unit, struct unit_check *check)
+{
+	struct inspection **end = check->die_inspections;
+	VECTOR_FOREACH(inspection, &check->inspections) {
+		if (inspection->rule->inspect_die)
+			*end++ = inspection;
+	}
+	return walk_dies(unit, inspect_die, check);
 }
 
 static struct dwfind_error *check_unit(void *data, size_t index)
@@ -62,7 +73,7 @@ static struct dwfind_error *check_unit(void *data, size_t index)
 	struct unit_check check = {.survey = &image->common.survey->units[index]};
 	prepare(image, &contents, &check.inspections);
 	if (!contents.die_damage)
-		contents.die_damage = walk_dies(contents.unit, inspect_die, &check);
+		contents.die_damage = inspect_dies(contents.unit, &check);
 	TRY(take_if_fatal(&contents.die_damage));
 	check.survey->facts = contents.facts;
 	check.survey->is_readable = !contents.die_damage;

@@ -1,19 +1,30 @@
 #include "check/die_walk.h"
 
 #include "base/limits.h"
+#include "dwarf/unit_view.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
 
-struct level {
-	Dwarf_Die die;
-	die_id function;
+/* What the first DIE of an abbreviation has shown of all. */
+struct shape {
+	bool is_plain;		    /* It has no attribute that libdw is needed for. */
+	bool is_quick;		    /* Also, its size is fixed, and it has no call_file. */
+	uint32_t file_offset;	    /* Where in a quick DIE its decl_file is. */
+	struct attribute_spec file; /* Zeroed where it has none. */
 };
 
+/* Most DIEs describe types, and are stepped over by the quick reader. libdw decodes the others. */
 struct walk {
-	const struct unit *unit;
-	VECTOR(struct level) path; /* From the root down to the DIE being read. */
-	VECTOR(struct range) ranges;
+	Dwarf_Die root;
+	struct unit_root quick;
+	struct abbrev_table
+		abbrevs; /* Not the worker's, which a visitor may turn to another unit. */
+	VECTOR(struct shape) shapes; /* By the index of the abbreviation. */
+	VECTOR(die_id) functions;    /* For each open list of children, the function around it. */
+	range_list ranges;
+	die_visitor *visit;
+	void *data;
 };
 
 static enum walked_attribute attribute_slot(unsigned name)
@@ -25,10 +36,7 @@ static enum walked_attribute attribute_slot(unsigned name)
 		return WALKED_SPECIFICATION;
 	case DW_AT_call_origin:
 		return WALKED_CALL_ORIGIN;
-	case DW_AT_decl_file:
-		return WALKED_DECL_FILE;
-	case DW_AT_call_file:
-		return WALKED_CALL_FILE;
+
 	case DW_AT_high_pc:
 		return WALKED_HIGH_PC;
 	case DW_AT_ranges:
@@ -65,79 +73,133 @@ static struct dwfind_error *read_ranges(struct walk *walk, Dwarf_Die *raw, struc
 	return NULL;
 }
 
-static struct level *deepest(struct walk *walk)
+static struct dwfind_error *undecodable(struct walk *walk, die_id id, const char *cause)
 {
-	return &walk->path.items[walk->path.count - 1];
-}
-
-static struct dwfind_error *undecodable(Dwarf_Die *die)
-{
-	const char *cause = dwarf_errmsg(-1);
+	Dwarf_Die die = die_beside(&walk->root, id);
 	return error_new(DWFIND_ERROR_UNREADABLE, "decoding stops at DIE 0x%" PRIx64 ": %s",
-			 dwarf_dieoffset(die), cause);
+			 dwarf_dieoffset(&die), cause);
 }
 
-static struct dwfind_error *visit_deepest(struct walk *walk, die_visitor *visit, void *data)
+static struct shape plain_shape(const struct abbrev_table *table, const struct abbrev *abbrev)
 {
-	struct level *level = deepest(walk);
+	struct shape shape = {
+		.is_plain = true,
+		.is_quick = abbrev->has_fixed_size && !slots_have(abbrev->slots, SLOT_CALL_FILE),
+	};
+	for (uint32_t i = 0; i < abbrev->spec_count; i++) {
+		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
+		if (spec->slot == SLOT_DECL_FILE) {
+			shape.file = *spec;
+			break;
+		}
+		shape.file_offset += spec->size;
+	}
+	return shape;
+}
+
+/* Steps over a DIE's attributes. */
+static void read_files(const struct walk *walk, const struct abbrev *abbrev,
+		       const struct shape *shape, struct cursor *cursor, struct walked_die *die)
+{
+	if (!shape->is_quick) {
+		struct die_values values;
+		die_read(cursor, &walk->abbrevs, abbrev, &values);
+		die->decl_file = die_number(&values, SLOT_DECL_FILE, 0);
+		die->call_file = die_number(&values, SLOT_CALL_FILE, 0);
+		return;
+	}
+	struct cursor bytes = cursor_split(cursor, abbrev->size);
+	die->decl_file = (uint64_t)shape->file.constant;
+	if (shape->file.size > 0 && cursor_take(&bytes, shape->file_offset))
+		die->decl_file = value_read(&bytes, &walk->abbrevs.header, shape->file.form,
+					    shape->file.size)
+					 .number;
+}
+
+static struct dwfind_error *read_attributes(struct walk *walk, const struct abbrev *abbrev,
+					    struct cursor *cursor, struct walked_die *die)
+{
+	size_t index = (size_t)(abbrev - walk->abbrevs.abbrevs.items);
+	while (walk->shapes.count <= index)
+		TRY(VECTOR_PUSH(&walk->shapes, (struct shape){0}));
+	struct shape *shape = &walk->shapes.items[index];
+	read_files(walk, abbrev, shape, cursor, die);
+	if (cursor->failed)
+		return undecodable(walk, die->id, "its attributes are damaged");
+	if (shape->is_plain)
+		return NULL;
+
+	Dwarf_Die raw = die_beside(&walk->root, die->id);
+	if (dwarf_getattrs(&raw, keep_attribute, die, 0) < 0)
+		return undecodable(walk, die->id, dwarf_errmsg(-1));
+	if (die->present == 0)
+		*shape = plain_shape(&walk->abbrevs, abbrev);
+	return die->present & WALKED_CODE ? read_ranges(walk, &raw, die) : NULL;
+}
+
+static struct dwfind_error *visit_die(struct walk *walk, die_id id, uint64_t code,
+				      struct cursor *cursor)
+{
+	const struct abbrev *abbrev;
+	TRY(abbrev_find(&walk->abbrevs, code, &abbrev));
+	if (!abbrev)
+		return undecodable(walk, id, "it has no abbreviation");
 	Dwarf_Attribute attributes[WALKED_ATTRIBUTE_COUNT];
+	bool is_function =
+		abbrev->tag == DW_TAG_subprogram || abbrev->tag == DW_TAG_inlined_subroutine;
 	struct walked_die die = {
-		.id = die_id_in(walk->unit, (uint32_t)dwarf_cuoffset(&level->die)),
-		.tag = dwarf_tag(&level->die),
+		.id = id,
+		.function = is_function ? id : walk->functions.items[walk->functions.count - 1],
+		.tag = abbrev->tag,
 		.attributes = attributes,
 	};
-	if (dwarf_getattrs(&level->die, keep_attribute, &die, 0) < 0)
-		return undecodable(&level->die);
-
-	if (die.tag == DW_TAG_subprogram || die.tag == DW_TAG_inlined_subroutine)
-		level->function = die.id;
-	else
-		level->function = walk->path.count > 1 ? level[-1].function : NO_DIE;
-	die.function = level->function;
-	if (die.present & WALKED_CODE)
-		TRY(read_ranges(walk, &level->die, &die));
-	return visit(data, &die);
+	TRY(read_attributes(walk, abbrev, cursor, &die));
+	if (die.decl_file != 0 || die.call_file != 0)
+		die.present |= WALKED_FILES;
+	TRY(walk->visit(walk->data, &die));
+	if (!abbrev->has_children)
+		return NULL;
+	if (walk->functions.count > MAX_DIE_DEPTH)
+		return undecodable(walk, id, "DIEs nest deeper than the limit");
+	return VECTOR_PUSH(&walk->functions, die.function);
 }
 
-/* Moves to the next DIE in file order. After the last, the path is empty. */
-static struct dwfind_error *advance(struct walk *walk)
+static struct dwfind_error *visit_all(struct walk *walk)
 {
-	Dwarf_Die next;
-	Dwarf_Die *die = &deepest(walk)->die;
-	int status = dwarf_haschildren(die) > 0 ? dwarf_child(die, &next) : 1;
-	if (status == 0 && walk->path.count > MAX_DIE_DEPTH)
-		return error_new(DWFIND_ERROR_UNREADABLE, "DIEs are nested more than %d deep",
-				 MAX_DIE_DEPTH);
-	if (status == 0)
-		return VECTOR_PUSH(&walk->path, (struct level){.die = next});
-
-	for (; status > 0 && walk->path.count > 1; walk->path.count--) {
-		die = &deepest(walk)->die;
-		status = dwarf_siblingof(die, &next);
-		if (status == 0) {
-			*die = next;
-			return NULL;
-		}
-	}
-	walk->path.count = 0;
-	return status < 0 ? undecodable(die) : NULL;
+	const struct unit *header = &walk->quick.view.header;
+	struct cursor cursor = cursor_over(bytes_from(header->bytes, header->header_size),
+					   walk->quick.view.big_endian);
+	TRY(VECTOR_PUSH(&walk->functions, NO_DIE));
+	do {
+		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
+		uint64_t code = cursor_uleb(&cursor);
+		if (code == 0)
+			walk->functions.count--;
+		else
+			TRY(visit_die(walk, id, code, &cursor));
+	} while (walk->functions.count > 1 && cursor_left(&cursor) > 0);
+	return NULL;
 }
 
 static void walk_release(struct walk *walk)
 {
-	vector_release(&walk->path);
+	abbrev_table_release(&walk->abbrevs);
+	vector_release(&walk->shapes);
+	vector_release(&walk->functions);
 	vector_release(&walk->ranges);
 }
 
 struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data)
 {
-	CLEANUP(walk_release) struct walk walk = {.unit = unit};
-	Dwarf_Die root;
-	TRY(unit_root_die(unit, &root));
-	TRY(VECTOR_PUSH(&walk.path, (struct level){.die = root}));
-	while (walk.path.count > 0) {
-		TRY(visit_deepest(&walk, visit, data));
-		TRY(advance(&walk));
-	}
-	return NULL;
+	CLEANUP(walk_release) struct walk walk = {.visit = visit, .data = data};
+	TRY(unit_root_die(unit, &walk.root));
+	TRY(unit_root_read_full(unit, &walk.quick));
+	abbrev_table_use(&walk.abbrevs, &walk.quick.view);
+	return visit_all(&walk);
+}
+
+Dwarf_Die die_beside(Dwarf_Die *root, die_id id)
+{
+	uint8_t *unit_start = (uint8_t *)root->addr - dwarf_cuoffset(root);
+	return (Dwarf_Die){.addr = unit_start + (uint32_t)id, .cu = root->cu};
 }

@@ -8,8 +8,7 @@ enum walked_attribute {
 	WALKED_ABSTRACT_ORIGIN,
 	WALKED_SPECIFICATION,
 	WALKED_CALL_ORIGIN,
-	WALKED_DECL_FILE,
-	WALKED_CALL_FILE,
+
 	WALKED_HIGH_PC,
 	WALKED_RANGES,
 	WALKED_LOCATION,
@@ -21,15 +20,18 @@ enum walked_attribute {
 enum {
 	WALKED_LINKS =
 		1 << WALKED_ABSTRACT_ORIGIN | 1 << WALKED_SPECIFICATION | 1 << WALKED_CALL_ORIGIN,
-	WALKED_FILES = 1 << WALKED_DECL_FILE | 1 << WALKED_CALL_FILE,
+
 	WALKED_CODE = 1 << WALKED_HIGH_PC | 1 << WALKED_RANGES,
 	WALKED_LOCATIONS = 1 << WALKED_LOCATION | 1 << WALKED_FRAME_BASE,
+	WALKED_FILES = 1 << WALKED_ATTRIBUTE_COUNT, /* `decl_file` or `call_file`. */
 };
 
 struct walked_die {
 	die_id id;
 	die_id function; /* This DIE or the nearest around it that is a function, or NO_DIE. */
 	int tag;
+	uint64_t decl_file; /* 0 where absent, as is call_file. */
+	uint64_t call_file;
 	unsigned present; /* The set of `attributes` that it has. */
 	Dwarf_Attribute *attributes;
 	struct range_span ranges; /* As written: also inverted ones, and those of discarded code. */
@@ -52,5 +54,8 @@ typedef struct dwfind_error *die_visitor(void *data, const struct walked_die *di
 
 /* In file order. Fails with UNREADABLE at the first DIE that cannot be decoded. */
 MUST_USE struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data);
+
+/* A DIE of the unit whose root is `root`, with no search for that unit. */
+Dwarf_Die die_beside(Dwarf_Die *root, die_id id);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "check/rules.h"
+#include "check/unit_contents.h"
 #include "dwarf/identity.h"
 #include "target/addresses.h"
 
@@ -25,6 +26,24 @@ static struct dwfind_error *keep_string(struct arena *arena, const char *text, c
 	if (text)
 		TRY_ALLOC(*copy = arena_strdup(arena, text));
 	return NULL;
+}
+
+static struct dwfind_error *label_function(const struct function_tree *tree, struct arena *arena,
+					   struct stored_finding *finding)
+{
+	const struct function_die *die = function_tree_find(tree, finding->subject.function_die);
+	if (!die || finding->shown.function)
+		return NULL;
+	struct identity identity;
+	TRY(function_identify(tree, die, &identity));
+	finding->shown.line = identity.decl_line;
+	if (identity.file)
+		TRY(keep_string(arena, identity.file->path, &finding->shown.file));
+
+	AUTO_ARENA struct arena scratch = {0};
+	const char *name;
+	TRY(function_display_name(tree, die, &scratch, &name));
+	return keep_string(arena, name, &finding->shown.function);
 }
 
 struct dwfind_error *report_finding(struct inspection *inspection, struct subject subject,
@@ -57,8 +76,12 @@ struct dwfind_error *report_finding(struct inspection *inspection, struct subjec
 	}
 	if (subject.function_die == NO_DIE)
 		subject.function_die = subject.die;
-	return VECTOR_PUSH(&findings->list,
-			   (struct stored_finding){shown, subject, rule_rank(inspection->rule)});
+	struct stored_finding finding = {shown, subject, rule_rank(inspection->rule)};
+	if (inspection->contents) {
+		TRY(label_function(&inspection->contents->tree, &findings->arena, &finding));
+		finding.subject.function_die = NO_DIE;
+	}
+	return VECTOR_PUSH(&findings->list, finding);
 }
 
 static int compare_units(const void *left, const void *right)
@@ -80,22 +103,14 @@ static int compare_findings(const void *left, const void *right)
 	return order ? order : strcmp(a->shown.message, b->shown.message);
 }
 
-static struct dwfind_error *label_function(const struct function_tree *tree, struct arena *arena,
-					   struct stored_finding *finding)
+/* Findings that were made after the unit had been dropped. */
+static bool has_unnamed_functions(const struct run *run)
 {
-	const struct function_die *die = function_tree_find(tree, finding->subject.function_die);
-	if (!die || finding->shown.function)
-		return NULL;
-	struct identity identity;
-	TRY(function_identify(tree, die, &identity));
-	finding->shown.line = identity.decl_line;
-	if (identity.file)
-		TRY(keep_string(arena, identity.file->path, &finding->shown.file));
-
-	AUTO_ARENA struct arena scratch = {0};
-	const char *name;
-	TRY(function_display_name(tree, die, &scratch, &name));
-	return keep_string(arena, name, &finding->shown.function);
+	VECTOR_FOREACH(finding, run) {
+		if ((*finding)->subject.function_die != NO_DIE)
+			return true;
+	}
+	return false;
 }
 
 /* A unit that cannot be read has a finding of its own, and here only leaves labels out. */
@@ -112,7 +127,8 @@ static struct dwfind_error *label_run(void *data, size_t index)
 	if (damage)
 		return take_if_fatal(&damage);
 	CLEANUP(function_tree_release) struct function_tree tree = {0};
-	damage = function_tree_read(unit, &tree);
+	if (!facts->producer || has_unnamed_functions(run))
+		damage = function_tree_read(unit, &tree);
 	TRY(take_if_fatal(&damage));
 
 	const char *name = NULL, *producer = NULL;

@@ -14,24 +14,17 @@ static uint32_t last_file(const struct unit_contents *contents)
 	return contents->file_limit > 0 ? contents->file_limit - 1 : 0;
 }
 
-static struct dwfind_error *inspect_index(struct inspection *inspection,
-					  const struct walked_die *die, enum walked_attribute which)
+static struct dwfind_error *inspect_die(struct inspection *inspection, const struct walked_die *die)
 {
-	Dwarf_Attribute *attribute = walked_attribute(die, which);
-	Dwarf_Word index;
-	if (!attribute || dwarf_formudata(attribute, &index) != 0 ||
-	    !is_beyond_table(inspection->contents, index))
+	const struct unit_contents *contents = inspection->contents;
+	bool is_declaration = is_beyond_table(contents, die->decl_file);
+	if (!is_declaration && !is_beyond_table(contents, die->call_file))
 		return NULL;
 	return report_finding(inspection, walked_subject(die),
 			      "%s is %" PRIu64 ", but the file table ends at %" PRIu32,
-			      which == WALKED_DECL_FILE ? "DW_AT_decl_file" : "DW_AT_call_file",
-			      index, last_file(inspection->contents));
-}
-
-static struct dwfind_error *inspect_die(struct inspection *inspection, const struct walked_die *die)
-{
-	TRY(inspect_index(inspection, die, WALKED_DECL_FILE));
-	return inspect_index(inspection, die, WALKED_CALL_FILE);
+			      is_declaration ? "DW_AT_decl_file" : "DW_AT_call_file",
+			      is_declaration ? die->decl_file : die->call_file,
+			      last_file(contents));
 }
 
 static struct dwfind_error *inspect_unit(struct inspection *inspection)

@@ -36,28 +36,28 @@ static bool chain_ends(Dwarf_Die die)
 	return false;
 }
 
-static struct dwfind_error *judge(struct inspection *inspection, const struct pending_link *link)
+/* `root` is that of the unit that the link leads into. */
+static struct dwfind_error *judge(struct inspection *inspection, const struct pending_link *link,
+				  Dwarf_Die *root)
 {
-	const struct unit_survey *unit = survey_of_die(inspection, link->to);
-	if (!unit->is_readable)
-		return NULL;
+
 	struct subject subject = {.die = link->from, .function_die = link->function};
-	struct constant_name attribute = attribute_name(link->attribute);
-	const char *name = attribute.text;
-	if (!survey_has_die(unit, link->to))
+
+	if (!survey_has_die(survey_of_die(inspection, link->to), link->to))
 		return report_finding(inspection, subject,
-				      "%s dangles: no DIE starts at 0x%" PRIx64, name,
+				      "%s dangles: no DIE starts at 0x%" PRIx64,
+				      attribute_name(link->attribute).text,
 				      debuginfo_die_offset(inspection->info, link->to));
-	Dwarf_Die target;
-	TRY(debuginfo_die(inspection->info, link->to, &target));
+	Dwarf_Die target = die_beside(root, link->to);
 	if (!may_lead_to(link->tag, dwarf_tag(&target)))
 		return report_finding(
 			inspection, subject,
-			"%s leads from a %s to the wrong kind of DIE: a %s at 0x%" PRIx64, name,
-			tag_name(link->tag).text, tag_name(dwarf_tag(&target)).text,
-			dwarf_dieoffset(&target));
+			"%s leads from a %s to the wrong kind of DIE: a %s at 0x%" PRIx64,
+			attribute_name(link->attribute).text, tag_name(link->tag).text,
+			tag_name(dwarf_tag(&target)).text, dwarf_dieoffset(&target));
 	if (!chain_ends(target))
-		return report_finding(inspection, subject, "%s loops, by way of 0x%" PRIx64, name,
+		return report_finding(inspection, subject, "%s loops, by way of 0x%" PRIx64,
+				      attribute_name(link->attribute).text,
 				      dwarf_dieoffset(&target));
 	return NULL;
 }
@@ -93,9 +93,13 @@ static struct dwfind_error *inspect_unit(struct inspection *inspection)
 	struct unit_survey *unit = survey_of_unit(inspection, inspection->contents->unit);
 	AUTO_VECTOR __typeof__(unit->links) links = unit->links;
 	unit->links = (__typeof__(links)){0};
+	if (!unit->is_readable)
+		return NULL;
+	Dwarf_Die root;
+	TRY(unit_root_die(inspection->contents->unit, &root));
 	VECTOR_FOREACH(link, &links) {
 		if (survey_of_die(inspection, link->to) == unit)
-			TRY(judge(inspection, link));
+			TRY(judge(inspection, link, &root));
 		else
 			TRY(VECTOR_PUSH(&unit->links, *link));
 	}
@@ -105,8 +109,13 @@ static struct dwfind_error *inspect_unit(struct inspection *inspection)
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
 	for (size_t i = 0; i < inspection->survey->unit_count; i++) {
-		VECTOR_FOREACH(link, &inspection->survey->units[i].links)
-			TRY(judge(inspection, link));
+		VECTOR_FOREACH(link, &inspection->survey->units[i].links) {
+			if (!survey_of_die(inspection, link->to)->is_readable)
+				continue;
+			Dwarf_Die root;
+			TRY(unit_root_die(debuginfo_unit_of(inspection->info, link->to), &root));
+			TRY(judge(inspection, link, &root));
+		}
 	}
 	return NULL;
 }

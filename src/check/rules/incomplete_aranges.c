@@ -25,9 +25,8 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 	TRY(image_debug_file(inspection->image, DEBUG_ARANGES, &file));
 	struct bytes table = debug_section(file->elf, "aranges");
 	if (table.size == 0)
-		return report_finding(
-			inspection, (struct subject){0},
-			"there is no .debug_aranges; clang writes it with -gdwarf-aranges");
+		return report_finding(inspection, (struct subject){0},
+				      "the file has no .debug_aranges at all");
 
 	struct unit_span units = debuginfo_units(inspection->info);
 	AUTO_FREE bool *is_listed = calloc(units.count, sizeof(*is_listed));

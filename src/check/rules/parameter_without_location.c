@@ -47,7 +47,8 @@ static void count_unlisted(struct tally *tally, const struct map *listed, Dwarf_
 }
 
 static struct dwfind_error *inspect_copy(struct inspection *inspection,
-					 const struct function_die *function, struct tally *tally)
+					 const struct function_die *function, Dwarf_Die copy,
+					 struct tally *tally)
 {
 	const struct function_tree *tree = &inspection->contents->tree;
 	struct instance instance;
@@ -56,8 +57,7 @@ static struct dwfind_error *inspect_copy(struct inspection *inspection,
 	if (instance.kind == INSTANCE_CONTINUATION)
 		return NULL;
 	uint64_t entry = instance.entry;
-	Dwarf_Die copy;
-	TRY(debuginfo_die(inspection->info, function->id, &copy));
+
 	AUTO_MAP struct map listed = {0};
 	for (Dwarf_Die parameter = {0}; next_parameter(&copy, &parameter);) {
 		count_parameter(tally, &parameter,
@@ -77,14 +77,19 @@ static struct dwfind_error *inspect_copy(struct inspection *inspection,
 static struct dwfind_error *inspect_unit(struct inspection *inspection)
 {
 	struct unit_survey *unit = survey_of_unit(inspection, inspection->contents->unit);
+	if (!unit->is_readable)
+		return NULL;
+	Dwarf_Die root;
+	TRY(unit_root_die(inspection->contents->unit, &root));
 	VECTOR_FOREACH(function, &inspection->contents->tree.functions) {
-		if (!unit->is_readable || function->range_count == 0)
+		if (function->range_count == 0)
 			continue;
 		struct tally tally = {
 			.coverage = function->is_inlined ? &unit->inlined_parameters
 							 : &unit->parameters,
 		};
-		struct dwfind_error *error = inspect_copy(inspection, function, &tally);
+		struct dwfind_error *error =
+			inspect_copy(inspection, function, die_beside(&root, function->id), &tally);
 		text_release(&tally.lost);
 		TRY(error);
 	}

@@ -77,7 +77,7 @@ def test_random_functions_end_at_their_closing_braces(dwfind):
     functions = [f for f in dwfind("--json", "-F", "-k", corpus("vmlinux")).records if f["file"]]
     sample = rng.sample([f for f in functions if f["copies"]], SAMPLE_SIZE // 2)
     sample += rng.sample([f for f in functions if not f["copies"]], SAMPLE_SIZE // 2)
-    result = list_kernel(dwfind, [f"{f['function']}@{f['file']}" for f in sample], "--json")
+    result = list_kernel(dwfind, [f["function"] for f in sample], "--json")
     assert "does not match" not in result.err
     listed = {(r["function"], r["file"], r["decl_line"]): r for r in result.records}
     records = [listed[f["function"], f["file"], f["decl_line"]] for f in sample]

@@ -77,7 +77,11 @@ static struct dwfind_error *inspect_copy(struct inspection *inspection,
 static struct dwfind_error *inspect_unit(struct inspection *inspection)
 {
 	struct unit_survey *unit = survey_of_unit(inspection, inspection->contents->unit);
-	if (!unit->is_readable)
+	if (!image_arch(inspection->image))
+		context_note(image_context(inspection->image),
+			     "%s: parameters are not checked, since its machine is not supported",
+			     image_path(inspection->image));
+	if (!unit->is_readable || !image_arch(inspection->image))
 		return NULL;
 	Dwarf_Die root;
 	TRY(unit_root_die(inspection->contents->unit, &root));

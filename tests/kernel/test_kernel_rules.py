@@ -25,11 +25,16 @@ def test_a_refusal_has_its_reason(dwfind, point, reason):
     assert result.out == "" and re.search(reason, result.err)
 
 
-@pytest.mark.parametrize(("kernel", "origin"), [("vmlinux", "_text"), ("arm64-vmlinux", "_stext")])
-def test_a_name_that_is_not_unique_counts_from_the_start(dwfind, kernel, origin):
+# On arm64, a function's own code follows the two instructions that ftrace patches.
+@pytest.mark.parametrize(
+    ("kernel", "origin", "skip"), [("vmlinux", "_text", 0), ("arm64-vmlinux", "_stext", 8)]
+)
+def test_a_name_that_is_not_unique_counts_from_the_start(dwfind, kernel, origin, skip):
     rows = [line.split() for line in run("nm", "--defined-only", corpus(kernel)).lines]
     (start,) = (int(address, 16) for address, _, name in rows if name == origin)
-    bearers = {f"{origin}+{int(at, 16) - start}" for at, _, name in rows if name == "type_show"}
+    bearers = {
+        f"{origin}+{int(at, 16) + skip - start}" for at, _, name in rows if name == "type_show"
+    }
     places = {line.split()[1] for line in dwfind("-k", corpus(kernel), "-D", "type_show").lines}
     assert len(bearers) > 1 and bearers <= places
 

@@ -24,7 +24,7 @@ struct dwfind_variable {
 	const char *type;
 	enum dwfind_variable_kind kind;
 	const char *fetch;   /* As FETCH:TYPE. NULL also where only its parts can be fetched. */
-	const char *missing; /* Why a probe at this site can fetch nothing of it; else NULL. */
+	const char *missing; /* Why a probe here can fetch neither it nor a part; else NULL. */
 	const struct dwfind_variable_range *ranges; /* Where it can, if they were asked for. */
 };
 

@@ -174,6 +174,23 @@ static bool is_stack_slot(const struct frame *frame, const struct location *loca
 	       (term->reg == frame->arch->stack_pointer || term->reg == frame->arch->frame_pointer);
 }
 
+static struct location in_register(const struct frame *frame, int number, struct part part)
+{
+	struct term term = {.base = TERM_REGISTER, .reg = (uint16_t)number};
+	return location_in_value(term, frame->arch->big_endian, part);
+}
+
+/* clang's list may start after the entry, where it turns a recursion into a loop. */
+static void fill_gap_at_entry(const struct frame *frame, const struct variable *variable,
+			      struct part part, struct location *location)
+{
+	if (location->loss != LOSS_NOT_HERE || !variable->is_parameter || !frame_is_at_entry(frame))
+		return;
+	int reg = frame_argument_register(frame, &variable->holder);
+	if (reg != NO_REGISTER)
+		*location = in_register(frame, reg, part);
+}
+
 /* One expression claims the whole function, but a stack slot is void until the prologue ends. */
 static struct dwfind_error *correct_for_prologue(const struct frame *frame,
 						 const struct variable *variable, struct part part,
@@ -193,8 +210,7 @@ static struct dwfind_error *correct_for_prologue(const struct frame *frame,
 	if (variable->is_parameter && reg == NO_REGISTER && location->kind == LOCATION_MEMORY)
 		TRY(is_callers_slot(frame, &location->term, &is_filled));
 	if (is_at_entry && reg != NO_REGISTER)
-		*location = location_in_value((struct term){TERM_REGISTER, (uint16_t)reg, 0, {0}},
-					      frame->arch->big_endian, part);
+		*location = in_register(frame, reg, part);
 	else if (!is_filled)
 		*location = location_lost(LOSS_IN_PROLOGUE);
 	return NULL;
@@ -230,8 +246,10 @@ struct dwfind_error *variable_locate(const struct frame *frame, const struct var
 	}
 	TRY(locate_attribute(frame, die, DW_AT_location,
 			     (struct frame_bases){find_frame_base, find_cfa}, part, location));
-	if (has_location_list(variable))
+	if (has_location_list(variable)) {
+		fill_gap_at_entry(frame, variable, part, location);
 		return NULL;
+	}
 	if (location->loss == LOSS_NOT_HERE)
 		location->loss = LOSS_OPTIMISED_OUT;
 	return correct_for_prologue(frame, variable, part, location);

@@ -40,14 +40,13 @@ static bool root_number(const struct location_unit *unit, unsigned name, Dwarf_W
 
 bool location_unit_address(const struct location_unit *unit, uint64_t index, uint64_t *address)
 {
-	const struct debug_file *file;
-	AUTO_ERROR struct dwfind_error *error =
-		image_debug_file(unit->image, DEBUG_FUNCTIONS, &file);
+	struct debuginfo *info;
+	AUTO_ERROR struct dwfind_error *error = image_debuginfo(unit->image, &info);
 	Dwarf_Word base = 0;
 	if (error || index > UINT32_MAX ||
 	    !root_number(unit, unit->version < 5 ? DW_AT_GNU_addr_base : DW_AT_addr_base, &base))
 		return false;
-	struct cursor table = cursor_at(unit, debug_section(file->elf, "addr"), base);
+	struct cursor table = cursor_at(unit, debuginfo_sections(info, false)->addresses, base);
 	cursor_take(&table, index * unit->sizes.address);
 	*address = cursor_uint(&table, unit->sizes.address);
 	return !table.failed;
@@ -60,11 +59,37 @@ bool location_is_list(Dwarf_Attribute *attribute)
 	       form == DW_FORM_data8;
 }
 
+struct list_sections {
+	Elf *elf;
+	struct bytes old_lists;
+	struct bytes lists;
+};
+
+static struct list_sections list_sections_of(Elf *elf)
+{
+	return (struct list_sections){elf, debug_section(elf, "loc"),
+				      debug_section(elf, "loclists")};
+}
+
+static struct dwfind_error *load_list_sections(struct image *image, void **value)
+{
+	const struct debug_file *file;
+	TRY(image_debug_file(image, DEBUG_LOCATIONS, &file));
+	struct list_sections *sections = malloc(sizeof(*sections));
+	TRY_ALLOC(*value = sections);
+	*sections = list_sections_of(file->elf);
+	return NULL;
+}
+
+static const struct image_extra list_sections_extra = {load_list_sections, free};
+
 /* The section that has the unit's lists; in a package, the unit's own part of it. */
-static struct bytes list_section(const struct location_unit *unit)
+static struct bytes list_section(const struct location_unit *unit, struct list_sections sections)
 {
 	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit->cu));
-	struct bytes section = debug_section(elf, unit->version < 5 ? "loc" : "loclists");
+	if (elf != sections.elf)
+		sections = list_sections_of(elf);
+	struct bytes section = unit->version < 5 ? sections.old_lists : sections.lists;
 #if _ELFUTILS_PREREQ(0, 191)
 	Dwarf_Off start;
 	if (dwarf_cu_dwp_section_info(unit->cu, DW_SECT_LOCLISTS, &start, NULL) != 0 ||
@@ -91,9 +116,9 @@ static bool follow_index(const struct location_unit *unit, struct bytes section,
 struct dwfind_error *location_list_open(const struct location_unit *unit, Dwarf_Die *die,
 					Dwarf_Attribute *attribute, struct location_list *list)
 {
-	const struct debug_file *file;
-	TRY(image_debug_file(unit->image, DEBUG_LOCATIONS, &file));
-	struct bytes section = list_section(unit);
+	void *sections;
+	TRY(image_extra(unit->image, &list_sections_extra, &sections));
+	struct bytes section = list_section(unit, *(const struct list_sections *)sections);
 
 	Dwarf_Word offset = 0;
 	bool is_sound = dwarf_formudata(attribute, &offset) == 0 &&

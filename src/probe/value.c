@@ -133,11 +133,24 @@ static struct dwfind_error *fetch_register(const struct reading *reading,
 	return accept_fetch(reading, &fetch);
 }
 
+/* tracefs can add to a pointer on the way through it. */
+static struct dwfind_error *refuse_computed(const struct reading *reading,
+					    const struct location *location)
+{
+	struct value *value = reading->value;
+	TRY(value_lose(reading->scope, location, value));
+	if (location->kind == LOCATION_VALUE && reading->object.type.kind == TYPE_POINTER)
+		TRY_ALLOC(value->missing = arena_printf(reading->scope->source->arena,
+							"%s, though it can read through this one",
+							value->missing));
+	return NULL;
+}
+
 static struct dwfind_error *fetch_value(const struct reading *reading,
 					const struct location *location, unsigned bits)
 {
 	if (!location_is_fetchable(location))
-		return value_lose(reading->scope, location, reading->value);
+		return refuse_computed(reading, location);
 	if (location->term.base == TERM_REGISTER)
 		return fetch_register(reading, location, bits);
 	if (location->term.base == TERM_ADDRESS &&
@@ -313,56 +326,4 @@ struct dwfind_error *value_of_variable(const struct site_scope *scope,
 	    (type_target(&object->type).kind != TYPE_RECORD || request->cast.count))
 		TRY(object_follow(scope, object, value));
 	return value->missing ? NULL : read_object(&reading);
-}
-
-static struct dwfind_error *refuse_unknown(const struct site_scope *scope, const char *name,
-					   struct value *value)
-{
-	AUTO_TEXT struct text names = {0};
-	VECTOR_FOREACH(variable, &scope->locals) {
-		if (site_scope_shows(scope, variable))
-			text_printf(&names, "%s%s", names.bytes.count ? ", " : "", variable->name);
-	}
-	return value_refuse(
-		scope, value, DWFIND_ERROR_NOT_FOUND, "no variable '%s' is in scope; there %s%s",
-		name, names.bytes.count ? "are " : "is none but the globals", text_string(&names));
-}
-
-/* A statement's row may lie outside the code of its block, but a location list is true anywhere. */
-static struct dwfind_error *value_outside_block(const struct site_scope *scope,
-						const struct argument_request *request,
-						struct value *value)
-{
-	const struct variable *only = NULL;
-	size_t count = 0;
-	VECTOR_FOREACH(variable, &scope->locals) {
-		if (strcmp(variable->name, request->variable) == 0 && count++ == 0)
-			only = variable;
-	}
-	if (count == 1 && !variable_has_fixed_home(only))
-		return value_of_variable(scope, only, request, value);
-	TRY(value_refuse(scope, value, DWFIND_ERROR_REFUSED,
-			 "it belongs to another block of the function"));
-	value->loss = LOSS_NOT_HERE;
-	return NULL;
-}
-
-struct dwfind_error *value_by_name(const struct site_scope *scope,
-				   const struct argument_request *request, struct value *value)
-{
-	*value = (struct value){0};
-	if (!scope->has_frame)
-		return site_scope_failure(scope, value);
-	const struct variable *local = scope_find(&scope->locals, request->variable);
-	if (local && !local->is_outside)
-		return value_of_variable(scope, local, request, value);
-
-	struct variable global;
-	TRY(global_by_name(scope, request->variable, local == NULL, &global, value));
-	if (value->missing)
-		return NULL;
-	if (global.name)
-		return value_of_variable(scope, &global, request, value);
-	return local ? value_outside_block(scope, request, value)
-		     : refuse_unknown(scope, request->variable, value);
 }

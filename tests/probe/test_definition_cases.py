@@ -137,7 +137,9 @@ def instructions(program, function):
     listing = run("objdump", "-dF", "--no-show-raw-insn", f"--disassemble={function}", program).out
     start, offset = re.search(rf"(\w+) <{function}> \(File Offset: (\w+)\):", listing).groups()
     rows = re.findall(r"^ +(\w+):\t(.*)", listing, re.M)
-    return [(int(at, 16), int(at, 16) - int(start, 16) + int(offset, 16), text) for at, text in rows]
+    return [
+        (int(at, 16), int(at, 16) - int(start, 16) + int(offset, 16), text) for at, text in rows
+    ]
 
 
 @pytest.mark.parametrize(
@@ -161,7 +163,12 @@ def test_refusal(dwfind, build, case, file, probe, reason):
 
 @pytest.mark.parametrize(
     "probe, symbols",
-    [("seek pos", ["seek_new"]), (r"old=seek\@V1", ["seek_old"]), ("*_open", ["real_open"]), ("bare", ["bare"])],
+    [
+        ("seek pos", ["seek_new"]),
+        (r"old=seek\@V1", ["seek_old"]),
+        ("*_open", ["real_open"]),
+        ("bare", ["bare"]),
+    ],
 )
 def test_aliases_and_versions(dwfind, build, probe, symbols):
     library = build.case("alias_versions") / "lib.so"
@@ -170,7 +177,10 @@ def test_aliases_and_versions(dwfind, build, probe, symbols):
     assert [int(record["address"], 16) for record in records] == [addresses[s] for s in symbols]
 
 
-@pytest.mark.parametrize("case, file, function", [("lto_cross_unit", "prog-clang", "kept"), ("rust_names", "libyard.so", "entry")])
+@pytest.mark.parametrize(
+    "case, file, function",
+    [("lto_cross_unit", "prog-clang", "kept"), ("rust_names", "libyard.so", "entry")],
+)
 def test_place_is_the_file_offset(dwfind, build, case, file, function):
     program = build.case(case) / file
     address, offset, _ = instructions(program, function)[0]
@@ -215,12 +225,16 @@ def test_inline_entry_is_the_store_after_the_call(dwfind, build, file):
 def test_folded_function_is_answered_or_refused_by_name(dwfind, build):
     result = dwfind(build.case("icf") / "prog-lld", "-D", "pears amount", status=None)
     assert "apples" in result.err
-    assert arguments_of(result.out) == "amount=%di:s32" or (result.status == 1 and "fold" in result.err)
+    assert arguments_of(result.out) == "amount=%di:s32" or (
+        result.status == 1 and "fold" in result.err
+    )
 
 
 def test_package_of_split_units(dwfind, build):
     result = dwfind(build.case("split_dwarf") / "prog-dwp", "-D", "twist seed", status=None)
-    assert arguments_of(result.out) == "seed=%di:s32" or (result.status == 1 and "0.191" in result.err)
+    assert arguments_of(result.out) == "seed=%di:s32" or (
+        result.status == 1 and "0.191" in result.err
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,11 @@ def test_base_classes_and_references(dwfind, build, command):
 @pytest.mark.parametrize("command", CXX)
 @pytest.mark.parametrize(
     "argument, reason",
-    [("this->shared", "virtual base"), ("this->total", "static member"), ("ambiguous", "2 globals")],
+    [
+        ("this->shared", "virtual base"),
+        ("this->total", "static member"),
+        ("ambiguous", "2 globals"),
+    ],
 )
 def test_what_has_no_fixed_place_is_refused(dwfind, build, command, argument, reason):
     result = dwfind(build(command, "values/classes.cc"), "-D", f"weigh {argument}", status=1)

@@ -143,7 +143,9 @@ def test_filler_is_never_silent(dwfind, build):
     result = dwfind(build.case("cxx_names") / "prog", "--json", "-D", "fill units")
     arguments = {record["symbol"]: record["arguments"][0] for record in result.records}
     assert arguments.pop("_ZN5depot3Bin4fillEi")["missing"] is None
-    assert [(a["fetch"], a["type"]) for a in arguments.values() if a["missing"]] == [("\\0", "s32")] * 2
+    assert [(a["fetch"], a["type"]) for a in arguments.values() if a["missing"]] == [
+        ("\\0", "s32")
+    ] * 2
     assert "no value at 2 of the 3 sites" in result.err and "filler" in result.err
 
 
@@ -162,7 +164,9 @@ def test_vars_stops_at_the_kernels_count(dwfind, build):
     assert result.err.count("leaving") == 150 - 128
 
 
-@pytest.mark.parametrize("path, limit", [("->n" * 20, "dereferences"), ("->f" * 7, "63 characters")])
+@pytest.mark.parametrize(
+    "path, limit", [("->n" * 20, "dereferences"), ("->f" * 7, "63 characters")]
+)
 def test_fetch_past_a_limit(dwfind, limits, path, limit):
     assert limit in dwfind(limits, "-D", f"named link{path}", status=1).err
 

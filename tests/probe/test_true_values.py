@@ -1,8 +1,11 @@
 """Each fetch is carried out on a running program, and must give the value in the source."""
 
+import shutil
+
 import pytest
 from support.known_values import PROBES, SOURCES, expected, queries
 from support.replay import MACHINES, replay
+from support.running import run
 
 # gdb sees no return probe, and a loop that starts at the entry is hit for each round.
 EVENTS = [event for event in PROBES if event not in ("returned", "loop")]
@@ -29,7 +32,9 @@ def check(dwfind, program, machine, refused):
     events = [event for event in EVENTS if event not in refused]
     records = dwfind(program, "--json", *queries(events)).records
     order = MACHINES[machine].order
-    assert replay(program, records, machine) == {event: [expected(event, order)] for event in events}
+    assert replay(program, records, machine) == {
+        event: [expected(event, order)] for event in events
+    }
 
 
 @pytest.mark.parametrize("command", HOST_BUILDS)
@@ -37,6 +42,12 @@ def test_each_kind_of_debuginfo(dwfind, build, command):
     # Optimising, clang gives no location to the second half of a register.
     lost = ["halves"] if command.startswith("clang-19 -O2") else []
     check(dwfind, build(command, *SOURCES), "x86-64", lost)
+
+
+def test_dwz(dwfind, build, tmp_path):
+    copies = [shutil.copy(build(HOST_BUILDS[0], *SOURCES), tmp_path / name) for name in "ab"]
+    run("dwz", "-m", tmp_path / "common", *copies)
+    check(dwfind, copies[0], "x86-64", [])
 
 
 @pytest.mark.parametrize("flags", ["-O2 -gdwarf-5", "-O0 -gdwarf-4"])

@@ -75,7 +75,19 @@ def results(dwfind, build, tmp_path_factory):
 
     guest.add_program("/usr/bin/bpftrace")
     program = build(BUILDS["pie"], *SOURCES)
-    at_entries = queries(["scalars", "casts", "stacked", "members", "fields", "strings", "returned", "halves", "globals"])
+    at_entries = queries(
+        [
+            "scalars",
+            "casts",
+            "stacked",
+            "members",
+            "fields",
+            "strings",
+            "returned",
+            "halves",
+            "globals",
+        ]
+    )
     trace(guest, "bpftrace-uprobe", dwfind(program, "--format=bpftrace", *at_entries).out, program)
     trace(guest, "bpftrace-kprobe", dwfind(vmlinux, "--format=bpftrace", *kprobes).out, read)
     return guest.boot()

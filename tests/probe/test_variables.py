@@ -59,14 +59,19 @@ def test_each_listed_variable_can_be_defined(dwfind, program):
     for point in ("scalars", "many", "escapes", "locals", f"values.c:{ALL_SET}"):
         for name, variable in variables(dwfind, program, "-V", point).items():
             result = dwfind(program, "-D", f"{point} {name}", status=0 if variable["fetch"] else 1)
-            assert result.out.split()[2:] == ([f"{name}={variable['fetch']}"] if variable["fetch"] else [])
+            assert result.out.split()[2:] == (
+                [f"{name}={variable['fetch']}"] if variable["fetch"] else []
+            )
 
 
 def test_range_ends_where_only_the_entry_value_is_left(dwfind, build):
     program = build.case("value_layout") / "prog"
     dump = run("llvm-dwarfdump-19", "--name=base", program).out
     start, end = (int(x, 16) for x in re.search(r"\[(\w+), (\w+)\): DW_OP_reg5", dump).groups())
-    assert f"\t\t[VAL]\tlong int\tbase\t@<derived+[0-{end - start}]>" in dwfind(program, "--range", "-V", "derived").lines
+    assert (
+        f"\t\t[VAL]\tlong int\tbase\t@<derived+[0-{end - start}]>"
+        in dwfind(program, "--range", "-V", "derived").lines
+    )
     assert "\t\t[INV]\tlong int\tbase\t" in dwfind(program, "--range", "-V", "derived:4").out
 
 

@@ -14,7 +14,13 @@ PROBES = {
     ),
     "casts": (
         "scalars",
-        {"tiny:u": 253, "small:s": -536, "negative:x": 0xFFFEEE90, "big:u8": 0x15, "big:s16": -13035},
+        {
+            "tiny:u": 253,
+            "small:s": -536,
+            "negative:x": 0xFFFEEE90,
+            "big:u8": 0x15,
+            "big:s16": -13035,
+        },
     ),
     "entry": ("scalars+0", {"negative": -70000, "big": 123456789}),
     "stacked": ("many", {"a": 1, "f": 6, "g": 7, "h": 8, "last": -9}),

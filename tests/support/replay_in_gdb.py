@@ -58,7 +58,7 @@ def value_of(fetch, kind, index=None):
         return (number(fetch, bits // 8) >> shift) % 2**width
     bits = int(kind[1:])
     value = number(fetch, bits // 8, index or 0)
-    return value - 2**bits if kind[0] == "s" and value >> (bits - 1) else value
+    return value - 2 ** bits if kind[0] == "s" and value >> (bits - 1) else value
 
 
 def main():

@@ -1,25 +1,27 @@
 #include "command.h"
-#include "options.h"
+#include "parsers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-extern const struct argp find_argp __attribute__((weak));
-extern const struct argp markers_argp __attribute__((weak));
-extern const struct argp probe_argp __attribute__((weak));
-extern const struct argp tracefs_argp __attribute__((weak));
-extern const struct argp why_argp __attribute__((weak));
-extern const struct argp check_argp __attribute__((weak));
-extern const struct argp address_argp __attribute__((weak));
-extern const struct argp stack_argp __attribute__((weak));
-
-static const struct argp *const families[] = {
-	&find_argp,  &markers_argp, &probe_argp, &tracefs_argp,	       &why_argp,
-	&check_argp, &address_argp, &stack_argp, &target_options_argp, &general_options_argp,
+static const struct argp_child families[] = {
+	{.argp = &find_argp},
+	{.argp = &markers_argp},
+	{.argp = &probe_argp},
+	{.argp = &tracefs_argp},
+	{.argp = &why_argp},
+	{.argp = &check_argp},
+	{.argp = &address_argp},
+	{.argp = &stack_argp},
+	{.argp = &target_options_argp},
+	{.argp = &general_options_argp},
+	{0},
 };
 
-enum {
-	FAMILY_COUNT = sizeof(families) / sizeof(families[0]),
+static const struct argp_option headings[] = {
+	{NULL, 0, NULL, 0, "Diagnose:", HELP_DIAGNOSE},
+	{NULL, 0, NULL, 0, "Unwind:", HELP_STACK},
+	{0},
 };
 
 static const char help[] =
@@ -50,23 +52,19 @@ static error_t share_command(int key, char *argument, struct argp_state *state)
 	(void)argument;
 	if (key != ARGP_KEY_INIT)
 		return ARGP_ERR_UNKNOWN;
-	for (size_t i = 0, child = 0; i < FAMILY_COUNT; i++)
-		if (families[i])
-			state->child_inputs[child++] = state->input;
+	for (size_t i = 0; families[i].argp; i++)
+		state->child_inputs[i] = state->input;
 	return 0;
 }
 
 static void parse_arguments(int argc, char **argv, struct command *command)
 {
-	struct argp_child children[FAMILY_COUNT + 1] = {0};
-	for (size_t i = 0, child = 0; i < FAMILY_COUNT; i++)
-		if (families[i])
-			children[child++].argp = families[i];
 	const struct argp argp = {
+		.options = headings,
 		.parser = share_command,
 		.args_doc = "ACTION [FILE]",
 		.doc = help,
-		.children = children,
+		.children = families,
 	};
 	argp_err_exit_status = EXIT_BAD_INPUT;
 	error_t error = argp_parse(&argp, argc, argv, 0, NULL, command);

@@ -1,6 +1,6 @@
-#include "options.h"
-
+/* The options that all actions share. */
 #include "command.h"
+#include "parsers.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -47,8 +47,8 @@ static const struct argp_option target_options[] = {
 static const struct argp_option general_options[] = {
 	{NULL, 0, NULL, 0, "General:", HELP_GENERAL},
 	{"json", KEY_JSON, NULL, 0, "Print JSON Lines", 0},
-	{"format", KEY_FORMAT, "FORMAT", 0, "The form of the answer, for -D and --stack", 0},
-	{"filter", KEY_FILTER, "FILTER", 0, "Keep only the names that pass, for -F, -V and -l", 0},
+	{"format", KEY_FORMAT, "FORMAT", 0, "The form of the answer, for -D, --die and --stack", 0},
+	{"filter", KEY_FILTER, "FILTER", 0, "Keep only the names that pass, for -F and -V", 0},
 	{"max-probes", KEY_MAX_PROBES, "N", 0, "Refuse a point that has more than N sites", 0},
 	{"no-inlines", KEY_NO_INLINES, NULL, 0, "Leave inlined copies out", 0},
 	{"demangle", KEY_DEMANGLE, NULL, 0, "Name functions as the source does (the default)", 0},

@@ -40,8 +40,9 @@ struct dwfind_explanation {
 
 /*
  * Explains `text`: POINT [ARG...], in perf's grammar. `options` may be NULL. A point that does not
- * resolve has an explanation too, so this fails only with USAGE, UNREADABLE or NO_MEMORY. The
- * caller frees the result, before closing the target. It never changes, so threads may share it.
+ * resolve has an explanation too, as does damaged debuginfo, so this fails only with USAGE or
+ * NO_MEMORY. The caller frees the result, before closing the target. It never changes, so threads
+ * may share it.
  */
 DWFIND_API struct dwfind_error *dwfind_explain(struct dwfind_target *target, const char *text,
 					       const struct dwfind_site_options *options,

@@ -67,8 +67,7 @@ static struct dwfind_error *list_by_topic(struct explanation *explanation)
 static bool can_be_explained(const struct dwfind_error *error)
 {
 	enum dwfind_error_code code = dwfind_error_code(error);
-	return code == DWFIND_ERROR_NOT_FOUND || code == DWFIND_ERROR_REFUSED ||
-	       code == DWFIND_ERROR_MISSING_FILE;
+	return code != DWFIND_ERROR_USAGE && code != DWFIND_ERROR_NO_MEMORY;
 }
 
 static struct dwfind_error *explain(struct dwfind_target *target, const char *text,

@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from support.dwarf_writer import Die, Unit, sequence, write_program
-from support.elf_writer import TEXT, Symbol
+from support.dwarf_writer import Die, Unit, debug_sections, sequence, write_program
+from support.elf_writer import TEXT, Symbol, write_elf
 from support.programs import line_of, symbol_addresses
 from support.running import run, run_dwfind
 
@@ -140,6 +140,14 @@ def test_gcc_folding_is_named(tmp_path):
     bare = Die("subprogram", name="f", external=True, decl_file=1, decl_line=9)
     record = why("f", written(tmp_path, bare, symbols=[Symbol("f", TEXT, 16)]))
     assert [bug["code"] for bug in about(record, "bug")] == ["gcc-ipa-icf"]
+
+
+def test_damage_is_explained(tmp_path):
+    function = Die("subprogram", name="f", low_pc=TEXT, high_pc=16)
+    sections = debug_sections(Unit(function))
+    sections[".debug_info"][function.offset] = 0x7F
+    record = why("f n", write_elf(tmp_path / "prog", sections, [Symbol("f", TEXT, 16)]), status=1)
+    assert "damaged" in about(record, "file")[-1]["text"]
 
 
 def test_bad_grammar_is_a_usage_error(dwfind, healthy):

@@ -16,7 +16,16 @@ static const struct arch_register registers[] = {
 #define USER_REGISTERS                                                                             \
 	REGISTER_LIST(NUMBERS_0_31, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, LR)
 
+/* The kernel's trampoline has CFI. This is that of qemu-user, which has no vDSO. */
+static const struct signal_trampoline trampolines[] = {{
+	.code = CODE("\xac\0\0\x38\x02\0\0\x44"), /* li r0, rt_sigreturn; sc */
+	.context_offset = 144 + 232,		  /* A dummy frame, and the head of ucontext. */
+	.layout = USER_REGISTERS,
+}};
+
 static const struct arch_frames frames = {
+	.trampolines = trampolines,
+	.trampoline_count = COUNT_OF(trampolines),
 	.core_layout = USER_REGISTERS,
 	.perf_layout = USER_REGISTERS,
 };

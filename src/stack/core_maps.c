@@ -84,16 +84,19 @@ static struct dwfind_error *map_noted_files(struct mapper *mapper)
 	struct cursor ranges = cursor_split(&paths, MIN(count, cursor_left(&paths)) * 3 * word);
 	uint64_t entry = core_auxiliary_value(core, AT_ENTRY);
 
-	struct module *module = NULL;
+	AUTO_MAP struct map by_path = {0};
 	while (cursor_left(&ranges) && cursor_left(&paths)) {
 		uint64_t start = cursor_uint(&ranges, word);
 		uint64_t end = cursor_uint(&ranges, word);
 		uint64_t offset = cursor_uint(&ranges, word) * page_size;
 		const char *path = cursor_string(&paths);
-		/* lld's segments may all start in the first page, of which one copy is dumped. */
-		if (!module || strcmp(module->path, path) != 0 ||
-		    (!offset && !module->build_id.size))
+		/* Of the mappings that start at offset 0, perhaps only one has its header dumped.
+		 */
+		struct module *module = map_get_string(&by_path, path);
+		if (!module || (!offset && !module->build_id.size)) {
 			TRY(module_with_header_at(mapper, path, start, &module));
+			TRY(map_put_string(&by_path, path, module));
+		}
 		if (mapper->modules->program && entry >= start && entry < end)
 			TRY(use_program(mapper, module));
 		/* A debugger leaves out the segments that it does not dump. */

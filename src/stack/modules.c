@@ -68,6 +68,13 @@ static bool has_build_id_of(const struct module *module, const struct image *ima
 	return is_same_build(module->build_id, image_build_id(image));
 }
 
+/* A separate debug file has the build ID of its program, but none of the bytes. */
+static bool has_code(const struct image *image)
+{
+	const struct section *text = image_section_named(image, ".text");
+	return !text || image_bytes_at(image, text->address).size > 0;
+}
+
 struct dwfind_error *module_use_target(struct module *module, struct dwfind_target *target)
 {
 	struct image *image = target_image(target, 0);
@@ -82,6 +89,11 @@ struct dwfind_error *module_use_target(struct module *module, struct dwfind_targ
 	if (!image_arch(image))
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 "%s is for a machine that dwfind does not know",
+				 image_path(image));
+	if (module->kind == MODULE_FILE && !has_code(image))
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "%s holds no code; give the program, and the folder of its debug "
+				 "file with --debug-dir",
 				 image_path(image));
 	module->image = image;
 	module->was_opened = true;

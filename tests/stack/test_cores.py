@@ -19,7 +19,6 @@ ACCIDENTS = "stacks/accidents.c"
 UNDER_VICTIM = ["victim", "outer", "main"]
 INLINE_STACK = ["descend", "inner_inline", "outer_inline", *UNDER_VICTIM]
 WALKED_IN_FULL = ["x86-64", "i386", "aarch64", "ppc64le", "s390x"]
-WITH_SIGNAL_FRAMES = ["x86-64", "i386", "aarch64", "s390x"]
 
 
 @pytest.fixture
@@ -59,7 +58,7 @@ def test_signed_return_addresses(crash):
     assert (functions(stack), stack["end"]) == (CRASH_STACK, "complete")
 
 
-@pytest.mark.parametrize("machine", WITH_SIGNAL_FRAMES)
+@pytest.mark.parametrize("machine", WALKED_IN_FULL)
 def test_signal_frame(crash, machine):
     (stack,) = crash(machine, "stacks/crash.c", "signal")
     assert functions(stack) == ["handler_leaf", "handler", SIGNAL_FRAME, *CRASH_STACK]
@@ -67,7 +66,7 @@ def test_signal_frame(crash, machine):
     assert stack["frames"][3]["line"] == line_of("stacks/crash.c", "*nowhere = 1")
 
 
-@pytest.mark.parametrize("machine", WITH_SIGNAL_FRAMES)
+@pytest.mark.parametrize("machine", WALKED_IN_FULL)
 def test_null_call_caught_on_another_stack(crash, machine):
     (stack,) = crash(machine, ACCIDENTS, "null,caught")
     assert functions(stack) == ["handler", SIGNAL_FRAME, None, *UNDER_VICTIM]
@@ -149,6 +148,11 @@ def test_file_of_another_build_is_not_used(dwfind, build, plain, tmp_path):
     shutil.copy(program, tmp_path / "moved")
     (stack,) = dwfind("--stack", core, "--sysroot", tmp_path, "-x", "/moved", "--json").records
     assert functions(stack) == CRASH_STACK
+
+
+def test_debug_file_is_no_program(dwfind, plain, tmp_path):
+    run("objcopy", "--only-keep-debug", plain[0], tmp_path / "debug")
+    assert "holds no code" in dwfind("--stack", plain[1], "-x", tmp_path / "debug", status=1).err
 
 
 def test_text(dwfind, plain):

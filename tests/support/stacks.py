@@ -37,7 +37,9 @@ MACHINES = {
 def emulated_core(folder, machine, program, *arguments):
     """Runs a program under qemu-user until it crashes. Such a core names no files."""
     qemu = [MACHINES[machine].qemu, "-s", "262144", "-L", MACHINES[machine].root]
-    run("prlimit", "--core=unlimited", *qemu, program, *arguments, cwd=folder, status=None)
+    # The filter keeps qemu's own core small.
+    script = 'ulimit -c unlimited; echo 0 >/proc/self/coredump_filter; exec "$@"'
+    run("sh", "-c", script, "sh", *qemu, program, *arguments, cwd=folder, status=None)
     (core,) = folder.glob("qemu_*.core")
     return core.rename(folder / "emulated.core")
 

@@ -74,7 +74,12 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 					 const struct function_die *die,
 					 enum prototype_likeness likeness)
 {
-	struct codeless_function function = {.die = die->id, .is_discarded = die->is_discarded};
+	struct codeless_function function = {
+		.die = die->id,
+		.is_discarded = die->is_discarded,
+		.is_c_function_in_cxx =
+			die->has_unnamed_parameter && !die->linkage_name && die->scope == NO_INDEX,
+	};
 	TRY(function_identify(&contents->tree, die, &function.identity));
 	if (!symbol_name_of(&function.identity))
 		return NULL;

@@ -25,6 +25,7 @@ struct codeless_function {
 	const struct symbol *symbol; /* One of its name that may be its own, or NULL. */
 	enum prototype_likeness likeness;
 	bool is_discarded;
+	bool is_c_function_in_cxx; /* It has unnamed parameters, and no linkage name or scope. */
 };
 
 /* An origin or a specification, whose target cannot be judged until its unit has been walked. */
@@ -36,9 +37,11 @@ struct pending_link {
 	uint16_t tag;
 };
 
+typedef VECTOR(struct pending_link) link_list;
+
 struct unit_survey {
 	VECTOR(uint8_t) die_starts; /* A bit for each byte of the unit. */
-	VECTOR(struct pending_link) links;
+	link_list links;
 	VECTOR(struct code_piece) pieces;
 	VECTOR(struct codeless_function) codeless;
 	VECTOR(die_id) origins; /* The DIEs that its instances and abstract functions lead to. */

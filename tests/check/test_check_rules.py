@@ -117,7 +117,12 @@ def test_a_definition_with_unnamed_parameters_is_known_by_its_code(program):
 
 def test_cxx_definitions_need_not_name_parameters(program):
     program.unit.attributes["language"] = DW["LANG_C_plus_plus"]
-    program.add(function("ignore", Die("formal_parameter", type=program.type)))
+    unnamed = Die("formal_parameter", type=program.type)
+    bare = program.add(function("f", unnamed, linkage_name="_Z1fi"))
+    program.expect_nothing()
+    bare.attributes["linkage_name"] = None
+    program.expect("unmarked-declaration", bare, "f")
+    program.add(function("marked", declaration=True))
     program.expect_nothing()
 
 

@@ -91,8 +91,8 @@ static struct dwfind_error *inspect_die(struct inspection *inspection, const str
 static struct dwfind_error *inspect_unit(struct inspection *inspection)
 {
 	struct unit_survey *unit = survey_of_unit(inspection, inspection->contents->unit);
-	AUTO_VECTOR __typeof__(unit->links) links = unit->links;
-	unit->links = (__typeof__(links)){0};
+	AUTO_VECTOR link_list links = unit->links;
+	unit->links = (link_list){0};
 	if (!unit->is_readable)
 		return NULL;
 	Dwarf_Die root;

@@ -16,7 +16,7 @@ static bool is_suspect(const struct survey *survey, const struct codeless_functi
 /* Evidence beyond doubt, for one DIE, that its compiler leaves the flag off. */
 static bool convicts_producer(const struct survey *survey, const struct codeless_function *function)
 {
-	if (function->likeness == LIKE_PROTOTYPE)
+	if (function->likeness == LIKE_PROTOTYPE || function->is_c_function_in_cxx)
 		return true;
 	const struct code_piece *definition =
 		map_get_string(&survey->pieces_by_name, symbol_name_of(&function->identity));

@@ -21,6 +21,8 @@ static const struct signal_trampoline trampolines[] = {{
 enum {
 	INSTRUCTION_SIZE = 4,
 	LONGEST_PROLOGUE = 32, /* In instructions. */
+	LONGEST_STUB = 5,
+	ADRP_PAGE_SIZE = 4096,
 };
 
 static const uint32_t RET = 0xd65f03c0;
@@ -61,6 +63,28 @@ static enum frame_phase phase_at(struct bytes code, size_t offset)
 	return PHASE_UNKNOWN;
 }
 
+static uint64_t bit_field(uint32_t instruction, unsigned lowest, unsigned width)
+{
+	return instruction >> lowest & ((UINT32_C(1) << width) - 1);
+}
+
+/* A stub starts with: adrp x16, page; ldr x17, [x16, #offset]. Its slot lies after it. */
+static uint64_t plt_slot(struct bytes stubs, uint64_t start, size_t offset)
+{
+	const uint32_t adrp_mask = 0x9f00001f, adrp_x16 = 0x90000010;
+	for (size_t back = 0; back < LONGEST_STUB && back * INSTRUCTION_SIZE <= offset; back++) {
+		size_t at = offset - back * INSTRUCTION_SIZE;
+		uint32_t adrp = instruction_at(stubs, at);
+		if ((adrp & adrp_mask) != adrp_x16)
+			continue;
+		uint64_t pages = bit_field(adrp, 5, 19) << 2 | bit_field(adrp, 29, 2);
+		uint64_t words = bit_field(instruction_at(stubs, at + INSTRUCTION_SIZE), 10, 12);
+		return ((start + at) / ADRP_PAGE_SIZE + pages) * ADRP_PAGE_SIZE +
+		       words * sizeof(uint64_t);
+	}
+	return 0;
+}
+
 static const struct arch_frames frames = {
 	.core_layout = USER_REGISTERS,
 	.perf_layout = USER_REGISTERS,
@@ -70,6 +94,7 @@ static const struct arch_frames frames = {
 	.phase_at = phase_at,
 	.plt_header_size = 32,
 	.plt_alignment = INSTRUCTION_SIZE,
+	.plt_slot = plt_slot,
 	.address_widths = REGISTER_LIST(48, 47, 42, 39),
 };
 

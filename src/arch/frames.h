@@ -52,6 +52,9 @@ struct arch_frames {
 	/* A linker's stub leaves the stack alone if it is this far into .plt, and so aligned. */
 	uint8_t plt_header_size;
 	uint8_t plt_alignment;
+	/* Where the stub at `offset` reads its target, or 0. The stubs are at `start`. May be NULL.
+	 */
+	uint64_t (*plt_slot)(struct bytes stubs, uint64_t start, size_t offset);
 	/* Where the bits above an address may hold a signature: the widths that addresses have. */
 	struct register_list address_widths;
 };

@@ -2,6 +2,7 @@
 
 /* clang-format off */
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP };
+enum { PLT_ENTRY_SIZE = 16 };
 
 static const struct arch_register registers[] = {
 	GENERAL("rax", "ax"), GENERAL("rdx", "dx"), GENERAL("rcx", "cx"), GENERAL("rbx", "bx"),
@@ -45,6 +46,24 @@ enum frame_phase x86_phase_at(struct bytes code, size_t offset)
 	return has_code_at(code, offset, ret) ? PHASE_NO_FRAME : PHASE_UNKNOWN;
 }
 
+static uint64_t plt_slot(struct bytes stubs, uint64_t start, size_t offset)
+{
+	/* jmp *slot(%rip): bare, after endbr64, and with a bnd prefix too. */
+	static const struct bytes jumps[] = {CODE("\xff\x25"), CODE("\xf3\x0f\x1e\xfa\xff\x25"),
+					     CODE("\xf3\x0f\x1e\xfa\xf2\xff\x25")};
+
+	offset -= offset % PLT_ENTRY_SIZE;
+	for (size_t i = 0; i < COUNT_OF(jumps); i++) {
+		if (!has_code_at(stubs, offset, jumps[i]))
+			continue;
+		struct cursor cursor = cursor_over(stubs, false);
+		cursor_take(&cursor, offset + jumps[i].size);
+		int64_t distance = (int32_t)cursor_u32(&cursor);
+		return start + (uint64_t)(cursor.at - stubs.data + distance);
+	}
+	return 0;
+}
+
 static const struct arch_frames frames = {
 	.core_layout =
 		REGISTER_LIST(R15, R14, R13, R12, RBP, RBX, R11, R10, R9, R8, RAX, RCX, RDX, RSI,
@@ -56,8 +75,9 @@ static const struct arch_frames frames = {
 	.trampoline_count = COUNT_OF(trampolines),
 	.records = RECORDS_OPTIONAL,
 	.phase_at = x86_phase_at,
-	.plt_header_size = 16,
-	.plt_alignment = 16,
+	.plt_header_size = PLT_ENTRY_SIZE,
+	.plt_alignment = PLT_ENTRY_SIZE,
+	.plt_slot = plt_slot,
 };
 
 const struct arch arch_x86_64 = {

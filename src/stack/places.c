@@ -1,5 +1,7 @@
 #include "stack/places.h"
 
+#include "stack/plt.h"
+
 void places_release(struct places *places)
 {
 	location_release(&places->scratch);
@@ -49,6 +51,10 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 			.inlined_into = i + 1 < count ? &codes[i + 1] : NULL,
 		};
 	}
+	const char *callee =
+		codes->function ? NULL : plt_callee(point->image, lookup_address(point));
+	if (callee)
+		TRY_ALLOC(codes->function = arena_printf(&places->modules.arena, "%s@plt", callee));
 	place->code = codes;
 	return NULL;
 }

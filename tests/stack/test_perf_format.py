@@ -1,5 +1,6 @@
 """Recordings written byte by byte, for what perf on this machine cannot be made to write."""
 
+import re
 import struct
 
 import pytest
@@ -94,6 +95,22 @@ def test_time_order_across_rounds(dwfind, arm64):
     pipe.add(FINISHED_ROUND)
     records = dwfind("--stack", "-", "--json", stdin=pipe.bytes).records
     assert [(s["time"], *functions(s)) for s in records] == [(10, None), (30, "main"), (40, "main")]
+
+
+@pytest.mark.parametrize(
+    "machine, flags", [("x86-64", ""), ("x86-64", "-Wl,-z,ibtplt"), ("aarch64", "")]
+)
+def test_stubs_have_the_names_that_objdump_gives(dwfind, build, machine, flags):
+    program = build(f"{MACHINES[machine].gcc} -no-pie {flags}", "stacks/accidents.c")
+    listing = run(f"{MACHINES[machine].triplet}-objdump", "-d", program).out
+    stubs = re.findall(r"^(\w+) <(\w+@plt)>:", listing, re.M)
+    assert len(stubs) > 5
+    pipe = Pipe()
+    pipe.map(program)
+    for address, _ in stubs:
+        pipe.sample(1, int(address, 16) + 4)
+    records = dwfind("--stack", "-", "--json", stdin=pipe.bytes).records
+    assert [functions(s) for s in records] == [[name] for _, name in stubs]
 
 
 def test_big_endian(dwfind, build):

@@ -189,7 +189,9 @@ def test_python_agrees_with_perf(dwfind, tmp_path):
     for sample, stack in zip(samples, records):
         theirs = [line.split()[1] for line in sample.split("\n") if line.endswith(f"({python})")]
         ours = [
-            f["symbol"] for f in stack["frames"] if f["module"] == str(python) and not f["inlined"]
+            f["symbol"] or f["function"]
+            for f in stack["frames"]
+            if f["module"] == str(python) and not f["inlined"]
         ]
-        # perf stops early at some instructions, and makes up names in the PLT.
-        assert ours[: len(theirs)] == theirs or None in ours
+        # perf does not read the last word of a stack copy, and names the PLT's header at random.
+        assert ours == theirs or ours[:-1] == theirs or ours[0] is None

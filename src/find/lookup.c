@@ -1,5 +1,6 @@
 #include "find/lookup.h"
 
+#include "base/path.h"
 #include "find/instance.h"
 #include "find/symbol_evidence.h"
 
@@ -43,6 +44,32 @@ static struct dwfind_error *add_instances(struct findings *findings)
 	return NULL;
 }
 
+static void pass_over(const struct lookup *lookup, struct definition *definition)
+{
+	VECTOR_FOREACH(instance, &definition->instances) {
+		struct candidate *candidate =
+			instance->die ? candidate_for(lookup, instance->die->id) : NULL;
+		if (candidate) {
+			candidate->verdict = VERDICT_OTHER_FILE;
+			candidate->file = definition->file;
+			candidate->decl_line = definition->decl_line;
+		}
+	}
+	vector_release(&definition->instances);
+}
+
+static void drop_other_files(struct lookup *lookup, const char *file)
+{
+	size_t kept = 0;
+	VECTOR_FOREACH(definition, &lookup->definitions) {
+		if (definition->file && path_matches(definition->file->path, file))
+			lookup->definitions.items[kept++] = *definition;
+		else
+			pass_over(lookup, definition);
+	}
+	lookup->definitions.count = kept;
+}
+
 struct dwfind_error *lookup_function(struct image *image, const char *name, const char *file,
 				     struct lookup *lookup)
 {
@@ -66,7 +93,10 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 		mark_origins(lookup);
 	TRY(add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
-	return findings_finish(&findings);
+	TRY(findings_finish(&findings));
+	if (file)
+		drop_other_files(lookup, file);
+	return NULL;
 }
 
 struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,

@@ -36,7 +36,7 @@ static struct dwfind_error *chain_may_match(const struct name_pattern *name,
 {
 	*may_match = false;
 	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN && !*may_match; hops++) {
-		*may_match = name_may_match(name, ref.die);
+		*may_match = name_may_match(name, ref);
 		TRY(function_follow(&ref));
 	}
 	return NULL;
@@ -76,7 +76,8 @@ static struct dwfind_error *consider(const struct query *query, struct function_
 		.decl_line = identity.decl_line,
 		.verdict = first_verdict(ref.die),
 	};
-	if (query->file && !(identity.file && path_matches(identity.file->path, query->file))) {
+	/* A function whose DIEs name no file is judged later, by its rows. */
+	if (query->file && identity.file && !path_matches(identity.file->path, query->file)) {
 		if (!query->name)
 			return NULL;
 		if (candidate.verdict == VERDICT_INSTANCE)

@@ -6,6 +6,7 @@
 #include "find/name_paths.h"
 #include "find/overloads.h"
 
+#include <dwarf.h>
 #include <fnmatch.h>
 
 static bool is_mangled(const char *name)
@@ -85,10 +86,11 @@ static bool own_name_may_match(const struct name_pattern *pattern, const char *n
 		return strstr(pattern->text, "::") || strchr(name, '<') ||
 		       fnmatch(pattern->text, name, 0) == 0;
 	if (pattern->stem) {
+		if (name[0] != pattern->stem[0])
+			return false;
 		size_t length = strlen(pattern->stem);
-		if (strncmp(name, pattern->stem, length) == 0 && !is_word_character(name[length]))
-			return true;
-		return strchr(name, '.') && strstr(name, pattern->stem);
+		return strncmp(name, pattern->stem, length) == 0 &&
+		       !is_word_character(name[length]);
 	}
 	struct name_parts parts;
 	name_split(slice_of(name), &parts);
@@ -101,10 +103,13 @@ static bool is_spelled(const struct name_pattern *pattern, const char *name)
 			(pattern->style == NAME_GLOB && fnmatch(pattern->text, name, 0) == 0));
 }
 
-bool name_may_match(const struct name_pattern *pattern, const struct function_die *die)
+bool name_may_match(const struct name_pattern *pattern, struct function_ref function)
 {
+	const struct function_die *die = function.die;
 	if (pattern->version)
 		return false;
+	if (function.tree->language == DW_LANG_Go && die->name && pattern->stem)
+		return strstr(die->name, pattern->stem) != NULL;
 	if (die->name && own_name_may_match(pattern, die->name))
 		return true;
 	/* A glob for source names is not meant for the letters of mangled ones. */

@@ -26,7 +26,7 @@ MUST_USE struct dwfind_error *name_pattern_parse(const char *typed, struct arena
 						 struct name_pattern *pattern);
 
 /* A quick test of a DIE's own name or linkage name. It passes all that the full test would. */
-bool name_may_match(const struct name_pattern *pattern, const struct function_die *die);
+bool name_may_match(const struct name_pattern *pattern, struct function_ref function);
 MUST_USE struct dwfind_error *name_matches(const struct name_pattern *pattern,
 					   struct function_ref function,
 					   const struct identity *identity, bool *matches);

@@ -166,8 +166,8 @@ static struct dwfind_error *find_holder(const struct lookup *lookup, const struc
 
 static bool is_in_file(const struct query *query, const struct candidate *candidate)
 {
-	return !query->file ||
-	       (candidate && candidate->file && path_matches(candidate->file->path, query->file));
+	return !query->file || (candidate && (!candidate->file ||
+					      path_matches(candidate->file->path, query->file)));
 }
 
 static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct symbol *symbol)

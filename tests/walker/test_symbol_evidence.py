@@ -47,3 +47,10 @@ def test_folded_by_the_linker(dwfind, build, linker, name, twin, line):
     assert addresses(result) == [symbol_addresses(program)[name]]
     assert (result.records[0]["line"], result.records[0]["notes"]) == (line, ["folded"])
     assert f"calls of {twin}" in result.err
+
+
+def test_assembly_takes_its_file_from_its_rows(dwfind, build):
+    program = build("aarch64-linux-gnu-gcc -g -shared -nostdlib", "stacks/bad_cfi.S")
+    result = dwfind("--json", "-P", "nocfi@bad_cfi.S", program)
+    assert addresses(result) == [symbol_addresses(program)["nocfi"]]
+    assert "bad_cfi.S" in dwfind("-P", "nocfi@other.S", program, status=1).err

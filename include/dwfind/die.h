@@ -32,7 +32,7 @@ struct dwfind_die {
 	const struct dwfind_die *next;	      /* The next with the same `linked_to`. */
 };
 
-/* Functions, inlined copies and call sites, in file order. A loop is cut, so they form trees. */
+/* Functions, inlined copies and call sites, in file order. Loops are cut, so they form trees. */
 struct dwfind_dies {
 	const struct dwfind_die *const *items;
 	size_t count;

@@ -4,6 +4,7 @@
 #include "find/instance.h"
 #include "find/symbol_evidence.h"
 
+#include <dwarf.h>
 #include <limits.h>
 
 struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
@@ -68,6 +69,15 @@ static struct dwfind_error *find_own_symbol(const struct unit_contents *contents
 	return NULL;
 }
 
+/* A member of a class is defined by a second DIE, unless the class is local. */
+static bool may_be_cxx_inline(const struct function_tree *tree, const struct function_die *die)
+{
+	bool is_member =
+		die->scope != NO_INDEX && tree->scopes.items[die->scope].tag != DW_TAG_namespace;
+	return die->linkage_name && starts_with(die->linkage_name, "_Z") &&
+	       (!is_member || die->parent != NO_INDEX);
+}
+
 static struct dwfind_error *add_codeless(struct unit_survey *unit,
 					 const struct unit_contents *contents,
 					 const struct symbols *symbols,
@@ -79,6 +89,7 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 		.is_discarded = die->is_discarded,
 		.is_c_function_in_cxx =
 			die->has_unnamed_parameter && !die->linkage_name && die->scope == NO_INDEX,
+		.may_be_cxx_inline = may_be_cxx_inline(&contents->tree, die),
 	};
 	TRY(function_identify(&contents->tree, die, &function.identity));
 	if (!symbol_name_of(&function.identity))

@@ -26,6 +26,7 @@ struct codeless_function {
 	enum prototype_likeness likeness;
 	bool is_discarded;
 	bool is_c_function_in_cxx; /* It has unnamed parameters, and no linkage name or scope. */
+	bool may_be_cxx_inline;	   /* One that is dropped leaves the same DIE as a prototype. */
 };
 
 /* An origin or a specification, whose target cannot be judged until its unit has been walked. */

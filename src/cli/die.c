@@ -56,6 +56,7 @@ static void print_whereabouts(const struct dwfind_die *die)
 }
 
 /* The caller has begun the first line. `margin` begins the others. */
+/* NOLINTNEXTLINE(misc-no-recursion): the library bounds the depth of a tree. */
 static void print_tree(const char *margin, const struct dwfind_die *die)
 {
 	print_title(die);

@@ -71,12 +71,11 @@ static struct dwfind_error *describe(struct debuginfo *info, const struct relate
 	return decode_parameters(unit, &die, arena, shown);
 }
 
-/* Whether a link from `die` to `target` would close a loop, or make a chain past the limit. */
-static bool leads_back(const struct dwfind_die *target, const struct dwfind_die *die)
+static bool chain_ends(const related_list *related, const struct related_die *die)
 {
-	for (int length = 0; target && target != die && length < MAX_LINK_CHAIN; length++)
-		target = target->linked_to;
-	return target != NULL;
+	for (int length = 0; die && length < MAX_LINK_CHAIN; length++)
+		die = related_die_find(related, die->link);
+	return die == NULL;
 }
 
 /* From the last, so that each list of linked DIEs ends up in file order. */
@@ -85,7 +84,7 @@ static void link_all(const related_list *related, struct dwfind_die *dies)
 	for (size_t i = related->count; i-- > 0;) {
 		const struct related_die *found = related_die_find(related, related->items[i].link);
 		struct dwfind_die *target = found ? &dies[found - related->items] : NULL;
-		if (!target || leads_back(target, &dies[i])) {
+		if (!target || !chain_ends(related, found)) {
 			dies[i].link = NULL;
 			continue;
 		}

@@ -46,25 +46,26 @@ static void write_operands(uint8_t code, const struct operation *operation, stru
 	}
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): it goes one level deep. */
 static bool write_expression(const struct location_unit *unit, struct bytes expression,
 			     bool is_nested, struct text *text)
 {
 	struct cursor cursor = cursor_over(expression, image_is_big_endian(unit->image));
-	while (cursor_left(&cursor) > 0) {
-		const uint8_t *start = cursor.at;
+	for (const char *separator = ""; cursor_left(&cursor) > 0; separator = ", ") {
+
+		struct cursor peek = cursor;
+		uint8_t code = cursor_u8(&peek);
 		struct operation operation = operation_read(&cursor, unit->sizes);
-		text_printf(text, "%s%s", start > expression.data ? ", " : "",
-			    operation_name(*start).text);
+		text_printf(text, "%s%s", separator, operation_name(code).text);
 		if (cursor.failed)
 			return false;
-		if (!is_nested &&
-		    (*start == DW_OP_entry_value || *start == DW_OP_GNU_entry_value)) {
+		if (!is_nested && (code == DW_OP_entry_value || code == DW_OP_GNU_entry_value)) {
 			text_append(text, "(");
 			if (!write_expression(unit, operation.block, true, text))
 				return false;
 			text_append(text, ")");
-		} else if (cursor.at > start + 1) {
-			write_operands(*start, &operation, text);
+		} else if (cursor.at > peek.at) {
+			write_operands(code, &operation, text);
 		}
 	}
 	return true;

@@ -43,7 +43,11 @@ def test_a_folded_weak_function_is_no_prototype(dwfind, healthy):
     "compiler",
     ["gcc -O0 -g", "gcc -O2 -gdwarf-2", "gcc -O2 -g -flto", "gcc -O2 -g3 -gz"]
     + ["gcc -O2 -gdwarf-4 -fdebug-types-section", "gcc -O2 -g -gsplit-dwarf", "gcc -O2 -g -r"]
-    + ["clang-19 -O2 -g", "clang-19 -O2 -gdwarf-4 -flto -fuse-ld=lld", "clang-19 -O2 -g -gsplit-dwarf"],
+    + [
+        "clang-19 -O2 -g",
+        "clang-19 -O2 -gdwarf-4 -flto -fuse-ld=lld",
+        "clang-19 -O2 -g -gsplit-dwarf",
+    ],
 )
 def test_healthy_builds_have_no_errors(dwfind, build, compiler):
     program = build(compiler, "cases/inline_and_outline/one.c", "cases/inline_and_outline/two.c")
@@ -54,7 +58,9 @@ def test_healthy_builds_have_no_errors(dwfind, build, compiler):
 @pytest.mark.parametrize("case", ["cxx_names", "rust_names", "arm_thumb", "module_sections"])
 def test_other_languages_and_targets_have_no_errors(dwfind, build, case):
     files = [path for path in build.case(case).iterdir() if path.read_bytes()[:4] == b"\x7fELF"]
-    assert files and all(r["severity"] != "error" for r in dwfind("--check", "--json", *files).records)
+    assert files and all(
+        r["severity"] != "error" for r in dwfind("--check", "--json", *files).records
+    )
 
 
 def test_lost_and_stale_dwo_files(dwfind, build, tmp_path):
@@ -94,7 +100,9 @@ def test_debug_file_from_another_build(dwfind, build, healthy, tmp_path):
 @pytest.mark.parametrize("size, expected", [(20000, ["unused"]), (16, [])])
 def test_gc_sections_leaves_a_range_over_live_code(dwfind, build, size, expected):
     command = f"""gcc -O2 -g -pie -fPIE -ffunction-sections -Wl,--gc-sections '-DSIZE="{size}"'"""
-    found = of_rule(dwfind("--check", "--json", build(command, "check/unused.c")), "discarded-over-live")
+    found = of_rule(
+        dwfind("--check", "--json", build(command, "check/unused.c")), "discarded-over-live"
+    )
     assert [record["function"] for record in found] == expected
 
 

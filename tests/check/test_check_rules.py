@@ -126,6 +126,16 @@ def test_cxx_definitions_need_not_name_parameters(program):
     program.expect_nothing()
 
 
+def test_a_dropped_cxx_inline_function_is_not_accused_among_prototypes(program):
+    program.unit.attributes["language"] = DW["LANG_C_plus_plus"]
+    puts, delete = (
+        program.add(function(name, Die("formal_parameter", type=program.type)))
+        for name in ("puts", "operator delete")
+    )
+    delete.attributes["linkage_name"] = "_ZdlPvS_"
+    program.expect("unmarked-declaration", puts, "puts")
+
+
 def test_only_gcc_is_blamed_for_its_bug(program):
     program.unit.attributes["producer"] = "clang version 19"
     program.add(function("far", Die("formal_parameter", type=program.type)))
@@ -164,7 +174,9 @@ def test_links_that_loop(program):
     program.inner.attributes["specification"] = other
     records = program.check("--json", status=1).records
     assert all(r["code"] == "broken-link" and "loops" in r["message"] for r in records)
-    assert [r["die"] for r in records] == [hex(d.offset) for d in (program.inner, program.copy, other)]
+    assert [r["die"] for r in records] == [
+        hex(d.offset) for d in (program.inner, program.copy, other)
+    ]
     del other.attributes["specification"]
     program.expect_nothing()
 
@@ -310,12 +322,16 @@ def test_symbol_of_another_size(program):
 
 def test_die_that_starts_inside_its_symbol(program):
     program.second.attributes |= {"low_pc": SECOND + 4, "high_pc": SIZE - 4}
-    program.expect("symbol-mismatch", program.second, "second", "4 bytes", beside=["code-without-die"])
+    program.expect(
+        "symbol-mismatch", program.second, "second", "4 bytes", beside=["code-without-die"]
+    )
 
 
 def test_symbol_that_is_elsewhere(program):
     program.symbols[1].address = TEXT + 0x100
-    program.expect("symbol-mismatch", program.second, "second", "elsewhere", beside=["code-without-die"])
+    program.expect(
+        "symbol-mismatch", program.second, "second", "elsewhere", beside=["code-without-die"]
+    )
 
 
 def test_a_weak_function_may_lose_its_symbol(program):
@@ -382,7 +398,9 @@ def test_rules_are_chosen_and_silenced(program):
     program.symbols[1].size = 8
 
     def found(*options, status):
-        return [record["code"] for record in program.check("--json", *options, status=status).records]
+        return [
+            record["code"] for record in program.check("--json", *options, status=status).records
+        ]
 
     assert found(status=1) == ["bad-file-index", "symbol-mismatch"]
     assert found("--ignore=bad-file-index", status=0) == ["symbol-mismatch"]
@@ -395,7 +413,11 @@ def test_rules_are_chosen_and_silenced(program):
 
 
 def test_text_groups_by_producer_and_shows_a_few_examples(program):
-    for producer, count in (("GNU C17 10.2.1 -O2", 4), ("GNU C17 9.3.0", 1), ("GNU C17 10.2.1 -Os", 3)):
+    for producer, count in (
+        ("GNU C17 10.2.1 -O2", 4),
+        ("GNU C17 9.3.0", 1),
+        ("GNU C17 10.2.1 -Os", 3),
+    ):
         names = (f"far{len(program.units)}{i}" for i in range(count))
         dies = (function(name, Die("formal_parameter", type=program.type)) for name in names)
         program.units.append(Unit(*dies, producer=producer))

@@ -16,7 +16,10 @@ def values(record):
 
 
 @pytest.mark.parametrize("name", ["get_name", "weigh"])
-@pytest.mark.parametrize("compiler", ["gcc -O2 -g", "gcc -O2 -gdwarf-4", "gcc -O2 -g -flto -fno-inline", "clang-19 -O2 -g"])
+@pytest.mark.parametrize(
+    "compiler",
+    ["gcc -O2 -g", "gcc -O2 -gdwarf-4", "gcc -O2 -g -flto -fno-inline", "clang-19 -O2 -g"],
+)
 def test_dies_and_links_are_those_that_llvm_dumps(dwfind, build, compiler, name):
     program = build(compiler, *SOURCES)
     expected = {}
@@ -34,7 +37,9 @@ def test_the_tree_shows_the_missing_attribute_and_the_call_site(dwfind, healthy,
     text = dwfind("--die", "get_name", healthy).out
     assert re.search(r"DW_AT_declaration +true", text)
     assert re.search(r"`-- DW_AT_call_origin of 0x\w+ DW_TAG_call_site in main", text)
-    assert re.search(rf"names.c\)\n +DW_AT_decl_line +{line_of('check/names.c', 'int get_name')}\n", text)
+    assert re.search(
+        rf"names.c\)\n +DW_AT_decl_line +{line_of('check/names.c', 'int get_name')}\n", text
+    )
     assert "Producer: GNU C" in text
     assert "DW_AT_declaration" not in dwfind("--die", "get_name", broken).out
 
@@ -67,6 +72,15 @@ def test_a_loop_is_cut(dwfind, tmp_path):
     first.attributes["abstract_origin"] = second
     program = write_program(tmp_path / "prog", Unit(first, second))
     assert dwfind("--die", "f", program).out.count("DW_TAG_subprogram") == 2
+
+
+def test_a_very_long_chain_is_cut(dwfind, tmp_path):
+    dies = [Die("subprogram", name="f", low_pc=TEXT, high_pc=8)]
+    for _ in range(3000):
+        dies.append(Die("subprogram", name="f", specification=dies[-1]))
+    result = dwfind("--die", "f", write_program(tmp_path / "prog", Unit(*dies)))
+    assert result.out.count("DW_TAG_subprogram") == len(dies)
+    assert max(map(len, result.lines)) < 400
 
 
 def test_names_cannot_add_to_the_graph(dwfind, tmp_path):

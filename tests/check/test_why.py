@@ -32,7 +32,9 @@ def test_bug_97060_is_named_with_the_prototype_and_the_definition(dwfind, broken
 
     record = why(name, broken)
     assert [die["code"] for die in about(record, "die")] == ["has-code", "unmarked-declaration"]
-    assert [int(site["address"], 16) for site in about(record, "site")] == [symbol_addresses(broken)[name]]
+    assert [int(site["address"], 16) for site in about(record, "site")] == [
+        symbol_addresses(broken)[name]
+    ]
 
 
 @pytest.mark.parametrize("name", ["get_name", "count_names", "on_update"])
@@ -43,7 +45,9 @@ def test_a_healthy_file_is_blamed_for_nothing(healthy, name):
 
 
 def test_a_folded_weak_function_is_not_called_a_prototype(broken):
-    unmarked = [d for d in about(why("on_update", broken), "die") if d["code"] == "unmarked-declaration"]
+    unmarked = [
+        d for d in about(why("on_update", broken), "die") if d["code"] == "unmarked-declaration"
+    ]
     assert [die["file"].rsplit("/", 1)[1] for die in unmarked] == ["names.h"]
 
 
@@ -56,7 +60,9 @@ def test_a_point_that_does_not_resolve_is_explained_too(dwfind, broken):
 
 def test_a_line_with_no_code_still_shows_the_function(healthy):
     record = why("get_name:200", healthy, status=1)
-    assert [d["line"] for d in about(record, "definition")] == [line_of("check/names.c", "int get_name")]
+    assert [d["line"] for d in about(record, "definition")] == [
+        line_of("check/names.c", "int get_name")
+    ]
 
 
 def test_a_function_whose_code_is_gone(dwfind, tmp_path):
@@ -93,10 +99,18 @@ def test_each_instance_has_the_source_of_its_entry(tmp_path):
 def test_hundreds_of_dies_fit_on_one_screen(dwfind, tmp_path):
     origin = Die("subprogram", name="f", decl_file=1, decl_line=3, inline=1)
     copies = [
-        Die("inlined_subroutine", abstract_origin=origin, low_pc=TEXT + 8 * i, high_pc=4, call_line=20 + i)
+        Die(
+            "inlined_subroutine",
+            abstract_origin=origin,
+            low_pc=TEXT + 8 * i,
+            high_pc=4,
+            call_line=20 + i,
+        )
         for i in range(300)
     ]
-    program = written(tmp_path, origin, Die("subprogram", *copies, name="host", low_pc=TEXT, high_pc=0x1000))
+    program = written(
+        tmp_path, origin, Die("subprogram", *copies, name="host", low_pc=TEXT, high_pc=0x1000)
+    )
     result = dwfind("--why", "f", program)
     assert len(result.lines) <= 30 and "300 inlined instances" in result.out
     assert dwfind("--why", "f", program, "-v").out.count("inlined in host") == 300
@@ -104,7 +118,9 @@ def test_hundreds_of_dies_fit_on_one_screen(dwfind, tmp_path):
 
 def test_sites_are_those_of_points_and_a_split_part_is_left_out(dwfind, tmp_path):
     origin = Die("subprogram", name="f", decl_file=1, decl_line=10, inline=1)
-    copies = [Die("subprogram", abstract_origin=origin, low_pc=TEXT + at, high_pc=16) for at in (0, 16)]
+    copies = [
+        Die("subprogram", abstract_origin=origin, low_pc=TEXT + at, high_pc=16) for at in (0, 16)
+    ]
     symbols = [Symbol("f", TEXT, 16), Symbol("f.part.0", TEXT + 16, 16, is_global=False)]
     program = written(tmp_path, origin, *copies, symbols=symbols)
     record = why("f", program)

@@ -87,9 +87,7 @@ def sequence(start, size, *rows):
 class Unit(Die):
     """Files count from 1 in every version. The unit's ranges default to those of its lines."""
 
-    def __init__(
-        self, *children, version=5, offset_size=4, files=("a.c",), lines=(), **attributes
-    ):
+    def __init__(self, *children, version=5, offset_size=4, files=("a.c",), lines=(), **attributes):
         ranges = [(start, start + size) for start, size, _ in lines]
         defaults = {"name": files[0], "comp_dir": "/src", "producer": PRODUCER}
         defaults |= {"language": DW["LANG_C99"], "low_pc": 0, "ranges": ranges or None}
@@ -133,7 +131,9 @@ class Writer:
                 body += expression
         if not is_new:
             base = self.address(-1) + self.address(0)
-            return self.append("loc" if is_locations else "ranges", base + body + self.address(0) * 2)
+            return self.append(
+                "loc" if is_locations else "ranges", base + body + self.address(0) * 2
+            )
         body += b"\0"
         header = self.number(5, 2) + bytes([self.machine.address_size, 0]) + self.number(0, 4)
         table = self.with_length(header + body)

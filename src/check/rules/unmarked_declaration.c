@@ -50,8 +50,12 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 					   function));
 	}
 	VECTOR_FOREACH(function, &survey->codeless) {
-		if (is_suspect(survey, function) &&
-		    map_get_string(&convicted, producer_of(inspection, function->die)))
+		if (!is_suspect(survey, function))
+			continue;
+		if (function->may_be_cxx_inline
+			    ? convicts_producer(survey, function)
+			    : map_get_string(&convicted, producer_of(inspection, function->die)) !=
+				      NULL)
 			TRY(accuse(inspection, function));
 	}
 	return NULL;

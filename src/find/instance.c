@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "dwarf/ranges.h"
+#include "find/opening.h"
 
 #include <ctype.h>
 
@@ -28,10 +29,10 @@ bool symbol_is_made_from(const struct symbol *symbol, const char *name)
 	       (symbol->name[length] == '\0' || symbol->name[length] == '.');
 }
 
-static const struct symbol *symbol_at(const struct symbols *symbols, uint64_t address,
+static const struct symbol *symbol_at(const struct symbols *symbols, struct range range,
 				      const char *name)
 {
-	struct symbol_span here = symbols_starting_at(symbols, address);
+	struct symbol_span here = symbols_opening(symbols, range);
 	VECTOR_FOREACH(symbol, &here)
 		if (name && symbol_is_made_from(symbol, name))
 			return symbol;
@@ -45,23 +46,31 @@ static struct dwfind_error *is_part_inlined_back(struct function_ref function, b
 	const struct function_die *parent = function_parent(function.tree, function.die);
 	struct identity own;
 	TRY(function_identify(function.tree, function.die, &own));
-	if (!parent || function.die->call_line != own.decl_line)
+	const struct function_die *die = function.die;
+	if (!parent || die->call_line != own.decl_line || die->call_column != own.decl_column ||
+	    unit_file(function.tree->unit, die->call_file) != own.file)
 		return NULL;
 	struct identity outer;
 	TRY(function_identify(function.tree, parent, &outer));
-	*is_part = own.last == outer.last;
+	/* Functions that one macro defines share their place with the calls between them. */
+	*is_part = own.last == outer.last ||
+		   (own.decl_column != 0 && outer.decl_line != own.decl_line);
 	return NULL;
 }
 
 static void enter_out_of_line(const struct symbols *symbols, const char *name,
 			      struct instance *instance)
 {
-	instance->symbol = symbol_at(symbols, instance->entry, name);
+	struct range entered = {instance->entry, instance->entry};
+	VECTOR_FOREACH(range, &instance->ranges)
+		if (range->low == instance->entry)
+			entered = *range;
+	instance->symbol = symbol_at(symbols, entered, name);
 	/* The cold part of a function may be listed first. */
 	VECTOR_FOREACH(range, &instance->ranges) {
 		if (!instance->symbol || !is_continuation_symbol(instance->symbol->name))
 			return;
-		const struct symbol *symbol = symbol_at(symbols, range->low, name);
+		const struct symbol *symbol = symbol_at(symbols, *range, name);
 		if (symbol && !is_continuation_symbol(symbol->name)) {
 			instance->symbol = symbol;
 			instance->entry = range->low;

@@ -10,7 +10,11 @@ struct entry {
 	uint16_t view;
 	const char *chosen_by; /* In words, the evidence for this address. */
 	const char *doubt;     /* Why it may fire more or less often than the calls; else NULL. */
+	/* The instruction is the caller's last before the copy, and may yet set up an argument. */
+	bool is_early;
 };
+
+typedef VECTOR(struct entry) entry_list;
 
 /* An instance that gives no site. */
 struct omission {
@@ -20,7 +24,7 @@ struct omission {
 
 /* All strings are static. */
 struct entries {
-	VECTOR(struct entry) taken;
+	entry_list taken; /* Those of one instance come together. */
 	VECTOR(struct omission) omitted;
 };
 
@@ -31,5 +35,8 @@ MUST_USE struct dwfind_error *definition_entries(const struct lookup *lookup,
 						 const struct definition *definition,
 						 struct entries *entries);
 void entries_release(struct entries *entries);
+
+/* The entry that the DIE or the symbol gives, with no look at other evidence. */
+struct entry recorded_entry(const struct instance *instance);
 
 #endif

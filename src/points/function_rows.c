@@ -1,8 +1,6 @@
 #include "points/function_rows.h"
 
-#include "base/parallel.h"
 #include "base/text.h"
-#include "dwarf/losses.h"
 
 #include <dwarf.h>
 
@@ -14,31 +12,6 @@ struct piece {
 };
 
 typedef VECTOR(struct piece) piece_list;
-
-/* The instances in one unit, in file order. */
-struct unit_work {
-	const struct instance **instances;
-	size_t count;
-	statement_list statements;
-};
-
-struct work {
-	const struct definition *definition;
-	uint32_t first;
-	uint32_t last;
-	VECTOR(const struct instance *) instances;
-	VECTOR(struct unit_work) units;
-	struct unit_losses losses;
-};
-
-static void work_release(struct work *work)
-{
-	VECTOR_FOREACH(unit, &work->units)
-		vector_release(&unit->statements);
-	vector_release(&work->units);
-	vector_release(&work->instances);
-	unit_losses_release(&work->losses);
-}
 
 /* A lambda, a closure or a local class stands amid the lines of the function around it. */
 static bool is_nested(const struct function_tree *tree, const struct function_die *die,
@@ -59,6 +32,14 @@ static bool is_nested(const struct function_tree *tree, const struct function_di
 	return !die->is_inlined && die->parent != NO_INDEX;
 }
 
+/* A function that was folded into another has no code, but may have left rows there. */
+static bool is_definition(const struct function_die *die)
+{
+	return die->is_abstract || die->range_count > 0 ||
+	       (!die->is_declaration && die->name &&
+		(!die->is_external || die->has_named_parameter));
+}
+
 /* The last line that can be the function's: the one before the next function of its file. */
 static struct dwfind_error *last_possible_line(const struct function_tree *tree,
 					       const struct definition *definition, uint32_t *last)
@@ -67,7 +48,7 @@ static struct dwfind_error *last_possible_line(const struct function_tree *tree,
 		bool is_described_here =
 			die->is_inlined &&
 			debuginfo_unit_of(tree->unit->info, die->link) == tree->unit;
-		if ((!die->is_abstract && die->range_count == 0) || is_described_here)
+		if (!is_definition(die) || is_described_here)
 			continue;
 		if (die->decl_line != 0 &&
 		    (die->decl_line <= definition->decl_line || die->decl_line > *last))
@@ -91,10 +72,9 @@ static int by_start(const void *left, const void *right)
 	return ORDER(a->instance->die->id, b->instance->die->id);
 }
 
-static struct dwfind_error *cut_pieces(const struct instance **instances, size_t count,
-				       piece_list *pieces)
+static struct dwfind_error *cut_pieces(const struct host *host, piece_list *pieces)
 {
-	for (const struct instance **at = instances; at < instances + count; at++) {
+	VECTOR_FOREACH(at, &host->instances) {
 		TRY(VECTOR_PUSH(pieces, (struct piece){{(*at)->entry, (*at)->entry}, 0, *at}));
 		VECTOR_FOREACH(range, &(*at)->ranges)
 			TRY(VECTOR_PUSH(pieces, (struct piece){*range, 0, *at}));
@@ -138,108 +118,79 @@ static const struct instance *owner_of(const piece_list *pieces, const struct li
 	return before ? before : all[0].instance;
 }
 
-struct host {
-	const struct work *work;
-	const struct function_tree *tree;
-	uint32_t last;
+/* Whether the function is declared inside another, whose lines then go on after its own. */
+static struct dwfind_error *is_local(const struct host *host, bool *is)
+{
+	const struct function_tree *tree = host->tree;
+	struct identity identity;
+	TRY(function_identify(tree, host->instances.items[0]->die, &identity));
+	const struct function_die *declared = function_tree_find(tree, identity.last);
+	*is = declared && declared->parent != NO_INDEX;
+	return NULL;
+}
+
+struct sieve {
+	const struct host *host;
+	struct line_bounds bounds;
 	piece_list pieces;
-	statement_list *statements;
+	bool has_markers;
+	bool is_local;
 };
 
-static struct dwfind_error *add_rows(const struct host *host, struct line_span rows)
+static void sieve_release(struct sieve *sieve)
 {
-	const struct source_file *file = host->work->definition->file;
+	vector_release(&sieve->pieces);
+}
+
+/* Only a marker can lie outside the ranges of its copy. */
+static bool may_own(const struct sieve *sieve, const struct instance *owner, uint64_t address)
+{
+	if (sieve->has_markers && (!sieve->is_local || address == owner->entry))
+		return true;
+	return ranges_hold(owner->ranges, address);
+}
+
+static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span rows,
+				     statement_list *statements)
+{
+	const struct host *host = sieve->host;
+	struct line_bounds bounds = sieve->bounds;
+	const struct source_file *file = host->definition->file;
 	VECTOR_FOREACH(row, &rows) {
-		if (!row->is_statement || row->line < host->work->first || row->line > host->last ||
+		if (!row->is_statement || row->line < bounds.first || row->line > bounds.last ||
 		    unit_file(host->tree->unit, row->file) != file)
 			continue;
-		const struct instance *owner = owner_of(&host->pieces, row);
-		TRY(VECTOR_PUSH(host->statements,
-				(struct statement){row, file, host->tree, owner->die, owner}));
+		const struct instance *owner = owner_of(&sieve->pieces, row);
+		if (may_own(sieve, owner, row->address))
+			TRY(VECTOR_PUSH(statements, (struct statement){row, file, host->tree,
+								       owner->die, owner}));
 	}
 	return NULL;
 }
 
-static struct dwfind_error *add_host(const struct host *host, const struct line_table *lines,
-				     struct range_span ranges)
+struct dwfind_error *host_statements(const struct host *host, struct line_bounds bounds,
+				     statement_list *statements)
 {
-	VECTOR_FOREACH(range, &ranges) {
+	const struct definition *definition = host->definition;
+	if (bounds.first < definition->decl_line)
+		bounds.first = definition->decl_line;
+	if (bounds.last > definition->decl_line)
+		TRY(last_possible_line(host->tree, definition, &bounds.last));
+	if (!definition->file || bounds.last < bounds.first)
+		return NULL;
+	const struct line_table *lines;
+	TRY(unit_lines(host->tree->unit, &lines));
+	CLEANUP(sieve_release)
+	struct sieve sieve = {host, bounds, .has_markers = marks_statements(host->tree)};
+	TRY(is_local(host, &sieve.is_local));
+	TRY(cut_pieces(host, &sieve.pieces));
+	VECTOR_FOREACH(range, &host->ranges) {
 		const struct line_sequence *last = line_sequence_at(lines, range->low);
 		/* Folded functions each have a sequence for the one piece of code. */
 		for (const struct line_sequence *at = last; at && at->low == last->low;
 		     at = at > lines->sequences.items ? at - 1 : NULL)
-			TRY(add_rows(host, sequence_rows_between(at, range->low, range->high)));
+			TRY(add_rows(&sieve, sequence_rows_between(at, range->low, range->high),
+				     statements));
 	}
-	return NULL;
-}
-
-static struct dwfind_error *read_unit(const struct work *work, struct unit_work *unit)
-{
-	const struct function_tree *tree = unit->instances[0]->tree;
-	struct host host = {work, tree, work->last, .statements = &unit->statements};
-	TRY(last_possible_line(tree, work->definition, &host.last));
-	if (host.last < work->first)
-		return NULL;
-	const struct line_table *lines;
-	TRY(unit_lines(tree->unit, &lines));
-	for (size_t first = 0, end = 0; first < unit->count; first = end) {
-		const struct instance *instance = unit->instances[first];
-		const struct function_die *outer = function_outermost(tree, instance->die);
-		while (end < unit->count &&
-		       function_outermost(tree, unit->instances[end]->die) == outer)
-			end++;
-		struct dwfind_error *error =
-			cut_pieces(unit->instances + first, end - first, &host.pieces);
-		if (!error)
-			error = add_host(&host, lines,
-					 outer->range_count > 0 ? function_ranges(tree, outer)
-								: instance->ranges);
-		vector_release(&host.pieces);
-		TRY(error);
-	}
-	return NULL;
-}
-
-static struct dwfind_error *read_unit_step(void *data, size_t index)
-{
-	struct work *work = data;
-	struct unit_work *unit = &work->units.items[index];
-	return unit_losses_add(&work->losses, unit->instances[0]->tree->unit,
-			       read_unit(work, unit));
-}
-
-static int by_die(const void *left, const void *right)
-{
-	const struct instance *a = *(const struct instance *const *)left;
-	const struct instance *b = *(const struct instance *const *)right;
-	return a->die != b->die ? ORDER(a->die->id, b->die->id) : ORDER(a->entry, b->entry);
-}
-
-struct dwfind_error *definition_statements(const struct lookup *lookup,
-					   const struct definition *definition, uint32_t first,
-					   uint32_t last, statement_list *statements)
-{
-	if (!definition->file)
-		return NULL;
-	CLEANUP(work_release)
-	struct work work = {definition,
-			    first > definition->decl_line ? first : definition->decl_line, last,
-			    .losses = {0}};
-	VECTOR_FOREACH(instance, &definition->instances)
-		if (instance->die)
-			TRY(VECTOR_PUSH(&work.instances, instance));
-	VECTOR_SORT(&work.instances, by_die);
-	VECTOR_FOREACH(instance, &work.instances) {
-		if (work.units.count == 0 || instance[-1]->tree != instance[0]->tree)
-			TRY(VECTOR_PUSH(&work.units, (struct unit_work){.instances = instance}));
-		work.units.items[work.units.count - 1].count++;
-	}
-	TRY(parallel_for(image_context(lookup->image)->jobs, work.units.count, read_unit_step,
-			 &work));
-	if (work.losses.count > 0)
-		unit_losses_warn(&work.losses, lookup->info);
-	VECTOR_FOREACH(unit, &work.units)
-		VECTOR_FOREACH(statement, &unit->statements)
-			TRY(VECTOR_PUSH(statements, *statement));
 	return NULL;
 }

@@ -6,15 +6,11 @@
 #ifndef POINTS_FUNCTION_ROWS_H
 #define POINTS_FUNCTION_ROWS_H
 
+#include "points/hosts.h"
 #include "points/statements.h"
 
-/*
- * Appends the rows of `definition` for the lines from `first` to `last`. Those of one out-of-line
- * function come together, in the line table's order. A unit that cannot be read gets a warning.
- */
-MUST_USE struct dwfind_error *definition_statements(const struct lookup *lookup,
-						    const struct definition *definition,
-						    uint32_t first, uint32_t last,
-						    statement_list *statements);
+/* Appends the rows that some lines of the function have in one host, in the line table's order. */
+MUST_USE struct dwfind_error *host_statements(const struct host *host, struct line_bounds bounds,
+					      statement_list *statements);
 
 #endif

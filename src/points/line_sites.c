@@ -103,17 +103,25 @@ static struct dwfind_error *add_inlined_calls(const struct definition *definitio
 	return NULL;
 }
 
-struct dwfind_error *definition_sites_between(const struct lookup *lookup,
-					      const struct definition *definition,
-					      struct line_bounds bounds, line_site_list *sites)
-{
-	if (!definition->file || bounds.last < definition->decl_line)
-		return NULL;
-	if (bounds.first <= definition->decl_line)
-		TRY(add_entries(lookup, definition, sites));
+struct search {
+	struct line_bounds bounds;
+	VECTOR(line_site_list) by_host;
+};
 
+static void search_release(struct search *search)
+{
+	VECTOR_FOREACH(sites, &search->by_host)
+		vector_release(sites);
+	vector_release(&search->by_host);
+}
+
+static struct dwfind_error *search_host(void *data, const struct host *host, size_t index)
+{
+	const struct search *search = data;
+	const struct definition *definition = host->definition;
+	line_site_list *sites = &search->by_host.items[index];
 	AUTO_VECTOR statement_list statements = {0};
-	TRY(definition_statements(lookup, definition, bounds.first, bounds.last, &statements));
+	TRY(host_statements(host, search->bounds, &statements));
 	AUTO_MAP struct map covered = {0};
 	size_t kept = 0;
 	VECTOR_FOREACH(statement, &statements) {
@@ -126,9 +134,29 @@ struct dwfind_error *definition_sites_between(const struct lookup *lookup,
 	}
 	statements.count = kept;
 	TRY(statements_to_sites(&statements, sites));
-	VECTOR_FOREACH(instance, &definition->instances)
-		if (instance->die)
-			TRY(add_inlined_calls(definition, instance, bounds, &covered, sites));
+	VECTOR_FOREACH(instance, &host->instances)
+		TRY(add_inlined_calls(definition, *instance, search->bounds, &covered, sites));
+	return NULL;
+}
+
+struct dwfind_error *definition_sites_between(const struct lookup *lookup,
+					      const struct definition *definition,
+					      struct line_bounds bounds, line_site_list *sites)
+{
+	if (!definition->file || bounds.last < definition->decl_line)
+		return NULL;
+	if (bounds.first <= definition->decl_line)
+		TRY(add_entries(lookup, definition, sites));
+
+	AUTO_HOSTS struct hosts hosts = {0};
+	TRY(hosts_gather(definition, &hosts));
+	CLEANUP(search_release) struct search search = {.bounds = bounds};
+	while (search.by_host.count < hosts.all.count)
+		TRY(VECTOR_PUSH(&search.by_host, (line_site_list){0}));
+	TRY(hosts_visit(lookup, &hosts, search_host, &search));
+	VECTOR_FOREACH(found, &search.by_host)
+		VECTOR_FOREACH(site, found)
+			TRY(VECTOR_PUSH(sites, *site));
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "points/statements.h"
 
 #include "base/text.h"
+#include "points/line_starts.h"
 
 static int by_line_of_copy(const struct statement *a, const struct statement *b)
 {
@@ -21,34 +22,87 @@ static int by_line_and_address(const void *left, const void *right)
 	return order != 0 ? order : ORDER(a->row->view, b->row->view);
 }
 
-/* Optimising GCC marks each start of a statement. Others mark each return to a line too. */
-static bool marks_only_starts(const struct function_tree *tree)
+bool marks_statements(const struct function_tree *tree)
 {
-	return tree->producer && starts_with(tree->producer, "GNU ") &&
-	       strstr(tree->producer, " -O") && !strstr(tree->producer, " -O0");
+	const char *producer = tree->producer;
+	if (!producer || !starts_with(producer, "GNU ") || starts_with(producer, "GNU AS"))
+		return false;
+	const char *level = NULL;
+	for (const char *at = producer; (at = strstr(at, " -O")); at++)
+		level = at;
+	if (strstr(producer, " -"))
+		return level && !starts_with(level, " -O0");
+	/* The switches are not recorded, but views come only with markers. */
+	VECTOR_FOREACH(die, &tree->functions)
+		if (die->entry_view != 0)
+			return true;
+	return false;
 }
 
-static struct dwfind_error *add_line(const struct statement *rows, size_t count,
+/* The rows that one copy has for one line, by address. */
+struct line {
+	const struct statement *items;
+	size_t count;
+};
+
+static struct dwfind_error *add_site(const struct statement *at, const char *doubt,
 				     line_site_list *sites)
 {
+	return VECTOR_PUSH(sites, (struct line_site){
+					  .file = at->file,
+					  .line = at->row->line,
+					  .address = at->row->address,
+					  .view = at->row->view,
+					  .tree = at->die ? at->tree : NULL,
+					  .die = at->die,
+					  .instance = at->instance,
+					  .chosen_by = "a statement row of the line table",
+					  .doubt = doubt,
+				  });
+}
+
+/* The line's first statement, wherever the compiler duplicated it. */
+static struct dwfind_error *add_marked_line(struct line line, line_site_list *sites)
+{
 	uint32_t first_column = UINT32_MAX;
-	for (size_t i = 0; i < count; i++)
-		if (rows[i].row->column < first_column)
-			first_column = rows[i].row->column;
-	bool has_copies = marks_only_starts(rows->tree);
-	for (const struct statement *at = rows; at < rows + (has_copies ? count : 1); at++)
-		if (!has_copies || at->row->column == first_column)
-			TRY(VECTOR_PUSH(sites,
-					(struct line_site){
-						.file = at->file,
-						.line = at->row->line,
-						.address = at->row->address,
-						.view = at->row->view,
-						.tree = at->die ? at->tree : NULL,
-						.die = at->die,
-						.instance = at->instance,
-						.chosen_by = "a statement row of the line table",
-					}));
+	VECTOR_FOREACH(at, &line)
+		if (at->row->column < first_column)
+			first_column = at->row->column;
+	VECTOR_FOREACH(at, &line)
+		if (at->row->column == first_column)
+			TRY(add_site(at, NULL, sites));
+	return NULL;
+}
+
+static struct dwfind_error *add_line(struct line line, line_site_list *sites)
+{
+	const struct statement *first = line.items;
+	if (first->row->address == line.items[line.count - 1].row->address)
+		return add_site(first, NULL, sites);
+	if (marks_statements(first->tree))
+		return add_marked_line(line, sites);
+	const struct flow_graph *graph = NULL;
+	if (first->die)
+		TRY(function_flow_graph(first->tree, function_outermost(first->tree, first->die),
+					&graph));
+	if (!graph)
+		return add_site(first,
+				"the line has code in several places, which cannot be decoded to "
+				"tell where it is reached",
+				sites);
+	AUTO_VECTOR node_list rows = {0};
+	VECTOR_FOREACH(at, &line)
+		TRY(VECTOR_PUSH(&rows, flow_node_at(graph, at->row->address)));
+	AUTO_FREE enum row_role *roles = calloc(line.count, sizeof(*roles));
+	TRY_ALLOC(roles);
+	TRY(line_row_roles(graph, first->row->line, &rows, roles));
+	for (size_t i = 0; i < line.count; i++)
+		if (roles[i] != ROW_RESUMES)
+			TRY(add_site(&line.items[i],
+				     roles[i] == ROW_MAY_RESUME
+					     ? "control can come here from another site of the line"
+					     : NULL,
+				     sites));
 	return NULL;
 }
 
@@ -59,7 +113,7 @@ struct dwfind_error *statements_to_sites(statement_list *statements, line_site_l
 		while (end < statements->count &&
 		       by_line_of_copy(&statements->items[first], &statements->items[end]) == 0)
 			end++;
-		TRY(add_line(&statements->items[first], end - first, sites));
+		TRY(add_line((struct line){&statements->items[first], end - first}, sites));
 	}
 	return NULL;
 }

@@ -16,6 +16,9 @@ struct statement {
 
 typedef VECTOR(struct statement) statement_list;
 
+/* Optimising GCC marks the start of each statement. Others mark each return to a line too. */
+bool marks_statements(const struct function_tree *tree);
+
 /* Appends the sites that the statements give. It reorders them. */
 MUST_USE struct dwfind_error *statements_to_sites(statement_list *statements,
 						  line_site_list *sites);

@@ -1,0 +1,37 @@
+/* A function's instances, grouped by the out-of-line function that holds them. */
+#ifndef POINTS_HOSTS_H
+#define POINTS_HOSTS_H
+
+#include "find/lookup.h"
+
+struct host {
+	const struct definition *definition;
+	const struct function_tree *tree;
+	const struct function_die *die;
+	struct range_span ranges;
+	struct {
+		const struct instance *const *items;
+		size_t count;
+	} instances; /* In file order: outer ones come first. */
+};
+
+struct hosts {
+	VECTOR(struct host) all; /* In file order. Code that has no DIE is in none. */
+	VECTOR(const struct instance *) instances;
+	VECTOR(size_t) unit_starts;
+};
+
+#define AUTO_HOSTS CLEANUP(hosts_release)
+
+/* Fills `hosts`, which starts zeroed. */
+MUST_USE struct dwfind_error *hosts_gather(const struct definition *definition,
+					   struct hosts *hosts);
+void hosts_release(struct hosts *hosts);
+
+typedef struct dwfind_error *host_step(void *data, const struct host *host, size_t index);
+
+/* Runs `step` for each host, on all cores. A unit that cannot be read gets a warning. */
+MUST_USE struct dwfind_error *hosts_visit(const struct lookup *lookup, const struct hosts *hosts,
+					  host_step *step, void *data);
+
+#endif

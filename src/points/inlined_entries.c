@@ -1,0 +1,209 @@
+#include "points/inlined_entries.h"
+
+#include "points/entry_markers.h"
+#include "points/gates.h"
+
+enum {
+	/* Before a shared tail, each copy only sets up its own arguments. */
+	MOST_STEPS_TO_SHARED_TAIL = 16,
+};
+
+static const char *const gate_evidence[] = {
+	[GATE_MARKED] = "an entry marker in the line table",
+	[GATE_FIRST] = "the first of its instructions that control reaches",
+	[GATE_BEFORE_LOOP] = "the last instruction before the loop with which it starts",
+	[GATE_BEFORE_JOIN] = "the last instruction on a way that leads into its middle",
+};
+
+static const char *const gate_doubts[] = {
+	[GATE_IS_SURE] = NULL,
+	[GATE_IN_LOOP] = "the copy starts with a loop, and the site may fire for each round",
+	[GATE_BYPASSED] = "some calls branch into the middle of the copy, past its sites",
+};
+
+struct evidence_in_host {
+	const struct host *host;
+	statement_list markers;
+	const struct flow_graph *graph; /* NULL where the code is not decoded. */
+	struct entries *entries;
+};
+
+static void evidence_release(struct evidence_in_host *evidence)
+{
+	vector_release(&evidence->markers);
+}
+
+/* DW_AT_entry_pc, and the duplicates of the marker that it names. */
+static struct dwfind_error *find_marked(const struct evidence_in_host *evidence,
+					const struct instance *instance, entry_list *marked)
+{
+	if (instance->entry_source == ENTRY_FROM_ENTRY_PC)
+		TRY(VECTOR_PUSH(marked, recorded_entry(instance)));
+	VECTOR_FOREACH(marker, &evidence->markers) {
+		uint64_t address = marker->row->address;
+		if (marker->instance != instance ||
+		    (marked->count > 0 && (address == marked->items[0].address ||
+					   address == marked->items[marked->count - 1].address)))
+			continue;
+		TRY(VECTOR_PUSH(marked, (struct entry){instance, address, marker->row->view,
+						       .chosen_by = gate_evidence[GATE_MARKED]}));
+	}
+	return NULL;
+}
+
+/* With no markers and no code to read, the copy's earliest line is the best guess. */
+static struct dwfind_error *guess_entry(const struct host *host, const struct instance *instance,
+					struct entry *entry)
+{
+	*entry = recorded_entry(instance);
+	entry->doubt = "the compiler recorded no entry for the copy, and the code cannot be "
+		       "decoded to find one";
+	AUTO_VECTOR statement_list rows = {0};
+	TRY(host_statements(host, (struct line_bounds){0, UINT32_MAX}, &rows));
+	const struct line_row *earliest = NULL;
+	VECTOR_FOREACH(at, &rows)
+		if (at->instance == instance && ranges_hold(instance->ranges, at->row->address) &&
+		    (!earliest || at->row->line < earliest->line))
+			earliest = at->row;
+	if (earliest) {
+		entry->address = earliest->address;
+		entry->view = earliest->view;
+		entry->chosen_by = "the statement row of its earliest line";
+	}
+	return NULL;
+}
+
+static bool is_marked_for_other(const struct evidence_in_host *evidence,
+				const struct instance *instance, uint64_t address)
+{
+	VECTOR_FOREACH(marker, &evidence->markers)
+		if (marker->row->address == address && marker->instance != instance &&
+		    marker->instance->kind == INSTANCE_INLINED)
+			return true;
+	return false;
+}
+
+/* Where GCC merges the ends of two ways, one copy may run straight into another, marker and all. */
+static bool runs_into_other_copy(const struct evidence_in_host *evidence,
+				 const struct instance *instance, uint32_t node)
+{
+	const struct flow_graph *graph = evidence->graph;
+	for (unsigned steps = 0; steps < MOST_STEPS_TO_SHARED_TAIL; steps++) {
+		struct node_span next = neighbours(&graph->successors, node);
+		if (next.count != 1 || is_anchor(&graph->nodes.items[node]))
+			break;
+		node = next.items[0];
+		if (neighbours(&graph->predecessors, node).count > 1)
+			return is_marked_for_other(evidence, instance,
+						   graph->nodes.items[node].address);
+	}
+	return false;
+}
+
+/* The view in which the instruction itself runs, after all the markers at its address. */
+static uint16_t last_view(const struct flow_node *node)
+{
+	const struct line_row *row = node->row;
+	return row && row->address == node->address ? row->view : 0;
+}
+
+static struct entry entry_at(const struct flow_graph *graph, const struct instance *instance,
+			     const entry_list *marked, const struct gate *gate)
+{
+	const struct flow_node *node = &graph->nodes.items[gate->node];
+	bool is_before = gate->kind == GATE_BEFORE_LOOP || gate->kind == GATE_BEFORE_JOIN;
+	struct entry entry = {
+		.instance = instance,
+		.address = node->address,
+		.view = last_view(node),
+		.chosen_by = gate_evidence[gate->kind],
+		.is_early = is_before && node->flow != FLOW_NOP && node->flow != FLOW_JUMP,
+	};
+	VECTOR_FOREACH(known, marked)
+		if (known->address == node->address)
+			entry = *known;
+	entry.doubt = gate_doubts[gate->doubt];
+	return entry;
+}
+
+static struct dwfind_error *omit(struct entries *entries, const struct instance *instance,
+				 const char *reason)
+{
+	return VECTOR_PUSH(&entries->omitted, (struct omission){instance, reason});
+}
+
+static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
+				      const struct instance *instance, const entry_list *marked,
+				      const node_list *starts)
+{
+	bool is_from_gcc = marks_statements(instance->tree);
+	AUTO_REGION struct region region;
+	TRY(region_init(&region, evidence->graph, instance->ranges, starts, is_from_gcc));
+	AUTO_VECTOR gate_list gates = {0};
+	TRY(gates_find(&region, &gates));
+	if (gates.count == 0)
+		return omit(evidence->entries, instance,
+			    "it has no entry marker, and no instruction of its own");
+	entry_list *taken = &evidence->entries->taken;
+	size_t before = taken->count;
+	VECTOR_FOREACH(gate, &gates) {
+		if (!region.has_anchor && runs_into_other_copy(evidence, instance, gate->node))
+			continue;
+		struct entry entry = entry_at(evidence->graph, instance, marked, gate);
+		if (is_from_gcc && !region.has_start && !region.has_anchor)
+			entry.doubt =
+				"the copy has lost its entry marker, and its few instructions "
+				"may have been moved";
+		TRY(VECTOR_PUSH(taken, entry));
+	}
+	if (taken->count > before)
+		return NULL;
+	return omit(evidence->entries, instance,
+		    "it runs into another copy, whose site counts its calls too");
+}
+
+static struct dwfind_error *add_instance(const struct evidence_in_host *evidence,
+					 const struct instance *instance)
+{
+	AUTO_VECTOR entry_list marked = {0};
+	TRY(find_marked(evidence, instance, &marked));
+	AUTO_VECTOR node_list starts = {0};
+	VECTOR_FOREACH(entry, &marked) {
+		uint32_t node =
+			evidence->graph ? flow_node_at(evidence->graph, entry->address) : NO_INDEX;
+		if (node != NO_INDEX)
+			TRY(VECTOR_PUSH(&starts, node));
+	}
+	if (evidence->graph && (starts.count > 0 || marked.count == 0))
+		return add_gates(evidence, instance, &marked, &starts);
+	if (marked.count == 0) {
+		struct entry entry;
+		TRY(guess_entry(evidence->host, instance, &entry));
+		TRY(VECTOR_PUSH(&marked, entry));
+	}
+	VECTOR_FOREACH(entry, &marked)
+		TRY(VECTOR_PUSH(&evidence->entries->taken, *entry));
+	return NULL;
+}
+
+struct dwfind_error *host_inlined_entries(const struct host *host, bool checks_markers,
+					  struct entries *entries)
+{
+	bool has_inlined = false, has_unmarked = false;
+	VECTOR_FOREACH(at, &host->instances) {
+		has_inlined |= (*at)->kind == INSTANCE_INLINED;
+		has_unmarked |= (*at)->kind == INSTANCE_INLINED &&
+				(*at)->entry_source != ENTRY_FROM_ENTRY_PC;
+	}
+	if (!has_inlined)
+		return NULL;
+	CLEANUP(evidence_release) struct evidence_in_host evidence = {host, .entries = entries};
+	if (marks_statements(host->tree))
+		TRY(host_entry_markers(host, &evidence.markers));
+	if (checks_markers || has_unmarked || evidence.markers.count > host->instances.count)
+		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
+	VECTOR_FOREACH(at, &host->instances)
+		if ((*at)->kind == INSTANCE_INLINED)
+			TRY(add_instance(&evidence, *at));
+	return NULL;
+}

@@ -1,0 +1,15 @@
+/* The entries of the copies that are inlined into one function. */
+#ifndef POINTS_INLINED_ENTRIES_H
+#define POINTS_INLINED_ENTRIES_H
+
+#include "points/entries.h"
+#include "points/hosts.h"
+
+/*
+ * Takes or omits each inlined instance of the host. Unless `checks_markers`, the code is decoded
+ * only where the compiler has marked no entry.
+ */
+MUST_USE struct dwfind_error *host_inlined_entries(const struct host *host, bool checks_markers,
+						   struct entries *entries);
+
+#endif

@@ -112,7 +112,7 @@ static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *w
 
 	size_t steps = (work->sorted.count + ENTRIES_PER_STEP - 1) / ENTRIES_PER_STEP;
 	unsigned jobs = target_context(batch->target)->jobs;
-	work->lanes = steps < jobs ? 1 : jobs;
+	work->lanes = jobs > 1 && steps >= jobs ? jobs : 1;
 	work->steps_per_lane = (steps + work->lanes - 1) / work->lanes;
 	return parallel_for(jobs, work->lanes * work->steps_per_lane, answer_some, work);
 }

@@ -363,7 +363,7 @@ def test_an_alias_or_a_repeated_inline_function_is_not_folded(program):
 
 
 def test_parameter_without_location(program):
-    program.parameter.attributes["location"] = [(TEXT + 8, SECOND, IN_RDI)]
+    program.parameter.attributes["location"] = None
     program.expect("parameter-without-location", program.outer, "outer", ": n")
     program.parameter.attributes |= {"location": None, "const_value": 3}
     program.expect_nothing()

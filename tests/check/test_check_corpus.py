@@ -1,5 +1,7 @@
 """--check and --why on Debian's kernel, healthy and with GCC bug 97060, and on Python."""
 
+from pathlib import Path
+
 import pytest
 from support.bug_97060 import unmark_declarations
 from support.corpus import corpus
@@ -20,7 +22,7 @@ def test_a_kernel_with_bug_97060(dwfind, tmp_path):
 
     assert "include/linux/fs.h" in text and "fs/namei.c" in text and "97060" in text
     assert {record["code"] for record in found} == {"unmarked-declaration"}
-    accused = {(record["function"], record["file"].rsplit("/", 1)[1]) for record in found}
+    accused = {(record["function"], Path(record["file"] or "").name) for record in found}
     assert ("getname_flags", "fs.h") in accused
     definitions = {
         ("getname_flags", "namei.c"),

@@ -47,12 +47,15 @@ def arm64_root(build, tmp_path_factory):
         for suffix, flags in (("", ""), ("-pac", "-mbranch-protection=pac-ret")):
             program = build(f"{MACHINES['aarch64'].gcc} {flags}", f"stacks/{name}.c")
             guest.add(program, f"/bin/{name}{suffix}")
+    guest.add(build(MACHINES["aarch64"].gcc, "stacks/interrupted.c"), "/bin/interrupted")
 
     for name, graph, program in [
         ("dwarf", "dwarf,1024", "spin"),
         ("fp", "fp", "spin"),
         ("pac", "dwarf,1024", "spin-pac"),
         ("pac-fp", "fp", "spin-pac"),
+        ("signal", "dwarf,8192", "interrupted"),
+        ("signal-fp", "fp", "interrupted"),
     ]:
         options = f"-e cpu-clock:u --call-graph {graph} -o /results/{name}.data"
         guest.step(name, f"{RECORD} {options} {program} 5000")
@@ -86,6 +89,16 @@ def test_arm64_core(dwfind, arm64_root, name, above):
     assert "frame-pointer" not in methods(stack)
 
 
+def test_arm64_signal_frame_without_the_vdso(dwfind, arm64_root):
+    def in_handler(name):
+        return [s for s in read(dwfind, arm64_root, name).records if functions(s)[0] == "handler"]
+
+    walked = {tuple(functions(s)) for s in in_handler("signal.data")}
+    assert walked == {("handler", SIGNAL_FRAME, "victim", "main")}
+    # A chain has no place for the interrupted instruction.
+    assert {s["frames"][1]["gap"] for s in in_handler("signal-fp.data")} == {"missing-file"}
+
+
 def test_arm64_recording_without_its_sysroot(dwfind, arm64_root):
     result = dwfind("--stack", arm64_root / "results/dwarf.data", "--json")
     assert {frame["function"] for s in result.records for frame in s["frames"]} == {None}
@@ -102,6 +115,13 @@ def x86_root(build, tmp_path_factory):
     guest.step(
         "record", f"{RECORD} -e cpu-clock --call-graph dwarf,2048 -o /results/kernel.data {copy}"
     )
+    ram_disk = "kernel/drivers/block/brd.ko"
+    guest.add(
+        corpus("modules-bare") / ram_disk, f"/lib/modules/{corpus('modules').name}/{ram_disk}"
+    )
+    guest.step("load", f"insmod /lib/modules/*/{ram_disk} rd_nr=1 rd_size=65536")
+    fill = "copy if=/dev/zero of=/dev/ram0 bs=64k count=1000 oflag=direct"
+    guest.step("module", f"{RECORD} -e cpu-clock -g -o /results/module.data {fill}")
     guest.step("core", "ulimit -c unlimited; crash signal; mv core* /results/i386.core")
     return boot(guest)
 
@@ -120,6 +140,14 @@ def test_kernel_frames(dwfind, x86_root):
         assert [name for name in functions(stack) if name in path] == path
         user = [frame for frame in stack["frames"] if not frame["kernel"]]
         assert user[0]["module"].endswith("libc.so.6") and stack["end"] == "complete"
+
+
+def test_module_frames(dwfind, x86_root):
+    data = x86_root / "results/module.data"
+    records = dwfind("--stack", data, "-k", corpus("vmlinux"), "--json").records
+    frames = [f for s in records for f in s["frames"] if (f["module"] or "").endswith("brd.ko")]
+    assert "brd_submit_bio" in {frame["function"] for frame in frames}
+    assert any(frame["file"].endswith("drivers/block/brd.c") for frame in frames)
 
 
 def test_kernel_frames_need_the_right_kernel(dwfind, x86_root):

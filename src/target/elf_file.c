@@ -179,9 +179,9 @@ struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 	return NULL;
 }
 
-void elf_file_release(struct elf_file **pointer)
+void elf_file_release(struct elf_file **owner)
 {
-	struct elf_file *file = TAKE(*pointer);
+	struct elf_file *file = TAKE(*owner);
 	if (!file)
 		return;
 	elf_end(file->elf);

@@ -32,8 +32,17 @@ static struct dwfind_error *missing_kernel(const struct file_search *search, con
 			      debuginfo_advice(IMAGE_KERNEL));
 }
 
+/* The caller knows better than a guess from the file's sections. */
+static struct dwfind_error *target_of_kernel(struct image *image, enum target_origin origin,
+					     struct dwfind_target **target)
+{
+	if (image->kind == IMAGE_PROGRAM)
+		image->kind = IMAGE_KERNEL;
+	return target_of_image(image, origin, target);
+}
+
 static struct dwfind_error *open_running_kernel(struct dwfind_context *context,
-						struct image **image)
+						struct dwfind_target **target)
 {
 	AUTO_SEARCH struct file_search search = {.context = context, .wants_dwarf = true};
 	const char *root, *release = running_kernel_release(&search.arena);
@@ -56,17 +65,18 @@ static struct dwfind_error *open_running_kernel(struct dwfind_context *context,
 	if (hidden)
 		return error_add_line(TAKE(missing), "%s", dwfind_error_message(hidden));
 	context_detail(context, "the running kernel is read from %s", search.found->path);
-	TRY(image_adopt(context, root, TAKE(search.found), image));
-	(*image)->missing = TAKE(missing);
-	return NULL;
+	struct image *image;
+	TRY(image_adopt(context, root, TAKE(search.found), &image));
+	image->missing = TAKE(missing);
+	return target_of_kernel(image, TARGET_RUNNING_KERNEL, target);
 }
 
 struct dwfind_error *dwfind_target_open_kernel(struct dwfind_context *context, const char *path,
 					       struct dwfind_target **target)
 {
+	if (!path)
+		return open_running_kernel(context, target);
 	struct image *image;
-	TRY(path ? image_open(context, path, &image) : open_running_kernel(context, &image));
-	if (image->kind == IMAGE_PROGRAM)
-		image->kind = IMAGE_KERNEL;
-	return target_of_image(image, path ? TARGET_FILE : TARGET_RUNNING_KERNEL, target);
+	TRY(image_open(context, path, &image));
+	return target_of_kernel(image, TARGET_FILE, target);
 }

@@ -55,7 +55,7 @@ struct dwfind_error *make_elf_file(const char *name, uint16_t machine,
 {
 	ElfW(Ehdr) header = {
 		.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
-			    sizeof(ElfW(Addr)) == sizeof(Elf64_Addr) ? ELFCLASS64 : ELFCLASS32,
+			    __ELF_NATIVE_CLASS == 64 ? ELFCLASS64 : ELFCLASS32,
 			    BYTE_ORDER == BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
 		.e_type = ET_EXEC,
 		.e_machine = machine,

@@ -75,7 +75,7 @@ static struct dwfind_error *open_name(struct dwfind_context *context, const char
 struct dwfind_error *dwfind_target_open(struct dwfind_context *context, const char *name,
 					struct dwfind_target **target)
 {
-	struct image *image;
+	struct image *image = NULL;
 	TRY(open_name(context, name, &image));
 	return target_of_image(image, TARGET_FILE, target);
 }

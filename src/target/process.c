@@ -184,8 +184,8 @@ open_mapped_file(struct process *process, const struct code_mapping *mapping, st
 	if (ends_with(name, DELETED_MARK))
 		TRY_ALLOC(name = arena_strndup(&process->arena, name,
 					       strlen(name) - strlen(DELETED_MARK)));
-	const char *path;
-	bool wanted;
+	const char *path = NULL;
+	bool wanted = false;
 	TRY(reach_file(process, mapping, &path));
 	TRY(is_wanted(process, name, path, &wanted));
 	if (!wanted)
@@ -281,7 +281,7 @@ struct dwfind_error *dwfind_target_open_in_root_of(struct dwfind_context *contex
 	CLEANUP(process_release) struct process process = {0};
 	TRY(process_open(pid, &process));
 	if (name[0] != '/' && strchr(name, '/')) {
-		const char *folder;
+		const char *folder = "";
 		TRY(read_link(&process, "cwd", &folder));
 		TRY_ALLOC(name = arena_printf(&process.arena, "%s/%s", folder, name));
 		name = inner_path_of(&process, name);

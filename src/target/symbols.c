@@ -287,8 +287,9 @@ const struct symbol *symbol_holding(const struct symbols *symbols, uint64_t addr
 		return sized;
 	const struct symbol *nearest = symbols_starting_at(symbols, code[after - 1].address).items;
 	const struct section *section = image_section_at(symbols->image, address);
-	return nearest->size == 0 && section && nearest->address >= section->address ? nearest
-										     : NULL;
+	if (!nearest || nearest->size > 0 || !section || nearest->address < section->address)
+		return NULL;
+	return nearest;
 }
 
 bool symbols_is_thumb(const struct symbols *symbols, uint64_t address)

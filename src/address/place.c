@@ -1,6 +1,7 @@
 #include "address/place.h"
 
 #include "address/names.h"
+#include "base/options.h"
 #include "target/addresses.h"
 
 #include <inttypes.h>
@@ -12,12 +13,9 @@ enum {
 struct dwfind_error *address_options_read(const struct dwfind_address_options *options,
 					  struct dwfind_address_options *known)
 {
-	*known = (struct dwfind_address_options)DWFIND_ADDRESS_OPTIONS;
-	if (!options)
-		return NULL;
-	if (options->size < sizeof(*known) || (unsigned)options->space > DWFIND_ADDRESS_KASLR)
-		return error_new(DWFIND_ERROR_USAGE, "start options from DWFIND_ADDRESS_OPTIONS");
-	*known = *options;
+	TRY(OPTIONS_READ(known, options));
+	if ((unsigned)known->space > DWFIND_ADDRESS_KASLR)
+		return error_new(DWFIND_ERROR_USAGE, "there is no address space %d", known->space);
 	return NULL;
 }
 

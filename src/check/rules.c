@@ -1,5 +1,7 @@
 #include "check/rules.h"
 
+#include "base/options.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -96,9 +98,8 @@ static struct dwfind_error *mark_listed(const char *list, bool value, bool *want
 
 struct dwfind_error *rules_choose(const struct dwfind_check_options *options, struct rule_set *set)
 {
-	struct dwfind_check_options known = DWFIND_CHECK_OPTIONS;
-	if (options)
-		memcpy(&known, options, options->size < known.size ? options->size : known.size);
+	struct dwfind_check_options known;
+	TRY(OPTIONS_READ(&known, options));
 
 	bool wanted[COUNT_OF(RULES)] = {false};
 	TRY(mark_listed(known.only ? known.only : "*", true, wanted));

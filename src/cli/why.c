@@ -30,7 +30,7 @@ static const struct {
 static void print_record(const char *query, const struct dwfind_explanation *explanation)
 {
 	json_object *record = record_new();
-	record_string(record, "point", query);
+	record_string(record, "query", query);
 	record_bool(record, "resolves", !explanation->failure);
 	record_number(record, "sites", (int64_t)explanation->site_count);
 	record_string(record, "failure", explanation->failure);

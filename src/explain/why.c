@@ -1,4 +1,5 @@
 /* Plans the probe once, as -D does, and puts the decisions into words. */
+#include "base/options.h"
 #include "explain/reasons.h"
 
 struct explanation {
@@ -34,7 +35,9 @@ static struct dwfind_error *add_outcome(const struct plan *plan, const struct dw
 		return NULL;
 	const char *message;
 	TRY_ALLOC(message = without_referral(error, &reasons->arena));
-	bool has_too_many = options && options->max_sites > 0 && count > options->max_sites;
+	struct dwfind_site_options known;
+	TRY(OPTIONS_READ(&known, options));
+	bool has_too_many = known.max_sites > 0 && count > known.max_sites;
 	if (count == 0 || has_too_many || plan->request.argument_count > 0) {
 		explanation->shown.failure = message;
 		return NULL;

@@ -55,23 +55,29 @@ const struct address_space *tasks_space(const struct tasks *tasks, int32_t pid)
 	return task ? &task->space : &empty;
 }
 
-static struct dwfind_error *get_task(struct tasks *tasks, int32_t tid, struct task **task)
+/* NULL without memory. */
+static struct task *get_task(struct tasks *tasks, int32_t tid)
 {
-	*task = find_task(tasks, tid);
-	if (*task)
-		return NULL;
-	TRY_ALLOC(*task = ARENA_NEW(&tasks->arena, struct task, 1));
-	return map_put(&tasks->by_tid, (uint32_t)tid, *task);
+	struct task *task = find_task(tasks, tid);
+	if (task)
+		return task;
+	task = ARENA_NEW(&tasks->arena, struct task, 1);
+	AUTO_ERROR struct dwfind_error *error =
+		task ? map_put(&tasks->by_tid, (uint32_t)tid, task) : NULL;
+	return error ? NULL : task;
 }
 
-static struct dwfind_error *get_live_thread(struct tasks *tasks, int32_t pid, int32_t tid,
-					    struct task **process, struct task **thread)
+/* False without memory. */
+static bool get_live_thread(struct tasks *tasks, int32_t pid, int32_t tid, struct task **process,
+			    struct task **thread)
 {
-	TRY(get_task(tasks, pid, process));
-	TRY(get_task(tasks, tid, thread));
+	*process = get_task(tasks, pid);
+	*thread = get_task(tasks, tid);
+	if (!*process || !*thread)
+		return false;
 	(*process)->live_threads += !(*thread)->is_alive;
 	(*thread)->is_alive = true;
-	return NULL;
+	return true;
 }
 
 static struct dwfind_error *follow_comm(struct tasks *tasks, uint16_t misc, struct cursor body)
@@ -79,7 +85,7 @@ static struct dwfind_error *follow_comm(struct tasks *tasks, uint16_t misc, stru
 	int32_t pid = (int32_t)cursor_u32(&body);
 	int32_t tid = (int32_t)cursor_u32(&body);
 	struct task *process, *thread;
-	TRY(get_live_thread(tasks, pid, tid, &process, &thread));
+	TRY_ALLOC(get_live_thread(tasks, pid, tid, &process, &thread));
 	snprintf(thread->command, sizeof(thread->command), "%s", cursor_string(&body));
 	if (misc & PERF_RECORD_MISC_COMM_EXEC)
 		space_release(&process->space);
@@ -93,7 +99,7 @@ static struct dwfind_error *follow_fork(struct tasks *tasks, uint16_t misc, stru
 	int32_t tid = (int32_t)cursor_u32(&body);
 	const struct task *parent = find_task(tasks, (int32_t)cursor_u32(&body));
 	struct task *process, *thread;
-	TRY(get_live_thread(tasks, pid, tid, &process, &thread));
+	TRY_ALLOC(get_live_thread(tasks, pid, tid, &process, &thread));
 	if (parent)
 		memmove(thread->command, parent->command, sizeof(thread->command));
 	/* For a process that was already running, perf makes up a fork and then its mappings. */
@@ -188,7 +194,7 @@ static struct dwfind_error *map_in_process(struct tasks *tasks, struct modules *
 					   struct mmap_record *mmap)
 {
 	struct task *process, *thread;
-	TRY(get_live_thread(tasks, mmap->pid, mmap->tid, &process, &thread));
+	TRY_ALLOC(get_live_thread(tasks, mmap->pid, mmap->tid, &process, &thread));
 	if (is_compatible_vdso(header, mmap))
 		mmap->path = "[vdso32]";
 	enum module_kind kind = module_kind_of(mmap->path);

@@ -92,7 +92,7 @@ static struct dwfind_error *place_in_module(struct places *places, struct module
 	if (*place)
 		return NULL;
 
-	struct place *made;
+	struct place *made = NULL;
 	if (module->image)
 		TRY(new_place(places, module, offset, is_return, &made));
 	else

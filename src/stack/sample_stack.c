@@ -177,7 +177,8 @@ static struct dwfind_error *trace_chain(struct tracer *tracer, uint64_t address,
 static bool can_walk(const struct tracer *tracer, uint64_t *stack_pointer)
 {
 	const struct registers *registers = &tracer->registers;
-	return (tracer->sample->event->sample_type & PERF_SAMPLE_STACK_USER) && registers->has_pc &&
+	return (tracer->sample->event->sample_type & PERF_SAMPLE_STACK_USER) && registers->arch &&
+	       registers->has_pc &&
 	       registers_get(registers, (uint64_t)registers->arch->stack_pointer, stack_pointer);
 }
 

@@ -49,7 +49,8 @@ DWFIND_API void dwfind_probe_free(struct dwfind_probe *probe);
 
 /*
  * Writes the probe as bpftrace clauses that print each hit with its arguments. Fails with REFUSED
- * where bpftrace has no form for a place or a fetch. The caller frees `program` with free().
+ * where bpftrace has no form for a place or a fetch. The caller frees `program` with free(). The
+ * call uses the probe's target, so only one thread at a time may make it.
  */
 DWFIND_API struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe,
 							 char **program);

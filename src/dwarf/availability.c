@@ -14,7 +14,7 @@ enum availability availability_at_entry(const struct function_tree *tree,
 	frame.is_inline_entry = function->is_inlined;
 	if (!error)
 		error = variable_locate_any(&frame, &described, &location);
-	if (error)
+	if (error || location.fills_gap)
 		return AVAILABLE_NOWHERE;
 
 	/* A probe that wants a stack slot moves past the prologue. */

@@ -154,19 +154,18 @@ static void combine(struct machine *machine, uint8_t code)
 		right = number;
 	}
 	uint64_t number = right.term.offsets[0];
-	if (!is_number(&right)) {
-		lose(machine, LOSS_COMPUTED);
-	} else if (code == DW_OP_plus || code == DW_OP_minus) {
+	bool is_mask = code == DW_OP_and && (number & (number + 1)) == 0;
+	bool is_known = is_number(&right);
+	if (code == DW_OP_plus || code == DW_OP_minus)
 		term_add(&left->term, code == DW_OP_plus ? number : -number);
-	} else if (is_number(left)) {
-		if (!fold(code, &left->term.offsets[0], number))
-			lose(machine, LOSS_COMPUTED);
-	} else if (code == DW_OP_and && (number & (number + 1)) == 0) {
-		int bits = __builtin_popcountll(number);
-		left->true_bits = bits < left->true_bits ? (uint8_t)bits : left->true_bits;
-	} else {
+	else if (is_number(left))
+		is_known &= fold(code, &left->term.offsets[0], number);
+	else if (is_mask && __builtin_popcountll(number) < left->true_bits)
+		left->true_bits = (uint8_t)__builtin_popcountll(number);
+	else
+		is_known &= is_mask;
+	if (!is_known)
 		lose(machine, LOSS_COMPUTED);
-	}
 }
 
 struct location location_in_value(struct term value, bool big_endian, struct part part)

@@ -74,24 +74,38 @@ static struct instruction instruction_at(const struct frame *frame, struct decod
 	return decoder_read(decoder, image_bytes_at(frame->image, address), address);
 }
 
-bool frame_jumps_into(const struct frame *frame, struct range range)
+/* Whether an instruction can leave `range` early, or come back to it from later code. */
+static bool disturbs(const struct frame *frame, struct instruction instruction, struct range range)
+{
+	bool is_before =
+		instruction.address >= frame->entry && instruction.address < range.high - 1;
+	if (instruction.flow == FLOW_RETURN || instruction.flow == FLOW_INDIRECT_JUMP)
+		return is_before;
+	/* In a module, a jump that awaits its relocation leads to its own end. */
+	uint64_t target = instruction.target;
+	if (!instruction.has_target || instruction.flow == FLOW_CALL ||
+	    target == instruction.address + instruction.size)
+		return false;
+	return is_before ? target < frame->entry || target >= range.high
+			 : target >= range.low && target < range.high;
+}
+
+bool frame_passes_once(const struct frame *frame, uint64_t address)
 {
 	AUTO_DECODER struct decoder *decoder = open_decoder(frame);
+	struct range after_entry = {local_entry(frame) + 1, address + 1};
 	struct range_span code = function_ranges(frame->tree, frame->outer);
 	for (size_t i = 0; decoder && i < code.count; i++) {
 		for (uint64_t at = code.items[i].low; at < code.items[i].high;) {
 			struct instruction next = instruction_at(frame, decoder, at);
 			if (next.size == 0)
 				break;
-			/* In a module, a jump that awaits its relocation leads to its own end. */
+			if (disturbs(frame, next, after_entry))
+				return false;
 			at += next.size;
-			if (next.has_target && next.flow != FLOW_CALL && next.target != at &&
-			    next.target >= range.low && next.target < range.high &&
-			    (next.address >= range.low || i > 0))
-				return true;
 		}
 	}
-	return false;
+	return true;
 }
 
 /* A kernel function that starts with a call calls __fentry__, which keeps every argument. */
@@ -129,7 +143,7 @@ bool frame_is_at_entry(const struct frame *frame)
 		has_called |= next.flow == FLOW_CALL;
 		at += next.size;
 	}
-	return !frame_jumps_into(frame, (struct range){start + 1, frame->address + 1});
+	return frame_passes_once(frame, frame->address);
 }
 
 struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *address)

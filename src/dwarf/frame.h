@@ -21,6 +21,7 @@ struct frame {
 	uint64_t address;
 	uint16_t view;
 	bool is_inline_entry;
+	bool is_early; /* The instruction here comes before `function`, and may set its values. */
 };
 
 /* Fails with REFUSED for a machine that has no descriptor. */
@@ -32,8 +33,8 @@ MUST_USE struct dwfind_error *frame_init(const struct function_tree *tree,
 bool frame_is_at_entry(const struct frame *frame);
 /* The address at which the line table ends the prologue, or the entry where it does not tell. */
 MUST_USE struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *address);
-/* Whether a jump in the function leads to an address in `range`. False where none is decoded. */
-bool frame_jumps_into(const struct frame *frame, struct range range);
+/* Whether each call reaches `address` just once, as far as the function's code can be decoded. */
+bool frame_passes_once(const struct frame *frame, uint64_t address);
 /* False also where the compiler does not say. */
 bool frame_is_known_optimised(const struct frame *frame);
 

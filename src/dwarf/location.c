@@ -187,8 +187,10 @@ static void fill_gap_at_entry(const struct frame *frame, const struct variable *
 	if (location->loss != LOSS_NOT_HERE || !variable->is_parameter || !frame_is_at_entry(frame))
 		return;
 	int reg = frame_argument_register(frame, &variable->holder);
-	if (reg != NO_REGISTER)
-		*location = in_register(frame, reg, part);
+	if (reg == NO_REGISTER)
+		return;
+	*location = in_register(frame, reg, part);
+	location->fills_gap = true;
 }
 
 /* One expression claims the whole function, but a stack slot is void until the prologue ends. */
@@ -252,6 +254,10 @@ struct dwfind_error *variable_locate(const struct frame *frame, const struct var
 	}
 	if (location->loss == LOSS_NOT_HERE)
 		location->loss = LOSS_OPTIMISED_OUT;
+	/* One expression speaks only for the function's own code. */
+	if (frame->is_early && location->kind != LOCATION_LOST &&
+	    location->term.base == TERM_REGISTER)
+		*location = location_lost(LOSS_NOT_HERE);
 	return correct_for_prologue(frame, variable, part, location);
 }
 

@@ -54,6 +54,7 @@ struct location {
 	/* Where the part starts: from the address in memory order, or from the value's low bit. */
 	uint64_t bit_offset;
 	Dwarf_Die pointee;
+	bool fills_gap; /* The debuginfo has nothing here, but the calling convention tells. */
 };
 
 /* Some of the bits of a variable. The offset is in memory order. */

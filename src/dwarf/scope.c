@@ -86,6 +86,7 @@ static bool has_ranges(Dwarf_Die *block)
 	return dwarf_hasattr(block, DW_AT_ranges) || dwarf_hasattr(block, DW_AT_low_pc);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
 static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *parent,
 				       struct variable place)
 {
@@ -177,6 +178,7 @@ struct top_level_walk {
 	struct map imported;
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
 static struct dwfind_error *walk_top_level(struct top_level_walk *walk, Dwarf_Die *parent,
 					   unsigned depth)
 {

@@ -257,6 +257,7 @@ static bool lends_members(Dwarf_Die *die)
 }
 
 /* A record's own members hide those that it takes from others. */
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_LINK_CHAIN bounds it. */
 static struct dwfind_error *search_record(struct member_search *search, struct type record,
 					  unsigned depth, struct member *found)
 {

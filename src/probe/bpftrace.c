@@ -5,7 +5,20 @@
 
 #include <elf.h>
 #include <inttypes.h>
-#include <stdio.h>
+
+/* Of BPF's 512 bytes of stack, what one printf may take for its values. */
+enum {
+	PRINTF_BUDGET = 160,
+	STRING_COST = 64,
+	NUMBER_COST = 16,
+};
+
+/* A printf under construction. One for a hit keeps the lines of several CPUs apart. */
+struct printout {
+	struct text format;
+	struct text values;
+	size_t cost;
+};
 
 struct writer {
 	struct image *image;
@@ -112,6 +125,11 @@ static void write_offset(const struct writer *writer, int64_t offset)
 			    offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
 }
 
+static void open_address(const struct writer *writer, bool is_user)
+{
+	text_append(writer->text, is_user || writer->definition->is_uprobe ? "uptr(" : "kptr(");
+}
+
 static void write_base(const struct writer *writer, const struct fetch *fetch)
 {
 	struct text *text = writer->text;
@@ -126,7 +144,8 @@ static void write_base(const struct writer *writer, const struct fetch *fetch)
 		write_stack_pointer(writer);
 		break;
 	case FETCH_STACK_SLOT:
-		text_printf(text, "*(uint%u *)(", 8U * writer->arch->address_size);
+		text_printf(text, "*(uint%u *)", 8U * writer->arch->address_size);
+		open_address(writer, false);
 		write_stack_pointer(writer);
 		text_printf(text, " + %" PRIu64 ")", fetch->number * writer->arch->address_size);
 		break;
@@ -142,24 +161,22 @@ static void write_base(const struct writer *writer, const struct fetch *fetch)
 	}
 }
 
-static void open_address(const struct writer *writer, bool is_user)
+/* The address that the last load reads, `extra` bytes on. */
+static void write_address(const struct writer *writer, const struct fetch *fetch, uint64_t extra,
+			  bool is_user)
 {
-	text_append(writer->text, is_user || writer->definition->is_uprobe ? "uptr(" : "kptr(");
-}
-
-/* The address that load number `load` reads, `extra` bytes on. */
-static void write_address(const struct writer *writer, const struct fetch *fetch, size_t load,
-			  int64_t extra, bool is_user)
-{
-	open_address(writer, is_user || fetch->loads[load].is_user);
-	if (load == 0) {
-		write_base(writer, fetch);
-	} else {
+	size_t last = fetch->load_count - 1;
+	open_address(writer, is_user || fetch->loads[last].is_user);
+	for (size_t load = last; load-- > 0;) {
 		text_printf(writer->text, "*(uint%u *)", 8U * writer->arch->address_size);
-		write_address(writer, fetch, load - 1, 0, false);
+		open_address(writer, fetch->loads[load].is_user);
 	}
-	write_offset(writer, (int64_t)((uint64_t)fetch->loads[load].offset + (uint64_t)extra));
-	text_append(writer->text, ")");
+	write_base(writer, fetch);
+	for (size_t load = 0; load <= last; load++) {
+		uint64_t offset = (uint64_t)fetch->loads[load].offset + (load == last ? extra : 0);
+		write_offset(writer, (int64_t)offset);
+		text_append(writer->text, ")");
+	}
 }
 
 static void write_number(const struct writer *writer, const struct fetch *fetch,
@@ -173,7 +190,7 @@ static void write_number(const struct writer *writer, const struct fetch *fetch,
 		text_append(writer->text, ")");
 	} else {
 		text_printf(writer->text, "*(%sint%u *)", sign, bits);
-		write_address(writer, fetch, fetch->load_count - 1, element * bits / 8, false);
+		write_address(writer, fetch, element * bits / 8, false);
 	}
 }
 
@@ -187,7 +204,7 @@ static void write_string(const struct writer *writer, const struct fetch *fetch,
 		write_number(writer, fetch, (struct fetch_type){0}, element);
 		text_append(writer->text, ")");
 	} else {
-		write_address(writer, fetch, fetch->load_count - 1, 0, is_user);
+		write_address(writer, fetch, 0, is_user);
 	}
 	text_append(writer->text, ")");
 }
@@ -208,12 +225,10 @@ static void write_element(const struct writer *writer, const struct fetch *fetch
 		text_printf(text, ") >> %u) & 0x%" PRIx64, type.shift,
 			    UINT64_MAX >> (64 - type.width));
 	} else {
-		bool is_symbol = type.format >= FORMAT_SYMBOL;
-		text_append(text, !is_symbol			  ? "("
-				  : writer->definition->is_uprobe ? "usym("
-								  : "ksym(");
+		if (type.format >= FORMAT_SYMBOL)
+			text_append(text, writer->definition->is_uprobe ? "usym(" : "ksym(");
 		write_number(writer, fetch, type, element);
-		text_append(text, ")");
+		text_append(text, type.format >= FORMAT_SYMBOL ? ")" : "");
 	}
 }
 
@@ -228,15 +243,37 @@ static const char *conversion_for(const struct fetch *fetch, struct fetch_type t
 	return type.format == FORMAT_HEX || type.format == FORMAT_DEFAULT ? "0x%lx" : "%lu";
 }
 
-/* One printf for each value, since bpftrace bounds the arguments of one, and its stack. */
-static struct dwfind_error *write_argument(const struct writer *writer,
-					   const struct dwfind_argument *argument, const char *name,
-					   bool is_operand)
+static void end_printf(const struct writer *writer, struct printout *printout)
+{
+	text_printf(writer->text, "\tprintf(\"%s\"%s);\n", text_string(&printout->format),
+		    text_string(&printout->values));
+	writer->text->failed |= printout->format.failed || printout->values.failed;
+	printout->format.bytes.count = printout->values.bytes.count = printout->cost = 0;
+}
+
+static void print_element(const struct writer *writer, const struct fetch *fetch,
+			  struct fetch_type type, unsigned element, struct printout *printout)
+{
+	const char *conversion = conversion_for(fetch, type);
+	size_t cost = strstr(conversion, "%s") ? STRING_COST : NUMBER_COST;
+	if (printout->cost + cost > PRINTF_BUDGET)
+		end_printf(writer, printout);
+	printout->cost += cost;
+	text_append(&printout->format, conversion);
+	struct writer values = *writer;
+	values.text = &printout->values;
+	text_append(values.text, ",\n\t\t");
+	write_element(&values, fetch, type, element);
+}
+
+static struct dwfind_error *print_argument(const struct writer *writer,
+					   const struct dwfind_argument *argument, bool is_operand,
+					   struct printout *printout)
 {
 	struct fetch fetch;
 	struct fetch_type type = {0};
 	if (argument->missing && !is_operand) {
-		text_printf(writer->text, "\tprintf(\" %s=?\");\n", name);
+		text_append(&printout->format, "?");
 		return NULL;
 	}
 	if (!fetch_parse(argument->fetch, &fetch) || fetch.base == FETCH_FILE_OFFSET ||
@@ -245,20 +282,23 @@ static struct dwfind_error *write_argument(const struct writer *writer,
 				 argument->fetch);
 	/* One clause covers all the places of a marker, so bpftrace has to find the operands. */
 	if (is_operand)
-		fetch = (struct fetch){.base = FETCH_ARGUMENT,
-				       .number = strtoull(name + strlen("arg"), NULL, 10)};
-	for (unsigned element = 0; element == 0 || element < type.count; element++) {
-		text_append(writer->text, "\tprintf(\"");
-		if (element == 0)
-			text_printf(writer->text, " %s=%s", name, type.count ? "{" : "");
-		text_printf(writer->text, "%s%s\", ", conversion_for(&fetch, type),
-			    !type.count		       ? ""
-			    : element + 1 < type.count ? ","
-						       : "}");
-		write_element(writer, &fetch, type, element);
-		text_append(writer->text, ");\n");
+		fetch = (struct fetch){
+			.base = FETCH_ARGUMENT,
+			.number = strtoull(argument->expression + strlen("arg"), NULL, 10)};
+	if (!type.count)
+		print_element(writer, &fetch, type, 0, printout);
+	for (unsigned element = 0; element < type.count; element++) {
+		text_append(&printout->format, element ? "," : "{");
+		print_element(writer, &fetch, type, element, printout);
 	}
+	text_append(&printout->format, type.count ? "}" : "");
 	return NULL;
+}
+
+static void printout_release(struct printout *printout)
+{
+	text_release(&printout->format);
+	text_release(&printout->values);
 }
 
 static struct dwfind_error *write_clause(const struct writer *writer)
@@ -267,19 +307,25 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 	TRY(has_one_bearer(writer, &is_nameable));
 	TRY(writer->definition->is_uprobe ? write_uprobe(writer, is_nameable)
 					  : write_kprobe(writer, is_nameable));
-	text_printf(writer->text, "\n{\n\tprintf(\"%s:\");\n", writer->definition->event);
+	text_append(writer->text, "\n{\n");
+	CLEANUP(printout_release) struct printout printout = {0};
+	text_printf(&printout.format, "%s:", writer->definition->event);
 	const struct dwfind_argument *argument = writer->definition->arguments;
 	size_t position = 0;
 	VECTOR_FOREACH(column, &writer->event->columns) {
 		if (column->is_left_out)
 			continue;
-		char unnamed[sizeof("arg18446744073709551615")];
-		(void)snprintf(unnamed, sizeof(unnamed), "arg%zu", ++position);
-		TRY(write_argument(writer, argument, argument->name ? argument->name : unnamed,
-				   !column->model.request));
+		position++;
+		if (argument->name)
+			text_printf(&printout.format, " %s=", argument->name);
+		else
+			text_printf(&printout.format, " arg%zu=", position);
+		TRY(print_argument(writer, argument, !column->model.request, &printout));
 		argument = argument->next;
 	}
-	text_append(writer->text, "\tprintf(\"\\n\");\n}\n");
+	text_append(&printout.format, "\\n");
+	end_printf(writer, &printout);
+	text_append(writer->text, "}\n");
 	return NULL;
 }
 

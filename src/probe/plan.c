@@ -134,11 +134,36 @@ static size_t count_requests(const struct probe_request *request, enum request_k
 	return count;
 }
 
+static bool uses_numbered_argument(const struct probe_request *request)
+{
+	for (size_t i = 0; i < request->argument_count; i++) {
+		const struct argument_request *argument = &request->arguments[i];
+		struct fetch fetch;
+		if (argument->kind == REQUEST_RAW && fetch_parse(argument->expression, &fetch) &&
+		    fetch.base == FETCH_ARGUMENT)
+			return true;
+	}
+	return false;
+}
+
+/* An arm64 kernel's entries lie after padding, but %return and $argN work only at the symbol. */
+static struct dwfind_error *move_before_padding(struct plan *plan, struct site *site)
+{
+	const struct symbol *symbol = site->instance ? site->instance->symbol : NULL;
+	if (!site->is_entry || !symbol || symbol != site->symbol || symbol->local_entry ||
+	    site->address == symbol->address || image_kind(plan->set.image) == IMAGE_PROGRAM)
+		return NULL;
+	if (plan->request.point.kind != POINT_RETURN && !uses_numbered_argument(&plan->request))
+		return NULL;
+	return site_move(&plan->set, site, symbol->address);
+}
+
 static struct dwfind_error *plan_site(struct planner *planner, struct planned_site *planned)
 {
 	struct plan *plan = planner->plan;
 	const struct probe_request *request = &plan->request;
 	AUTO_SITE_SCOPE struct site_scope scope = {0};
+	TRY(move_before_padding(plan, planned->site));
 	/* A raw fetch means the registers as they are at the point. */
 	if (request->argument_count)
 		TRY(site_scope_open(&planner->source, &request->point, planned->site,

@@ -14,10 +14,8 @@ static const char *const loss_reasons[] = {
 	[LOSS_UNINITIALISED] = "the compiler marks it as not yet initialised here",
 	[LOSS_IN_PROLOGUE] = "its stack slot is not filled until after the prologue",
 	[LOSS_DAMAGED] = "its location in the debuginfo is damaged",
-	[LOSS_DROPPED] = "this clone of the function no longer receives it "
-			 "(DW_OP_GNU_parameter_ref); probe a caller",
-	[LOSS_ENTRY_VALUE] = "it is known only as an entry value: what a register held at the "
-			     "function's entry",
+	[LOSS_DROPPED] = "this clone of the function no longer receives it; probe a caller",
+	[LOSS_ENTRY_VALUE] = "it is known only as an entry value, which no register holds here",
 	[LOSS_COMPUTED] = "it is computed from other values, and tracefs cannot compute",
 	[LOSS_SPLIT] = "it is split over several registers or places",
 	[LOSS_THREAD_LOCAL] = "it is thread-local, and tracefs cannot find a thread's own copy",
@@ -184,7 +182,7 @@ struct dwfind_error *value_suggest_place(const struct site_scope *scope,
 {
 	struct suggestion suggestion = {.request = request, .site = *scope->site, .scope = *scope};
 	suggestion.scope.site = &suggestion.site;
-	suggestion.scope.frame.is_inline_entry = false;
+	suggestion.scope.frame.is_inline_entry = suggestion.scope.frame.is_early = false;
 	if (value->loss == LOSS_NONE ||
 	    !(suggestion.variable = scope_find(&scope->locals, request->variable)))
 		return NULL;

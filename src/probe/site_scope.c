@@ -16,7 +16,12 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 	const struct site *site = scope->site;
 	bool names_no_row = point->kind == POINT_ADDRESS || point->kind == POINT_MARKER ||
 			    (point->kind == POINT_OFFSET && !site->is_entry);
-	TRY(frame_init(site->tree, site->die, site->address, names_no_row ? LAST_VIEW : site->view,
+	/* The debuginfo of a function that starts with padding holds for the padding too. */
+	uint64_t address = site->address;
+	if (site->is_entry && site->instance && site->instance->kind == INSTANCE_COPY &&
+	    address < site->instance->entry)
+		address = site->instance->entry;
+	TRY(frame_init(site->tree, site->die, address, names_no_row ? LAST_VIEW : site->view,
 		       &scope->frame));
 	scope->frame.is_inline_entry = site->shown.kind == DWFIND_SITE_INLINE;
 	scope->has_frame = true;
@@ -55,8 +60,8 @@ static struct dwfind_error *move_past_prologue(const struct point *point, struct
 	if (!looks_unoptimised(scope))
 		return NULL;
 	TRY(frame_body_start(frame, &body));
-	/* At the head of a loop, the probe would fire for each round. */
-	if (body <= site->address || frame_jumps_into(frame, (struct range){body, body + 1}))
+	/* The body may start with a loop, and an early return may skip the prologue. */
+	if (body <= site->address || !frame_passes_once(frame, body))
 		return NULL;
 
 	struct site_set *set = scope->source->set;

@@ -1,5 +1,6 @@
 /* Lists the variables at each site, as a definition would fetch them. */
 #include "base/filter.h"
+#include "base/options.h"
 #include "probe/globals.h"
 
 #include <dwfind/variables.h>
@@ -50,7 +51,7 @@ static struct dwfind_error *is_fetchable_from(const struct site_scope *origin,
 	struct value value;
 	scope.frame.address = address;
 	scope.frame.view = LAST_VIEW;
-	scope.frame.is_inline_entry = false;
+	scope.frame.is_inline_entry = scope.frame.is_early = false;
 	TRY(judge(&scope, variable, &value));
 	*result = !value.missing;
 	return NULL;
@@ -209,10 +210,9 @@ struct dwfind_error *dwfind_list_variables(struct dwfind_target *target, const c
 {
 	struct listing *listing = calloc(1, sizeof(*listing));
 	TRY_ALLOC(listing);
-	if (options)
-		memcpy(&listing->options, options,
-		       options->size < sizeof(*options) ? options->size : sizeof(*options));
-	struct dwfind_error *error = fill_listing(target, point, listing);
+	struct dwfind_error *error = OPTIONS_READ(&listing->options, options);
+	if (!error)
+		error = fill_listing(target, point, listing);
 	if (error)
 		dwfind_scopes_free(&listing->shown);
 	else

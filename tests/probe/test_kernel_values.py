@@ -47,3 +47,7 @@ def test_all_sites_of_an_event_agree(dwfind):
 def test_arm64(dwfind):
     result = dwfind("-k", corpus("arm64-vmlinux"), "-D", "vfs_read file count")
     assert re.fullmatch(r"p:probe/vfs_read vfs_read\+\d+ file=%x0:x64 count=%x2:x64\n", result.out)
+    result = dwfind("-k", corpus("arm64-vmlinux"), "-D", "vfs_read $arg1 count")
+    assert result.lines == ["p:probe/vfs_read vfs_read+0 $arg1 count=%x2:x64"]
+    result = dwfind("-k", corpus("arm64-vmlinux"), "-D", "vfs_read%return $retval")
+    assert result.lines == ["r:probe/vfs_read__return vfs_read+0 $retval"]

@@ -187,7 +187,9 @@ def test_names_from_the_input_add_nothing(dwfind, program, tmp_path):
         dwfind(hostile, "-D", "sc* $params").out,
     )
     script = dwfind(hostile, "--format=bpftrace", "-D", "sc* $params").lines
-    assert re.fullmatch(r'uprobe:"[^"]+":0x\w+', script[0]) and script[1::7] == ["{", "}"]
+    assert re.fullmatch(r'uprobe:"[^"]+":0x\w+', script[0]) and script[2] == (
+        '\tprintf("sc: tiny=%d small=0x%lx a_1_s=%d big=%ld\\n",'
+    )
 
 
 def test_site_options_apply(dwfind, build):

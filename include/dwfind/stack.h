@@ -14,6 +14,10 @@ struct dwfind_stack_options {
 	const char *kernel; /* The vmlinux for a recording's kernel frames. May be NULL. */
 };
 
+/* clang-format off */
+#define DWFIND_STACK_OPTIONS {sizeof(struct dwfind_stack_options), NULL, NULL}
+/* clang-format on */
+
 /* A sample of a recording, or a thread of a core. */
 struct dwfind_sample {
 	const struct dwfind_stack *stack;

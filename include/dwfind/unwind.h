@@ -101,7 +101,7 @@ struct dwfind_thread_state {
 /*
  * The machine is that of the mapped files. The stack lasts until the next call, and each `code` in
  * it as long as the unwinder. A short stack is no failure: see its `end`. Fails with MISSING_FILE
- * where no mapped file can be opened, and with USAGE for a state that is too small or has no
+ * where no mapped file can be opened, and with USAGE for a state that has no size or no
  * reader.
  */
 DWFIND_API struct dwfind_error *dwfind_unwind(struct dwfind_unwinder *unwinder,

@@ -187,7 +187,10 @@ static void print_frame_json(const struct dwfind_frame *frame, const struct dwfi
 	record_string(record, "method", dwfind_frame_method_name(frame->method));
 	record_string(record, "module", code->module);
 	record_string(record, "symbol", code->symbol);
-	record_hex_if(record, "offset", code->symbol != NULL, code->offset);
+	if (code->symbol)
+		record_number(record, "offset", (int64_t)code->offset);
+	else
+		record_null(record, "offset");
 	record_bool(record, "kernel", frame->is_kernel);
 	record_bool(record, "trampoline", frame->is_signal_trampoline);
 	record_string(record, "gap",

@@ -1,4 +1,5 @@
 /* Tells a core from a recording, and hands out its stacks. */
+#include "base/options.h"
 #include "stack/sources.h"
 #include "stack/summary.h"
 
@@ -77,12 +78,12 @@ static struct dwfind_error *start(struct dwfind_stack_reader *reader, const char
 				  const struct dwfind_stack_options *options)
 {
 	struct modules *modules = &reader->trace.places.modules;
-	if (options && options->size < sizeof(*options))
-		return error_new(DWFIND_ERROR_USAGE, "the stack options lack their size");
-	if (options && options->program)
-		TRY(dwfind_target_open(modules->context, options->program, &modules->program));
-	if (options && options->kernel)
-		TRY(dwfind_target_open_kernel(modules->context, options->kernel, &modules->kernel));
+	struct dwfind_stack_options known;
+	TRY(OPTIONS_READ(&known, options));
+	if (known.program)
+		TRY(dwfind_target_open(modules->context, known.program, &modules->program));
+	if (known.kernel)
+		TRY(dwfind_target_open_kernel(modules->context, known.kernel, &modules->kernel));
 	TRY_ALLOC(reader->input.name = arena_strdup(&modules->arena, name));
 	return error_prefix(open_input(reader), "%s", name);
 }

@@ -1,4 +1,5 @@
 /* The stepper, for a caller that brings its own registers and memory. */
+#include "base/options.h"
 #include "stack/walk.h"
 
 struct dwfind_unwinder {
@@ -39,23 +40,24 @@ struct dwfind_error *dwfind_unwind(struct dwfind_unwinder *unwinder,
 				   const struct dwfind_thread_state *state,
 				   const struct dwfind_stack **stack)
 {
-	if (state->size < sizeof(*state) || !state->read_memory)
-		return error_new(DWFIND_ERROR_USAGE,
-				 "a thread's state needs its size and a memory reader");
+	struct dwfind_thread_state known;
+	TRY(OPTIONS_READ(&known, state));
+	if (!known.read_memory)
+		return error_new(DWFIND_ERROR_USAGE, "a thread's state needs a memory reader");
 	struct registers registers = {0};
-	TRY(space_arch(&unwinder->trace.places.modules, &unwinder->space, state->pc,
+	TRY(space_arch(&unwinder->trace.places.modules, &unwinder->space, known.pc,
 		       &registers.arch));
 	if (!registers.arch)
 		return error_new(DWFIND_ERROR_MISSING_FILE,
 				 "no mapped file can be opened, so the machine is unknown");
-	for (size_t i = 0; i < state->register_count; i++)
-		registers_set(&registers, state->register_numbers[i], state->register_values[i]);
-	registers_set(&registers, LAYOUT_PC, state->pc);
+	for (size_t i = 0; i < known.register_count; i++)
+		registers_set(&registers, known.register_numbers[i], known.register_values[i]);
+	registers_set(&registers, LAYOUT_PC, known.pc);
 
 	struct thread thread = {
 		.space = &unwinder->space,
 		.registers = &registers,
-		.memory = {state->read_memory, state->data},
+		.memory = {known.read_memory, known.data},
 	};
 	unwinder->trace.frames.count = 0;
 	*stack = &unwinder->trace.stack;

@@ -178,11 +178,12 @@ def test_file_that_was_replaced_is_found_in_the_build_id_cache(dwfind, build, sp
 
 
 @pytest.mark.corpus
-def test_python_agrees_with_perf(dwfind, tmp_path):
+def test_python_agrees_with_perf(dwfind, tmp_path, monkeypatch):
     python = corpus("python")
     work = "import json; [json.loads(json.dumps(list(range(999)))) for _ in range(500)]"
-    command = ("env", "PYTHONHOME=/usr", python, "-c", work)
-    data = record(tmp_path, *command, options=("--call-graph", "dwarf"))
+    # Not through env: after an exec, perf may fail to walk out of libc.
+    monkeypatch.setenv("PYTHONHOME", "/usr")
+    data = record(tmp_path, python, "-c", work, options=("--call-graph", "dwarf"))
     samples = perf_script(data, "tid,ip,sym,dso", "--no-inline").out.strip().split("\n\n")
     records = dwfind("--stack", data, "--json").records
     assert len(records) == len(samples) > 100

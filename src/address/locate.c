@@ -51,31 +51,16 @@ static struct dwfind_error *open_units(struct locator *locator)
 	return NULL;
 }
 
-/* Either takes some milliseconds in a kernel. A failure is remembered, and met again later. */
-static struct dwfind_error *read_ahead(void *image, size_t index)
-{
-	const struct symbols *symbols;
-	struct debuginfo *info;
-	dwfind_error_free(index == 0 ? image_debuginfo(image, &info)
-				     : image_symbols(image, &symbols));
-	return NULL;
-}
-
 static struct dwfind_error *create_locator(struct image *image, void **value)
 {
-	/* Inflating comes first, since inside the loop it would have only one thread. */
-	const struct debug_file *file;
-	dwfind_error_free(image_debug_file(image, DEBUG_FUNCTIONS, &file));
-	TRY(parallel_for(image_context(image)->jobs, 2, read_ahead, image));
-
 	struct locator *locator;
 	TRY_ALLOC(locator = malloc(sizeof(*locator)));
 	*locator = (struct locator){.image = image, .lock = PTHREAD_MUTEX_INITIALIZER};
 
+	locator->problem = open_units(locator);
 	const struct symbols *symbols;
 	AUTO_ERROR struct dwfind_error *no_symbols = image_symbols(image, &symbols);
 	locator->symbols = no_symbols ? NULL : symbols;
-	locator->problem = open_units(locator);
 	if (!locator->problem)
 		locator->problem = TAKE(no_symbols);
 	if (locator->problem && dwfind_error_code(locator->problem) == DWFIND_ERROR_NO_MEMORY) {

@@ -50,6 +50,27 @@ MUST_USE PRINTF_LIKE(2, 3) struct dwfind_error *error_add_line(struct dwfind_err
 							       const char *format, ...);
 MUST_USE NEVER_NULL struct dwfind_error *error_copy(const struct dwfind_error *error);
 
+/* Clang 14's analyser ignores returns_nonnull, and would take failed calls for good ones. */
+#if defined(__clang_analyzer__) && !defined(DEFINING_ERRORS)
+static inline struct dwfind_error *assume_error(struct dwfind_error *error)
+{
+	if (!error)
+		__builtin_unreachable();
+	return error;
+}
+
+#define error_no_memory() assume_error(error_no_memory())
+#define error_new(...) assume_error(error_new(__VA_ARGS__))
+#define error_copy(error) assume_error(error_copy(error))
+#define KEEPING_ERROR(function, cause, ...)                                                        \
+	({                                                                                         \
+		struct dwfind_error *cause_ = (cause);                                             \
+		cause_ ? assume_error(function(cause_, __VA_ARGS__)) : NULL;                       \
+	})
+#define error_prefix(...) KEEPING_ERROR(error_prefix, __VA_ARGS__)
+#define error_add_line(...) KEEPING_ERROR(error_add_line, __VA_ARGS__)
+#endif
+
 void error_release(struct dwfind_error **error);
 void free_pointee(void *pointer_to_pointer);
 

@@ -119,6 +119,22 @@ static enum exit_status report_unanswered(const struct dwfind_address *address, 
 			      dwfind_error_message(address->error));
 }
 
+/* Answers were made in address order, so in the order given they lie all over memory. */
+static void prefetch_ahead(const struct dwfind_addresses *addresses, size_t next)
+{
+	const size_t distance = 4;
+	if (next + 2 * distance >= addresses->count)
+		return;
+	const struct dwfind_address *far = addresses->items[next + 2 * distance];
+	__builtin_prefetch(far->frames);
+	__builtin_prefetch(far->symbol);
+	for (const struct dwfind_source_frame *frame = addresses->items[next + distance]->frames;
+	     frame; frame = frame->next) {
+		__builtin_prefetch(frame->function);
+		__builtin_prefetch(frame->file);
+	}
+}
+
 enum exit_status answer_addresses(const struct command *command, struct dwfind_target *target,
 				  const struct dwfind_address_options *options,
 				  struct words queries, bool are_from_input)
@@ -130,6 +146,7 @@ enum exit_status answer_addresses(const struct command *command, struct dwfind_t
 		return report_error(error);
 	enum exit_status status = EXIT_ANSWERED;
 	for (size_t i = 0; i < addresses->count; i++) {
+		prefetch_ahead(addresses, i);
 		print_answer(command, addresses->items[i], are_from_input);
 		status = worse_status(status,
 				      report_unanswered(addresses->items[i], are_from_input));

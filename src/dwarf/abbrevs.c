@@ -119,6 +119,20 @@ static struct dwfind_error *index_up_to(struct abbrev_table *table, uint64_t cod
 	return NULL;
 }
 
+static struct attribute_spec compile_spec(const struct abbrev_table *table, uint64_t attribute,
+					  uint16_t form, struct cursor *cursor)
+{
+	struct attribute_spec spec = {
+		.constant = form == DW_FORM_implicit_const ? cursor_sleb(cursor)
+							   : form == DW_FORM_flag_present,
+		.form = form,
+		.size = form_size(&table->header, form),
+		.slot = (uint8_t)slot_of(attribute),
+	};
+	spec.mask = spec.size < sizeof(spec.mask) ? (UINT64_C(1) << 8 * spec.size) - 1 : UINT64_MAX;
+	return spec;
+}
+
 struct dwfind_error *abbrev_compile(struct abbrev_table *table, uint64_t code,
 				    const struct abbrev **abbrev)
 {
@@ -145,16 +159,14 @@ struct dwfind_error *abbrev_compile(struct abbrev_table *table, uint64_t code,
 			break;
 		if (form > UINT16_MAX || compiled.spec_count == MAX_ATTRIBUTES)
 			return NULL;
-		struct attribute_spec spec = {
-			.constant = form == DW_FORM_implicit_const ? cursor_sleb(&cursor) : 1,
-			.form = (uint16_t)form,
-			.size = form_size(&table->header, form),
-			.slot = (uint8_t)slot_of(attribute),
-		};
+		struct attribute_spec spec =
+			compile_spec(table, attribute, (uint16_t)form, &cursor);
 		TRY(VECTOR_PUSH(&table->specs, spec));
 		compiled.slots |= UINT64_C(1) << spec.slot;
 		compiled.size += spec.size;
 		compiled.has_fixed_size &= spec.size != VARIABLE_SIZE;
+		if (spec.slot == SLOT_SIBLING && form == DW_FORM_ref4 && compiled.has_fixed_size)
+			compiled.sibling_end = (uint16_t)compiled.size;
 	}
 	*stored = compiled;
 	*abbrev = stored;

@@ -42,7 +42,8 @@ enum slot {
 };
 
 struct attribute_spec {
-	int64_t constant; /* The value of a form that takes no room. */
+	int64_t constant; /* The value of a form that takes no room; else 0. */
+	uint64_t mask;	  /* Keeps its own bytes, of 8 that are read. */
 	uint16_t form;
 	uint8_t size;
 	uint8_t slot;
@@ -55,6 +56,7 @@ struct abbrev {
 	uint64_t slots; /* A bit for each slot that it has. */
 	uint32_t size;	/* Of all its attributes, where `has_fixed_size`. */
 	uint16_t tag;
+	uint16_t sibling_end; /* Where its DW_FORM_ref4 sibling ends, if that is known; else 0. */
 	bool has_children;
 	bool has_fixed_size;
 };
@@ -92,10 +94,32 @@ MUST_USE static inline struct dwfind_error *abbrev_find(struct abbrev_table *tab
 	return NULL;
 }
 
+/* Most DIEs can be read with no branch on their forms, which the processor would often mispredict.
+ */
+static inline void die_read_fixed(struct cursor *cursor, const struct abbrev_table *table,
+				  const struct abbrev *abbrev, struct die_values *values)
+{
+	const uint8_t *at = cursor->at;
+	for (uint32_t i = 0; i < abbrev->spec_count; i++) {
+		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
+		uint64_t word;
+		memcpy(&word, at, sizeof(word));
+		values->of[spec->slot] = (struct value){
+			spec->form, (le64toh(word) & spec->mask) | (uint64_t)spec->constant, at};
+		at += spec->size;
+	}
+	cursor->at = at;
+}
+
 static inline void die_read(struct cursor *cursor, const struct abbrev_table *table,
 			    const struct abbrev *abbrev, struct die_values *values)
 {
 	values->slots = abbrev->slots;
+	if (abbrev->has_fixed_size && !cursor->big_endian &&
+	    cursor_left(cursor) >= abbrev->size + sizeof(uint64_t)) {
+		die_read_fixed(cursor, table, abbrev, values);
+		return;
+	}
 	for (uint32_t i = 0; i < abbrev->spec_count; i++) {
 		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
 		if (spec->size == 0)

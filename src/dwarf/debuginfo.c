@@ -1,4 +1,5 @@
 #include "dwarf/state.h"
+#include "target/symbols.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -61,9 +62,16 @@ bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit)
 	return true;
 }
 
-static struct dwfind_error *touch_chunk(void *data, size_t index)
+static struct dwfind_error *warm_up_step(void *data, size_t index)
 {
-	const struct bytes *section = data;
+	const struct debuginfo *info = data;
+	if (index-- == 0) {
+		const struct symbols *symbols;
+		/* A failure is remembered, and met again by whoever needs them. */
+		dwfind_error_free(image_symbols(info->image, &symbols));
+		return NULL;
+	}
+	const struct bytes *section = &info->sections[false].info;
 	const volatile uint8_t *bytes = section->data;
 	for (size_t at = index * TOUCH_CHUNK; at < section->size && at < (index + 1) * TOUCH_CHUNK;
 	     at += FAULT_AROUND)
@@ -71,17 +79,22 @@ static struct dwfind_error *touch_chunk(void *data, size_t index)
 	return NULL;
 }
 
-/* Going from header to header would take nearly all the section's page faults on one core. */
-static struct dwfind_error *map_in_parallel(const struct debuginfo *info, struct bytes section)
+/*
+ * Going from header to header would take nearly all of a big section's page faults on one core.
+ * All cores take them instead, while one reads the symbols, which every query needs too.
+ */
+static struct dwfind_error *warm_up(struct debuginfo *info)
 {
-	return parallel_for(image_context(info->image)->jobs, section.size / TOUCH_CHUNK,
-			    touch_chunk, &section);
+	size_t chunks = info->sections[false].info.size / TOUCH_CHUNK;
+	return chunks > 0 ? parallel_for(image_context(info->image)->jobs, chunks + 1, warm_up_step,
+					 info)
+			  : NULL;
 }
 
 static struct dwfind_error *list_units(struct debuginfo *info, bool in_alt)
 {
 	struct bytes section = info->sections[in_alt].info;
-	TRY(map_in_parallel(info, section));
+
 	for (size_t offset = 0; offset < section.size;) {
 		struct unit unit = {.info = info, .offset = offset, .in_alt = in_alt};
 		struct bytes rest = {section.data + offset, section.size - offset};
@@ -123,10 +136,13 @@ static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
 	info->sections[false] = dwarf_sections_of(info->file->elf);
 	if (info->file->alt_elf)
 		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
+	TRY(warm_up(info));
 	TRY(list_units(info, false));
 	if (info->sections[false].info.size == 0)
-return error_new(DWFIND_ERROR_UNREADABLE, "%s: .debug_info is empty, or lies outside the file", info->file->path);
-info->main_unit_count = info->units.count;
+		return error_new(DWFIND_ERROR_UNREADABLE,
+				 "%s: .debug_info is empty, or lies outside the file",
+				 info->file->path);
+	info->main_unit_count = info->units.count;
 	TRY(list_units(info, true));
 	TRY_ALLOC(info->caches = calloc(info->units.count + 1, sizeof(*info->caches)));
 	VECTOR_FOREACH(unit, &info->units)

@@ -147,18 +147,20 @@ static void note_parameter(struct pass *pass, const struct abbrev *abbrev,
 		function->has_unnamed_parameter = true;
 }
 
-/* Jumps over the children of the DIE just read, if it says where they end. */
-static bool skip_children(const struct pass *pass, struct cursor *cursor)
+/* Jumps over a DIE and its children, if it says in the usual way where they end. */
+static bool skip_subtree(const struct pass *pass, struct cursor *cursor,
+			 const struct abbrev *abbrev)
 {
-	if (!die_has(&pass->values, SLOT_SIBLING))
+	if (abbrev->sibling_end == 0)
 		return false;
-	const struct unit *header = &pass->root.view.header;
-	die_id sibling = value_reference(&pass->root.view, &pass->values.of[SLOT_SIBLING]);
-	const uint8_t *next = header->bytes.data + (uint32_t)sibling;
+	struct cursor link = *cursor;
+	cursor_take(&link, abbrev->sibling_end - sizeof(uint32_t));
+	uint32_t sibling = cursor_u32(&link);
+	struct bytes unit = pass->root.view.header.bytes;
 	/* The children end with a null entry. A link that misses it is not to be trusted. */
-	if (sibling >> 32 != header->index || next <= cursor->at || next[-1] != 0)
+	if (sibling >= unit.size || unit.data + sibling <= link.at || unit.data[sibling - 1] != 0)
 		return false;
-	cursor->at = next;
+	cursor->at = unit.data + sibling;
 	return true;
 }
 
@@ -196,19 +198,21 @@ static enum die_role role_of(const struct pass *pass, uint16_t tag)
 static struct dwfind_error *read_die(struct pass *pass, struct cursor *cursor, die_id id,
 				     const struct abbrev *abbrev)
 {
-	struct level level = pass->levels.items[pass->levels.count - 1];
+	const struct level *around = &pass->levels.items[pass->levels.count - 1];
 	enum die_role role = role_of(pass, abbrev->tag);
+	if (role == ROLE_BARREN && skip_subtree(pass, cursor, abbrev))
+		return NULL;
 	if (abbrev->tag == DW_TAG_formal_parameter)
-		note_parameter(pass, abbrev, &level);
+		note_parameter(pass, abbrev, around);
 	bool is_leaf = role != ROLE_FUNCTION && !abbrev->has_children;
 	if (is_leaf && abbrev->has_fixed_size)
 		cursor_take(cursor, abbrev->size);
 	else
 		die_read(cursor, pass->root.abbrevs, abbrev, &pass->values);
-	if (is_leaf || cursor->failed || (role == ROLE_BARREN && skip_children(pass, cursor)))
+	if (is_leaf || cursor->failed)
 		return NULL;
 
-	level.kind = LEVEL_OTHER;
+	struct level level = {LEVEL_OTHER, around->function, around->scope, 0};
 	if (role == ROLE_FUNCTION)
 		TRY(add_function(pass, id, abbrev->tag == DW_TAG_inlined_subroutine, &level));
 	else if (role == ROLE_SCOPE)

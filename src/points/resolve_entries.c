@@ -34,6 +34,7 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 				 .die = instance->die,
 				 .instance = instance,
 				 .is_entry = true,
+				 .is_early = entry->is_early,
 				 .chosen_by = entry->chosen_by,
 			 },
 			 &site));

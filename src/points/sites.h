@@ -19,6 +19,7 @@ struct site {
 	const struct instance *instance; /* NULL for a point that names no function. */
 	const struct marker *marker;	 /* NULL but for a marker. */
 	bool is_entry;			 /* Nothing of the function has run yet. */
+	bool is_early;			 /* As in struct entry. */
 	const char *chosen_by;		 /* In words, the evidence for this address. */
 };
 

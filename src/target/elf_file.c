@@ -1,12 +1,18 @@
 #include "target/elf_file.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "target/files.h"
 #include "target/inflate.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+
+enum {
+	FORGET_CHUNK = 32 << 20,
+};
 
 static struct dwfind_error *unreadable(const struct elf_file *file, const char *cause)
 {
@@ -177,6 +183,21 @@ struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 	TRY(read_headers(file));
 	*opened = TAKE(file);
 	return NULL;
+}
+
+static struct dwfind_error *forget_chunk(void *data, size_t index)
+{
+	const struct elf_file *file = data;
+	madvise((void *)(file->bytes.data + index * FORGET_CHUNK), FORGET_CHUNK, MADV_DONTNEED);
+	return NULL;
+}
+
+/* Unmapping the pages of a kernel's debuginfo on one core would take a fifth of a lookup. */
+void elf_file_forget_pages(struct elf_file *file, unsigned jobs)
+{
+	if (file && !file->buffer)
+		dwfind_error_free(
+			parallel_for(jobs, file->bytes.size / FORGET_CHUNK, forget_chunk, file));
 }
 
 void elf_file_release(struct elf_file **owner)

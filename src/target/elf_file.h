@@ -38,6 +38,8 @@ MUST_USE struct dwfind_error *elf_file_open(const char *path, struct elf_file **
 MUST_USE struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 					     struct elf_file **file);
 void elf_file_release(struct elf_file **owner);
+/* Drops a big mapped file's pages on several cores. It must not be read afterwards. */
+void elf_file_forget_pages(struct elf_file *file, unsigned jobs);
 
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
 struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type);

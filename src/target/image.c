@@ -149,6 +149,7 @@ void image_close(struct image *image)
 		return;
 	image_destroy_extras(image);
 	dwfind_error_free(image->missing);
+	elf_file_forget_pages(image->file, image->context->jobs);
 	elf_file_release(&image->file);
 	vector_release(&image->sections);
 	arena_release(&image->arena);

@@ -1,5 +1,6 @@
 #include "points/sites.h"
 
+#include "base/options.h"
 #include "base/text.h"
 #include "points/resolvers.h"
 
@@ -114,18 +115,17 @@ struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct po
 				   const struct dwfind_site_options *options, struct site_set *set)
 {
 	*set = (struct site_set){.image = target_image(target, 0)};
-	if (options && options->size < sizeof(*options))
-		return error_new(DWFIND_ERROR_USAGE,
-				 "the site options do not start with their size");
+	struct dwfind_site_options known;
+	TRY(OPTIONS_READ(&known, options));
 	TRY(resolve_point(target, point, set));
-	if (options && options->no_inlines)
+	if (known.no_inlines)
 		TRY(drop_inlined(set, point));
 	TRY(merge_by_address(set));
-	if (options && options->max_sites > 0 && set->sites.count > options->max_sites)
+	if (known.max_sites > 0 && set->sites.count > known.max_sites)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "'%s' has %zu sites, and --max-probes allows %zu\nRaise the "
 				 "limit, or narrow the point with @FILE or --no-inlines.",
-				 point->text, set->sites.count, options->max_sites);
+				 point->text, set->sites.count, known.max_sites);
 	return NULL;
 }
 

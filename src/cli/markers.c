@@ -16,7 +16,7 @@ static void print_marker_record(const struct dwfind_marker *marker)
 	record_hex_if(record, "file_offset", marker->has_file_offset, marker->file_offset);
 	record_hex_if(record, "semaphore_offset", marker->semaphore_offset != 0,
 		      marker->semaphore_offset);
-	record_string(record, "arguments", marker->arguments);
+	record_string(record, "operands", marker->arguments);
 	record_print(record);
 }
 

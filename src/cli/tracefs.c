@@ -18,10 +18,10 @@ static void print_event_record(const struct dwfind_event *event, const char *act
 	record_bool(record, "dry_run", tracefs_options.dry_run);
 	record_string(record, "group", event->group);
 	record_string(record, "event", event->name);
-	record_string(record, "type", event->is_uprobe ? "uprobe" : "kprobe");
+	record_string(record, "probe", event->is_uprobe ? "uprobe" : "kprobe");
 	record_bool(record, "return", event->is_return);
 	record_string(record, "place", event->place);
-	record_string(record, "arguments", event->arguments);
+	record_string(record, "argument_text", event->arguments);
 	record_string(record, "definition", event->line);
 	record_print(record);
 }
@@ -115,6 +115,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case 'f':
 		tracefs_options.force = true;
+		return 0;
+	case ARGP_KEY_END:
+		if (tracefs_options.force && ((struct command *)state->input)->run != run_add)
+			usage_error("-f goes with -a");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -1,5 +1,6 @@
 /* Adding events: all is planned first, and then written whole or not at all. */
 #include "base/map.h"
+#include "base/options.h"
 #include "probe/kernel_rules.h"
 #include "probe/kernel_tables.h"
 #include "probe/names.h"
@@ -191,8 +192,7 @@ struct dwfind_error *dwfind_add_events(struct dwfind_target *target, const char 
 				       struct dwfind_events **added)
 {
 	CLEANUP(addition_release) struct addition plan = {.target = target};
-	if (options)
-		plan.options = *options;
+	TRY(OPTIONS_READ(&plan.options, options));
 	TRY(event_list_new(&plan.list));
 	TRY(require_running_build(target));
 	TRY(reach_tracefs(&plan));

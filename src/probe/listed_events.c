@@ -1,5 +1,6 @@
 /* Listing and deleting the events that filters name. */
 #include "base/filter.h"
+#include "base/options.h"
 #include "probe/tracing.h"
 
 #include <string.h>
@@ -117,9 +118,11 @@ struct dwfind_error *dwfind_delete_events(const char *const *filters, size_t cou
 {
 	CLEANUP(selection_release) struct selection selection = {.texts = filters, .count = count};
 	AUTO_TRACING struct tracefs_instance *tracing = NULL;
+	struct dwfind_tracefs_options known;
+	TRY(OPTIONS_READ(&known, options));
 	TRY(select_events(&selection, &tracing));
 	TRY(check_deletable(tracing, &selection));
-	if (!options || !options->dry_run)
+	if (!known.dry_run)
 		TRY(delete_all(tracing, selection.list));
 	*deleted = event_list_publish(&selection.list);
 	return NULL;

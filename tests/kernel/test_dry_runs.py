@@ -41,6 +41,6 @@ def test_a_module_of_another_kernel_is_refused(dwfind):
     assert "wrong places" in dwfind("-n", "-m", module, "-a", "dummy_xmit", status=1).err
 
 
-@pytest.mark.parametrize("words", [("-d", "a &"), ("-l", "(a"), ("-d", "a", "b")])
+@pytest.mark.parametrize("words", [("-d", "a &"), ("-l", "(a"), ("-d", "a", "b"), ("-f", "-l")])
 def test_bad_usage(dwfind, words):
     assert dwfind("-n", *words, status=2).err.strip()

@@ -40,7 +40,7 @@ def test_real_markers_agree_with_readelf(dwfind, file):
         + (file_offset(file, int(semaphore, 16)) if int(semaphore, 16) else None,)
         for provider, name, at, semaphore, operands in NOTE.findall(run("readelf", "-n", file).out)
     ]
-    keys = ("provider", "name", "address", "file_offset", "arguments", "semaphore_offset")
+    keys = ("provider", "name", "address", "file_offset", "operands", "semaphore_offset")
     records = dwfind("--markers", file, "--json").records
     assert len(expected) >= 3
     assert sorted(tuple(record[key] for key in keys) for record in records) == sorted(expected)

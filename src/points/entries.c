@@ -2,18 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "points/flow_graph.h"
+#include "points/entry_loops.h"
 #include "points/inlined_entries.h"
-
-enum {
-	/*
-	 * GCC's markers are seldom wrong, and checking them takes decoding the functions around
-	 * them. That is done up to this much code.
-	 */
-	MOST_BYTES_CHECKED = 512 * 1024,
-	/* Only a small function does without a prologue, so that a loop can start at its entry. */
-	MOST_BYTES_WITHOUT_PROLOGUE = 512,
-};
 
 static const char *const entry_sources[] = {
 	[ENTRY_FROM_ENTRY_PC] = "DW_AT_entry_pc",
@@ -33,46 +23,25 @@ struct entry recorded_entry(const struct instance *instance)
 	};
 }
 
-static uint64_t size_of(struct range_span ranges)
-{
-	uint64_t size = 0;
-	VECTOR_FOREACH(range, &ranges)
-		size += range->high - range->low;
-	return size;
-}
+typedef VECTOR(struct entries) entries_list;
 
-static struct dwfind_error *add_copy(const struct instance *instance, struct entries *entries)
+static void entries_list_release(entries_list *list)
 {
-	struct entry entry = recorded_entry(instance);
-	const struct flow_graph *graph = NULL;
-	if (instance->die && size_of(instance->ranges) <= MOST_BYTES_WITHOUT_PROLOGUE)
-		TRY(function_flow_graph(instance->tree, instance->die, &graph));
-	if (graph && flow_heads_loop(graph, graph->entry))
-		entry.doubt = "the function jumps back to its first instruction, so the site also "
-			      "fires for each round of that loop";
-	return VECTOR_PUSH(&entries->taken, entry);
-}
-
-struct search {
-	bool checks_markers;
-	VECTOR(struct entries) by_host;
-};
-
-static void search_release(struct search *search)
-{
-	VECTOR_FOREACH(entries, &search->by_host)
+	VECTOR_FOREACH(entries, list)
 		entries_release(entries);
-	vector_release(&search->by_host);
+	vector_release(list);
 }
 
-static struct dwfind_error *search_host(void *data, const struct host *host, size_t index)
+static struct dwfind_error *search_host(void *by_host, const struct host *host, size_t index)
 {
-	const struct search *search = data;
-	struct entries *entries = &search->by_host.items[index];
-	VECTOR_FOREACH(at, &host->instances)
-		if ((*at)->kind == INSTANCE_COPY)
-			TRY(add_copy(*at, entries));
-	return host_inlined_entries(host, search->checks_markers, entries);
+	struct entries *entries = &((entries_list *)by_host)->items[index];
+	const struct instance *outermost = host->instances.items[0];
+	if (outermost->kind == INSTANCE_COPY) {
+		struct entry entry = recorded_entry(outermost);
+		TRY(entry_loop_doubt(host, &entry.doubt));
+		TRY(VECTOR_PUSH(&entries->taken, entry));
+	}
+	return host_inlined_entries(host, entries);
 }
 
 static struct dwfind_error *search_hosts(const struct lookup *lookup,
@@ -81,15 +50,11 @@ static struct dwfind_error *search_hosts(const struct lookup *lookup,
 {
 	AUTO_HOSTS struct hosts hosts = {0};
 	TRY(hosts_gather(definition, &hosts));
-	CLEANUP(search_release) struct search search = {0};
-	uint64_t size = 0;
-	VECTOR_FOREACH(host, &hosts.all) {
-		TRY(VECTOR_PUSH(&search.by_host, (struct entries){0}));
-		size += size_of(host->ranges);
-	}
-	search.checks_markers = size <= MOST_BYTES_CHECKED;
-	TRY(hosts_visit(lookup, &hosts, search_host, &search));
-	VECTOR_FOREACH(found, &search.by_host) {
+	CLEANUP(entries_list_release) entries_list by_host = {0};
+	while (by_host.count < hosts.all.count)
+		TRY(VECTOR_PUSH(&by_host, (struct entries){0}));
+	TRY(hosts_visit(lookup, &hosts, search_host, &by_host));
+	VECTOR_FOREACH(found, &by_host) {
 		VECTOR_FOREACH(entry, &found->taken)
 			TRY(VECTOR_PUSH(&entries->taken, *entry));
 		VECTOR_FOREACH(omission, &found->omitted)

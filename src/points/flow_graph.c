@@ -225,8 +225,16 @@ static struct dwfind_error *attach_rows(const struct unit *unit, struct flow_gra
 {
 	const struct line_table *lines;
 	TRY(unit_lines(unit, &lines));
-	VECTOR_FOREACH(node, &graph->nodes)
-		node->row = line_row_at(lines, node->address);
+	VECTOR_FOREACH(node, &graph->nodes) {
+		const struct line_row *row = node->row = line_row_at(lines, node->address);
+		if (!row)
+			continue;
+		size_t earlier = (size_t)(row - lines->rows.items);
+		while (node->row_count <= earlier && node->row_count <= row->view &&
+		       node->row_count < UINT16_MAX &&
+		       (row - node->row_count)->address == node->address)
+			node->row_count++;
+	}
 	return NULL;
 }
 

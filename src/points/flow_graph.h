@@ -17,6 +17,7 @@ struct flow_node {
 	const struct line_row *row; /* The one in force, or NULL. */
 	/* In reverse postorder: only an edge that closes a loop leads to no higher rank. */
 	uint32_t rank;
+	uint16_t row_count; /* Of those at this very address, which end with `row`. */
 	/* Whatever is conditional is a branch, and a jump out of the function is a call. */
 	enum flow flow : 8;
 	bool is_padding : 1; /* It never runs, and has no edges. */

@@ -3,6 +3,19 @@
 #include "base/parallel.h"
 #include "dwarf/losses.h"
 
+enum {
+	/* Markers are seldom wrong, so they are checked only where all hosts have no more code. */
+	MOST_BYTES_CHECKED = 512 * 1024,
+};
+
+uint64_t host_size(const struct host *host)
+{
+	uint64_t size = 0;
+	VECTOR_FOREACH(range, &host->ranges)
+		size += range->high - range->low;
+	return size;
+}
+
 static int by_die(const void *left, const void *right)
 {
 	const struct instance *a = *(const struct instance *const *)left;
@@ -26,12 +39,17 @@ struct dwfind_error *hosts_gather(const struct definition *definition, struct ho
 			struct range_span ranges = outer->range_count > 0
 							   ? function_ranges(tree, outer)
 							   : (*at)->ranges;
-			TRY(VECTOR_PUSH(&hosts->all,
-					(struct host){definition, tree, outer, ranges, {at, 0}}));
+			TRY(VECTOR_PUSH(&hosts->all, (struct host){definition, tree, outer, ranges,
+								   .instances.items = at}));
 			last = &hosts->all.items[hosts->all.count - 1];
 		}
 		last->instances.count++;
 	}
+	uint64_t size = 0;
+	VECTOR_FOREACH(host, &hosts->all)
+		size += host_size(host);
+	VECTOR_FOREACH(host, &hosts->all)
+		host->checks_markers = size <= MOST_BYTES_CHECKED;
 	return NULL;
 }
 

@@ -12,7 +12,9 @@ struct host {
 	struct {
 		const struct instance *const *items;
 		size_t count;
-	} instances; /* In file order: outer ones come first. */
+	} instances;	     /* In file order: outer ones come first. */
+	bool checks_markers; /* Whether to decode the code even where GCC's markers give an answer.
+			      */
 };
 
 struct hosts {
@@ -27,6 +29,7 @@ struct hosts {
 MUST_USE struct dwfind_error *hosts_gather(const struct definition *definition,
 					   struct hosts *hosts);
 void hosts_release(struct hosts *hosts);
+uint64_t host_size(const struct host *host);
 
 typedef struct dwfind_error *host_step(void *data, const struct host *host, size_t index);
 

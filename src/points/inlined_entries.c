@@ -103,8 +103,7 @@ static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 /* The view in which the instruction itself runs, after all the markers at its address. */
 static uint16_t last_view(const struct flow_node *node)
 {
-	const struct line_row *row = node->row;
-	return row && row->address == node->address ? row->view : 0;
+	return node->row_count > 0 ? node->row->view : 0;
 }
 
 static struct entry entry_at(const struct flow_graph *graph, const struct instance *instance,
@@ -186,8 +185,7 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 	return NULL;
 }
 
-struct dwfind_error *host_inlined_entries(const struct host *host, bool checks_markers,
-					  struct entries *entries)
+struct dwfind_error *host_inlined_entries(const struct host *host, struct entries *entries)
 {
 	bool has_inlined = false, has_unmarked = false;
 	VECTOR_FOREACH(at, &host->instances) {
@@ -200,7 +198,7 @@ struct dwfind_error *host_inlined_entries(const struct host *host, bool checks_m
 	CLEANUP(evidence_release) struct evidence_in_host evidence = {host, .entries = entries};
 	if (marks_statements(host->tree))
 		TRY(host_entry_markers(host, &evidence.markers));
-	if (checks_markers || has_unmarked || evidence.markers.count > host->instances.count)
+	if (host->checks_markers || has_unmarked || evidence.markers.count > host->instances.count)
 		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->kind == INSTANCE_INLINED)

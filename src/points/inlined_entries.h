@@ -5,11 +5,8 @@
 #include "points/entries.h"
 #include "points/hosts.h"
 
-/*
- * Takes or omits each inlined instance of the host. Unless `checks_markers`, the code is decoded
- * only where the compiler has marked no entry.
- */
-MUST_USE struct dwfind_error *host_inlined_entries(const struct host *host, bool checks_markers,
+/* Takes or omits each inlined instance of the host. */
+MUST_USE struct dwfind_error *host_inlined_entries(const struct host *host,
 						   struct entries *entries);
 
 #endif

@@ -7,7 +7,7 @@ enum {
 
 struct search {
 	const struct flow_graph *graph;
-	uint32_t line;
+	const struct line_rows *rows;
 	uint8_t *marks;
 	node_list walk; /* It has room for all nodes. */
 };
@@ -21,7 +21,7 @@ static void search_release(struct search *search)
 static bool is_on_line(const struct search *search, uint32_t node)
 {
 	const struct line_row *row = search->graph->nodes.items[node].row;
-	return row && row->line == search->line;
+	return row && row->line == search->rows->line;
 }
 
 static uint32_t column_of(const struct search *search, uint32_t node)
@@ -31,10 +31,10 @@ static uint32_t column_of(const struct search *search, uint32_t node)
 }
 
 /* The line of a `for` or a `while` is reached once, however often its loop goes round. */
-static bool drives_loop(const struct search *search, const node_list *rows)
+static bool drives_loop(const struct search *search)
 {
 	const struct flow_graph *graph = search->graph;
-	VECTOR_FOREACH(row, rows)
+	VECTOR_FOREACH(row, &search->rows->nodes)
 		for (uint32_t node = *row; node < graph->nodes.count && is_on_line(search, node);
 		     node++)
 			FOREACH_SUCCESSOR(next, graph, node)
@@ -66,11 +66,26 @@ static void walk_back(struct search *search, uint32_t row, bool crosses_rounds)
 			add_sources(search, search->walk.items[i], crosses_rounds);
 }
 
+/* Whether an earlier line of the same function has a statement row at a node. */
+static bool starts_earlier_line(const struct search *search, uint32_t node)
+{
+	const struct line_rows *rows = search->rows;
+	const struct flow_node *at = &search->graph->nodes.items[node];
+	for (unsigned back = 0; back < at->row_count; back++) {
+		const struct line_row *row = at->row - back;
+		if (row->is_statement && row->file == rows->file && row->line < rows->line &&
+		    row->line >= rows->decl_line)
+			return true;
+	}
+	return false;
+}
+
 /* What lies on the ways to a row, back to the sites before it. */
 struct past {
 	bool has_entry; /* The function's: that way passes no site. */
 	bool has_site;
 	bool has_twin; /* A site with the row's own column. */
+	bool has_earlier_line;
 	bool has_branch;
 	bool has_own_anchor;
 	bool has_loop;
@@ -78,7 +93,10 @@ struct past {
 
 static struct past past_of(struct search *search, uint32_t row)
 {
-	struct past past = {.has_loop = flow_heads_loop(search->graph, row)};
+	struct past past = {
+		.has_earlier_line = starts_earlier_line(search, row),
+		.has_loop = flow_heads_loop(search->graph, row),
+	};
 	walk_back(search, row, false);
 	VECTOR_FOREACH(at, &search->walk) {
 		const struct flow_node *node = &search->graph->nodes.items[*at];
@@ -86,6 +104,7 @@ static struct past past_of(struct search *search, uint32_t row)
 		past.has_entry |= !is_site && *at == search->graph->entry;
 		past.has_site |= is_site;
 		past.has_twin |= is_site && column_of(search, *at) == column_of(search, row);
+		past.has_earlier_line |= !is_site && starts_earlier_line(search, *at);
 		past.has_branch |= node->flow == FLOW_BRANCH;
 		past.has_own_anchor |= is_anchor(node) && is_on_line(search, *at);
 		past.has_loop |= !is_site && flow_heads_loop(search->graph, *at);
@@ -102,25 +121,29 @@ static bool leads_to_anchor(const struct search *search, uint32_t node)
 	return false;
 }
 
-static enum row_role role_of(struct search *search, uint32_t row, bool is_loop_line)
+/* The next round of an unrolled loop comes by way of an earlier line. */
+static enum row_role role_after_site(struct search *search, uint32_t row, struct past past)
 {
-	struct past past = past_of(search, row);
-	if (!past.has_site)
-		return ROW_STARTS;
-	if (past.has_entry)
-		return ROW_MAY_RESUME;
-	if (is_loop_line)
-		return ROW_RESUMES;
-	/* The next round of an unrolled loop. */
-	if (past.has_twin && past.has_own_anchor && leads_to_anchor(search, row))
+	if (search->rows->are_markers)
+		return past.has_earlier_line ? ROW_STARTS : ROW_RESUMES;
+	bool is_repeat = past.has_twin && past.has_earlier_line;
+	if (is_repeat && past.has_own_anchor && leads_to_anchor(search, row))
 		return ROW_STARTS;
 	if (past.has_loop) {
 		walk_back(search, row, true);
 		if (search->marks[row] & IS_SEEN)
 			return past.has_twin ? ROW_STARTS : ROW_MAY_RESUME;
 	}
-	return past.has_twin && past.has_branch && !past.has_own_anchor ? ROW_MAY_RESUME
-									: ROW_RESUMES;
+	return is_repeat && past.has_branch && !past.has_own_anchor ? ROW_MAY_RESUME : ROW_RESUMES;
+}
+
+static enum row_role role_of(struct search *search, uint32_t row, bool is_loop_line)
+{
+	struct past past = past_of(search, row);
+	if (!past.has_site)
+		return ROW_STARTS;
+	enum row_role role = is_loop_line ? ROW_RESUMES : role_after_site(search, row, past);
+	return role == ROW_RESUMES && past.has_entry ? ROW_MAY_RESUME : role;
 }
 
 struct ranked_row {
@@ -135,24 +158,24 @@ static int by_rank(const void *left, const void *right)
 	return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->index, b->index);
 }
 
-struct dwfind_error *line_row_roles(const struct flow_graph *graph, uint32_t line,
-				    const node_list *rows, enum row_role *roles)
+struct dwfind_error *line_row_roles(const struct flow_graph *graph, const struct line_rows *rows,
+				    enum row_role *roles)
 {
 	AUTO_VECTOR VECTOR(struct ranked_row) ranked = {0};
-	for (uint32_t i = 0; i < rows->count; i++) {
-		uint32_t node = rows->items[i];
+	for (uint32_t i = 0; i < rows->nodes.count; i++) {
+		uint32_t node = rows->nodes.items[i];
 		roles[i] = ROW_RESUMES;
 		if (node != NO_INDEX && !graph->nodes.items[node].is_padding)
 			TRY(VECTOR_PUSH(&ranked,
 					(struct ranked_row){graph->nodes.items[node].rank, i}));
 	}
 	VECTOR_SORT(&ranked, by_rank);
-	CLEANUP(search_release) struct search search = {graph, line, .walk = {0}};
+	CLEANUP(search_release) struct search search = {graph, rows, .walk = {0}};
 	TRY_ALLOC(search.marks = calloc(graph->nodes.count, sizeof(*search.marks)));
 	TRY(VECTOR_RESERVE(&search.walk, graph->nodes.count));
-	bool is_loop_line = drives_loop(&search, rows);
+	bool is_loop_line = !rows->are_markers && drives_loop(&search);
 	VECTOR_FOREACH(at, &ranked) {
-		uint32_t node = rows->items[at->index];
+		uint32_t node = rows->nodes.items[at->index];
 		if (search.marks[node] & IS_SITE)
 			continue;
 		roles[at->index] =

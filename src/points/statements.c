@@ -41,7 +41,7 @@ bool marks_statements(const struct function_tree *tree)
 
 /* The rows that one copy has for one line, by address. */
 struct line {
-	const struct statement *items;
+	struct statement *items;
 	size_t count;
 };
 
@@ -61,59 +61,83 @@ static struct dwfind_error *add_site(const struct statement *at, const char *dou
 				  });
 }
 
-/* The line's first statement, wherever the compiler duplicated it. */
-static struct dwfind_error *add_marked_line(struct line line, line_site_list *sites)
+/* Of markers, only those of the line's first statement can start it. One to an address will do. */
+static void keep_possible_starts(struct line *line, bool are_markers)
 {
 	uint32_t first_column = UINT32_MAX;
-	VECTOR_FOREACH(at, &line)
+	VECTOR_FOREACH(at, line)
 		if (at->row->column < first_column)
 			first_column = at->row->column;
-	VECTOR_FOREACH(at, &line)
-		if (at->row->column == first_column)
-			TRY(add_site(at, NULL, sites));
-	return NULL;
+	size_t kept = 0;
+	VECTOR_FOREACH(at, line)
+		if ((!are_markers || at->row->column == first_column) &&
+		    (kept == 0 || at->row->address != line->items[kept - 1].row->address))
+			line->items[kept++] = *at;
+	line->count = kept;
 }
 
-static struct dwfind_error *add_line(struct line line, line_site_list *sites)
+static void line_rows_release(struct line_rows *rows)
+{
+	vector_release(&rows->nodes);
+}
+
+static struct dwfind_error *add_starts(const struct flow_graph *graph, struct line line,
+				       bool are_markers, line_site_list *sites)
 {
 	const struct statement *first = line.items;
-	if (first->row->address == line.items[line.count - 1].row->address)
-		return add_site(first, NULL, sites);
-	if (marks_statements(first->tree))
-		return add_marked_line(line, sites);
-	const struct flow_graph *graph = NULL;
-	if (first->die)
-		TRY(function_flow_graph(first->tree, function_outermost(first->tree, first->die),
-					&graph));
-	if (!graph)
-		return add_site(first,
-				"the line has code in several places, which cannot be decoded to "
-				"tell where it is reached",
-				sites);
-	AUTO_VECTOR node_list rows = {0};
+	struct identity identity;
+	TRY(function_identify(first->tree, first->die, &identity));
+	CLEANUP(line_rows_release)
+	struct line_rows rows = {first->row->file, first->row->line, identity.decl_line,
+				 .are_markers = are_markers};
 	VECTOR_FOREACH(at, &line)
-		TRY(VECTOR_PUSH(&rows, flow_node_at(graph, at->row->address)));
+		TRY(VECTOR_PUSH(&rows.nodes, flow_node_at(graph, at->row->address)));
 	AUTO_FREE enum row_role *roles = calloc(line.count, sizeof(*roles));
 	TRY_ALLOC(roles);
-	TRY(line_row_roles(graph, first->row->line, &rows, roles));
+	TRY(line_row_roles(graph, &rows, roles));
+	const char *doubt = "control can come here from another site of the line";
 	for (size_t i = 0; i < line.count; i++)
 		if (roles[i] != ROW_RESUMES)
-			TRY(add_site(&line.items[i],
-				     roles[i] == ROW_MAY_RESUME
-					     ? "control can come here from another site of the line"
-					     : NULL,
+			TRY(add_site(&line.items[i], roles[i] == ROW_MAY_RESUME ? doubt : NULL,
 				     sites));
 	return NULL;
 }
 
-struct dwfind_error *statements_to_sites(statement_list *statements, line_site_list *sites)
+static struct dwfind_error *add_line(struct line line, bool checks_markers, line_site_list *sites)
+{
+	const struct statement *first = line.items;
+	bool are_markers = line.count > 1 && marks_statements(first->tree);
+	keep_possible_starts(&line, are_markers);
+	if (line.count == 1)
+		return add_site(first, NULL, sites);
+	const struct flow_graph *graph = NULL;
+	if (first->die && (checks_markers || !are_markers))
+		TRY(function_flow_graph(first->tree, function_outermost(first->tree, first->die),
+					&graph));
+	if (graph)
+		return add_starts(graph, line, are_markers, sites);
+	const char *doubt = "the line has code in several places, and the ways between them were "
+			    "not traced";
+	for (size_t i = 0; i < (are_markers ? line.count : 1); i++)
+		TRY(add_site(&line.items[i], doubt, sites));
+	return NULL;
+}
+
+struct dwfind_error *statements_to_sites_checking(statement_list *statements, bool checks_markers,
+						  line_site_list *sites)
 {
 	VECTOR_SORT(statements, by_line_and_address);
 	for (size_t first = 0, end = 0; first < statements->count; first = end) {
 		while (end < statements->count &&
 		       by_line_of_copy(&statements->items[first], &statements->items[end]) == 0)
 			end++;
-		TRY(add_line((struct line){&statements->items[first], end - first}, sites));
+		TRY(add_line((struct line){&statements->items[first], end - first}, checks_markers,
+			     sites));
 	}
 	return NULL;
+}
+
+struct dwfind_error *statements_to_sites(statement_list *statements, line_site_list *sites)
+{
+	return statements_to_sites_checking(statements, true, sites);
 }

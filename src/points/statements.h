@@ -19,8 +19,12 @@ typedef VECTOR(struct statement) statement_list;
 /* Optimising GCC marks the start of each statement. Others mark each return to a line too. */
 bool marks_statements(const struct function_tree *tree);
 
-/* Appends the sites that the statements give. It reorders them. */
+/* Appends the sites that the statements give. It reorders and overwrites them. */
 MUST_USE struct dwfind_error *statements_to_sites(statement_list *statements,
 						  line_site_list *sites);
+/* The same. Unless `checks_markers`, no code is decoded to choose among markers. */
+MUST_USE struct dwfind_error *statements_to_sites_checking(statement_list *statements,
+							   bool checks_markers,
+							   line_site_list *sites);
 
 #endif

@@ -169,3 +169,28 @@ struct dwfind_error *doors_find(struct region *region, node_list *doors)
 	doors->count = kept;
 	return NULL;
 }
+
+/* Looks for the door's place, another line, the caller's code, and then those two again. */
+bool door_is_unrolled(struct region *region, uint32_t door)
+{
+	const struct flow_graph *graph = region->graph;
+	const struct line_row *start = graph->nodes.items[door].row;
+	uint32_t second = NO_INDEX;
+	bool has_left = false, has_restarted = false;
+	walk_piece(region, door);
+	for (uint32_t node = door; start && node < graph->nodes.count; node++) {
+		const struct line_row *row = graph->nodes.items[node].row;
+		if (!region_has(region, node, MARK_SEEN) || !row)
+			continue;
+		if (!region_has(region, node, MARK_HELD))
+			has_left |= second != NO_INDEX && region_has(region, node, MARK_FOREIGN);
+		else if (second == NO_INDEX)
+			second = row->line != start->line ? node : NO_INDEX;
+		else if (!has_restarted)
+			has_restarted =
+				has_left && place_of(region, node) == place_of(region, door);
+		else if (place_of(region, node) == place_of(region, second))
+			return true;
+	}
+	return false;
+}

@@ -9,5 +9,8 @@
 
 /* Fills `doors` with those that start a call, in the order of control flow. */
 MUST_USE struct dwfind_error *doors_find(struct region *region, node_list *doors);
+/* Whether the source at a door runs again further on, with only plain code of the caller's between.
+ */
+bool door_is_unrolled(struct region *region, uint32_t door);
 
 #endif

@@ -8,16 +8,45 @@ enum {
 	MOST_BYTES_WITHOUT_PROLOGUE = 512,
 };
 
-/* The marker of the function's first statement. GCC leaves it at the entry unless it is in a loop.
- */
-static const struct line_row *first_statement(const struct line_table *lines, struct range range)
+static const struct line_row *first_statement(struct line_span rows)
 {
-	struct line_span rows = line_rows_between(lines, range.low, range.high);
+	const struct line_row *brace = rows.items;
 	VECTOR_FOREACH(row, &rows)
-		if (row->is_statement && row->file == rows.items->file &&
-		    (row->line > rows.items->line ||
-		     (row->line == rows.items->line && row->column > rows.items->column)))
+		if (row->is_statement && row->file == brace->file &&
+		    (row->line > brace->line ||
+		     (row->line == brace->line && row->column > brace->column)))
 			return row;
+	return NULL;
+}
+
+static bool is_amid_loop(const struct flow_graph *graph, uint32_t node)
+{
+	const struct flow_node *nodes = graph->nodes.items;
+	for (uint32_t last = 0; last < graph->nodes.count; last++)
+		FOREACH_SUCCESSOR(head, graph, last)
+			if (nodes[*head].rank <= nodes[node].rank &&
+			    nodes[node].rank <= nodes[last].rank)
+				return true;
+	return false;
+}
+
+/* GCC leaves the marker of the first statement at the entry, and nowhere else, unless it recurs. */
+static struct dwfind_error *repeats_first_statement(const struct host *host, bool *repeats)
+{
+	const struct line_table *lines;
+	TRY(unit_lines(host->tree->unit, &lines));
+	struct range range = host->ranges.items[0];
+	struct line_span rows = line_rows_between(lines, range.low, range.high);
+	const struct line_row *first = first_statement(rows), *last = NULL;
+	VECTOR_FOREACH(row, &rows)
+		if (first && row->is_statement && row->file == first->file &&
+		    row->line == first->line && row->column == first->column)
+			last = row;
+	const struct flow_graph *graph = NULL;
+	if (last && last->address != range.low)
+		TRY(function_flow_graph(host->tree, host->die, &graph));
+	uint32_t node = graph ? flow_node_at(graph, last->address) : NO_INDEX;
+	*repeats = node != NO_INDEX && is_amid_loop(graph, node);
 	return NULL;
 }
 
@@ -26,29 +55,22 @@ struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doub
 	*doubt = NULL;
 	if (host->die->range_count == 0)
 		return NULL;
-	struct range range = host->ranges.items[0];
-	uint64_t start = range.low;
-	if (marks_statements(host->tree)) {
-		const struct line_table *lines;
-		TRY(unit_lines(host->tree->unit, &lines));
-		const struct line_row *row = first_statement(lines, range);
-		start = row ? row->address : start;
-	}
 	/* A kernel's functions start with a call or a no-op for ftrace. */
-	bool may_lack_prologue =
-		host_size(host) <= MOST_BYTES_WITHOUT_PROLOGUE &&
-		image_kind(debuginfo_image(host->tree->unit->info)) == IMAGE_PROGRAM;
 	const struct flow_graph *graph = NULL;
-	if (start != range.low || may_lack_prologue)
+	if (host_size(host) <= MOST_BYTES_WITHOUT_PROLOGUE &&
+	    image_kind(debuginfo_image(host->tree->unit->info)) == IMAGE_PROGRAM)
 		TRY(function_flow_graph(host->tree, host->die, &graph));
-	if (!graph)
-		return NULL;
-	uint32_t node = flow_node_at(graph, start);
-	if (flow_heads_loop(graph, graph->entry))
+	if (graph && flow_heads_loop(graph, graph->entry)) {
 		*doubt = "the function jumps back to its first instruction, so the site also fires "
 			 "for each round of that loop";
-	else if (node != NO_INDEX && flow_heads_loop(graph, node))
-		*doubt = "the function jumps back to its first statement; if those are calls of "
-			 "itself that became a loop, the site misses them";
+		return NULL;
+	}
+	bool repeats = false;
+	/* A copy inlined into itself has a first statement of its own. */
+	if (host->instances.count == 1 && marks_statements(host->tree))
+		TRY(repeats_first_statement(host, &repeats));
+	if (repeats)
+		*doubt = "the function loops back to its first statement; if those were calls of "
+			 "itself, the site misses them";
 	return NULL;
 }

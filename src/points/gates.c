@@ -186,8 +186,10 @@ static struct dwfind_error *add_door(struct region *region, uint32_t door, gate_
 		is_loop &= flow_heads_loop(region->graph, door);
 	if (follows_door(region, door))
 		return add_join(region, door, is_loop, gates);
-	return is_loop ? add_loop(region, door, gates)
-		       : take_door(region, door, GATE_IS_SURE, gates);
+	if (is_loop)
+		return add_loop(region, door, gates);
+	bool is_unrolled = !region->has_start && door_is_unrolled(region, door);
+	return take_door(region, door, is_unrolled ? GATE_UNROLLED : GATE_IS_SURE, gates);
 }
 
 struct dwfind_error *gates_find(struct region *region, gate_list *gates)

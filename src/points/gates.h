@@ -14,6 +14,7 @@ enum gate_kind {
 enum gate_doubt {
 	GATE_IS_SURE,
 	GATE_IN_LOOP,  /* It runs for each round of the copy's own loop. */
+	GATE_UNROLLED, /* The same source runs again after it, with no door between. */
 	GATE_BYPASSED, /* Some way into the copy has no instruction of its own to probe. */
 };
 

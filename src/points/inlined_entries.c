@@ -18,6 +18,8 @@ static const char *const gate_evidence[] = {
 static const char *const gate_doubts[] = {
 	[GATE_IS_SURE] = NULL,
 	[GATE_IN_LOOP] = "the copy starts with a loop, and the site may fire for each round",
+	[GATE_UNROLLED] = "the copy's code repeats, as in an unrolled loop, so the site may fire "
+			  "once for several calls",
 	[GATE_BYPASSED] = "some calls branch into the middle of the copy, past its sites",
 };
 
@@ -149,10 +151,10 @@ static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
 		if (!region.has_anchor && runs_into_other_copy(evidence, instance, gate->node))
 			continue;
 		struct entry entry = entry_at(evidence->graph, instance, marked, gate);
-		if (is_from_gcc && !region.has_start && !region.has_anchor)
+		if (!entry.doubt && !region.has_start && !region.has_anchor)
 			entry.doubt =
-				"the copy has lost its entry marker, and its few instructions "
-				"may have been moved";
+				"the copy has no entry marker, branch or call, and the compiler "
+				"may have moved or merged its few instructions";
 		TRY(VECTOR_PUSH(taken, entry));
 	}
 	if (taken->count > before)

@@ -111,34 +111,12 @@ static struct dwfind_error *take_remains(struct entries *entries)
 	return NULL;
 }
 
-static int by_address(const void *left, const void *right)
-{
-	const struct entry *a = left;
-	const struct entry *b = right;
-	return a->address != b->address ? ORDER(a->address, b->address)
-					: ORDER(a->instance, b->instance);
-}
-
 static int by_instance(const void *left, const void *right)
 {
 	const struct entry *a = left;
 	const struct entry *b = right;
 	return a->instance != b->instance ? ORDER(a->instance, b->instance)
 					  : ORDER(a->address, b->address);
-}
-
-/* The DIEs that several units have for one piece of code share an address too, but no tree. */
-static void doubt_shared_addresses(entry_list *taken)
-{
-	VECTOR_SORT(taken, by_address);
-	for (size_t i = 1; i < taken->count; i++) {
-		struct entry *a = &taken->items[i - 1], *b = &taken->items[i];
-		if (a->address == b->address && a->instance->tree == b->instance->tree &&
-		    a->instance->kind == INSTANCE_INLINED && b->instance->kind == INSTANCE_INLINED)
-			a->doubt = b->doubt =
-				"several inlined calls start at this address, and the "
-				"site fires once for them all";
-	}
 }
 
 struct dwfind_error *definition_entries(const struct lookup *lookup,
@@ -149,7 +127,6 @@ struct dwfind_error *definition_entries(const struct lookup *lookup,
 	TRY(add_others(definition, entries));
 	if (entries->taken.count == 0)
 		TRY(take_remains(entries));
-	doubt_shared_addresses(&entries->taken);
 	VECTOR_SORT(&entries->taken, by_instance);
 	return NULL;
 }

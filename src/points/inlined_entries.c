@@ -1,5 +1,6 @@
 #include "points/inlined_entries.h"
 
+#include "find/instance.h"
 #include "points/entry_markers.h"
 #include "points/gates.h"
 
@@ -205,5 +206,23 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->kind == INSTANCE_INLINED)
 			TRY(add_instance(&evidence, *at));
+	return NULL;
+}
+
+struct dwfind_error *inlined_call_entries(const struct host *host,
+					  const struct function_die *callee,
+					  struct entries *entries)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(debuginfo_image(host->tree->unit->info), &symbols));
+	struct instance instance;
+	TRY(instance_of_die(symbols, (struct function_ref){host->tree, callee}, NULL, &instance));
+	struct evidence_in_host evidence = {host, .entries = entries};
+	if (instance.entry_source != ENTRY_FROM_ENTRY_PC)
+		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
+	TRY(add_instance(&evidence, &instance));
+	VECTOR_FOREACH(entry, &entries->taken)
+		entry->instance = NULL;
+	entries->omitted.count = 0;
 	return NULL;
 }

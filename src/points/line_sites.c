@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "points/entries.h"
 #include "points/function_rows.h"
+#include "points/inlined_entries.h"
 
 static int by_line_and_address(const void *left, const void *right)
 {
@@ -45,6 +46,7 @@ static struct dwfind_error *add_entries(const struct lookup *lookup,
 					       .die = entry->instance->die,
 					       .instance = entry->instance,
 					       .is_entry = true,
+					       .is_early = entry->is_early,
 					       .chosen_by = entry->chosen_by,
 					       .doubt = entry->doubt,
 				       }));
@@ -67,12 +69,37 @@ static uint64_t line_key(const struct definition *definition, const struct insta
 	return (uint64_t)(instance - definition->instances.items) << 32 | line;
 }
 
+static struct dwfind_error *add_inlined_call(const struct host *host, const struct instance *caller,
+					     const struct function_die *callee,
+					     line_site_list *sites)
+{
+	AUTO_ENTRIES struct entries entries = {0};
+	TRY(inlined_call_entries(host, callee, &entries));
+	VECTOR_FOREACH(entry, &entries.taken)
+		TRY(VECTOR_PUSH(
+			sites,
+			(struct line_site){
+				.file = host->definition->file,
+				.line = callee->call_line,
+				.address = entry->address,
+				.view = entry->view,
+				.tree = host->tree,
+				.die = caller->die,
+				.instance = caller,
+				.chosen_by =
+					"the entry of the function that the line calls, inlined",
+				.doubt = entry->doubt,
+			}));
+	return NULL;
+}
+
 /* A line that only calls an inlined function may have no row of its own. */
-static struct dwfind_error *add_inlined_calls(const struct definition *definition,
+static struct dwfind_error *add_inlined_calls(const struct host *host,
 					      const struct instance *instance,
 					      struct line_bounds bounds, struct map *covered,
 					      line_site_list *sites)
 {
+	const struct definition *definition = host->definition;
 	const struct function_tree *tree = instance->tree;
 	const struct function_die *end = tree->functions.items + instance->die->end;
 	for (const struct function_die *child = instance->die + 1; child < end;
@@ -83,22 +110,10 @@ static struct dwfind_error *add_inlined_calls(const struct definition *definitio
 		    child->call_line > bounds.last || map_get(covered, key) ||
 		    unit_file(tree->unit, child->call_file) != definition->file)
 			continue;
-		TRY(map_put(covered, key, covered));
-		TRY(VECTOR_PUSH(
-			sites,
-			(struct line_site){
-				.file = definition->file,
-				.line = child->call_line,
-				.address = child->has_entry_pc
-						   ? child->entry_pc
-						   : function_ranges(tree, child).items[0].low,
-				.view = child->entry_view,
-				.tree = tree,
-				.die = instance->die,
-				.instance = instance,
-				.chosen_by =
-					"the entry of the function that the line calls, inlined",
-			}));
+		size_t before = sites->count;
+		TRY(add_inlined_call(host, instance, child, sites));
+		if (sites->count > before)
+			TRY(map_put(covered, key, covered));
 	}
 	return NULL;
 }
@@ -135,7 +150,7 @@ static struct dwfind_error *search_host(void *data, const struct host *host, siz
 	statements.count = kept;
 	TRY(statements_to_sites_checking(&statements, host->checks_markers, sites));
 	VECTOR_FOREACH(instance, &host->instances)
-		TRY(add_inlined_calls(definition, *instance, search->bounds, &covered, sites));
+		TRY(add_inlined_calls(host, *instance, search->bounds, &covered, sites));
 	return NULL;
 }
 

@@ -13,7 +13,9 @@ struct line_site {
 	const struct function_die *die;	  /* The function, or inlined copy, whose line it is. */
 	const struct instance *instance;  /* NULL for the lines of a file. */
 	bool is_entry;	       /* The declaration line stands for the function's entries. */
-	const char *chosen_by; /* As in struct entry. */
+	/* As in struct entry. */
+	bool is_early;
+	const char *chosen_by;
 	const char *doubt;
 };
 

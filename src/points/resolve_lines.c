@@ -17,6 +17,7 @@ static struct dwfind_error *add_line_site(struct site_set *set, const struct lin
 				 .die = line->die,
 				 .instance = line->instance,
 				 .is_entry = line->is_entry,
+				 .is_early = line->is_early,
 				 .chosen_by = line->chosen_by,
 			 },
 			 &site));

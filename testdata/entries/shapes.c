@@ -85,7 +85,8 @@ INLINE struct node *looping(struct node *at, int wanted)
 CALLER int loops(struct node *first, int wanted)
 {
 	use(wanted);
-	return looping(first, wanted)->value + use(0);
+	looping(first, wanted); /* only a call */
+	return use(0);
 }
 
 INLINE int switching(int kind, int value)

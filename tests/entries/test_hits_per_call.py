@@ -14,6 +14,7 @@ SHAPES = "entries/shapes.c"
 COMPILERS = ["gcc -O2", "gcc -O3", "gcc -Os", "gcc -O2 -fno-pie", "clang -O2", "clang -O1"]
 INLINED = ["threaded", "unrolled", "rotated", "looping", "switching", "in_case", "hoisted"]
 INLINED += ["one_line", "inner_of_macro"]
+LINES = ["in each round", "a macro", "resumed", "now and then", "only a call"]
 
 
 def load_scorer():
@@ -73,7 +74,7 @@ def test_a_duplicated_start_gives_several_sites(dwfind, build, compiler, functio
     assert len(dwfind(program, "--json", "-P", function).records) > 1
 
 
-@pytest.mark.parametrize("text", ["in each round", "a macro", "resumed", "now and then"])
+@pytest.mark.parametrize("text", LINES)
 @pytest.mark.parametrize("compiler", ["gcc -O0", "clang -O0", "gcc -O2", "clang -O2"])
 def test_a_line_fires_once_each_time_it_is_reached(probe, coverage, compiler, text):
     line = line_of(SHAPES, f"/* {text} */")

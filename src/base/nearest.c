@@ -5,7 +5,8 @@
 enum {
 	LONGEST_COMPARED = 128,
 	MOST_MISTAKES = 3,
-	LETTERS_PER_MISTAKE = 4,
+	LETTERS_PER_MISTAKE = 5,
+	SHORTEST_PART = 4,
 	SUGGESTIONS = 5,
 };
 
@@ -50,8 +51,7 @@ struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, cons
 		if (distance <= limit)
 			return VECTOR_PUSH(near, (struct near_name){name, distance});
 	}
-	if (length <= LONGEST_COMPARED && typed_length >= LETTERS_PER_MISTAKE &&
-	    strstr(name, typed))
+	if (length <= LONGEST_COMPARED && typed_length >= SHORTEST_PART && strstr(name, typed))
 		return VECTOR_PUSH(near, (struct near_name){name, length - typed_length});
 	return NULL;
 }

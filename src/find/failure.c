@@ -5,6 +5,8 @@
 #include "find/lookup.h"
 #include "find/names.h"
 
+#include <stdatomic.h>
+
 enum {
 	PLACES_SHOWN = 5,
 };
@@ -113,6 +115,7 @@ struct name_search {
 	struct unit_span units;
 	const char *typed;
 	near_name_list by_worker[MAX_WORKERS];
+	atomic_bool has_llvm_unit;
 };
 
 static void name_search_release(struct name_search *search)
@@ -127,6 +130,8 @@ static struct dwfind_error *offer_unit(void *data, size_t index)
 	CLEANUP(function_tree_release) struct function_tree tree;
 	/* A unit that cannot be read has no names to offer. */
 	dwfind_error_free(function_tree_read(&search->units.items[index], &tree));
+	if (tree.producer && strstr(tree.producer, "clang"))
+		atomic_store(&search->has_llvm_unit, true);
 	VECTOR_FOREACH(die, &tree.functions)
 		if (die->name &&
 		    (die->is_abstract || die->range_count > 0 || die->scope != NO_INDEX))
@@ -151,7 +156,11 @@ static struct dwfind_error *unknown_name(const struct lookup *lookup, const stru
 	VECTOR_FOREACH(symbol, &all)
 		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
 			TRY(nearest_offer(near, stem, symbol->name));
-	return nearest_suggest(near, no_such_function(lookup, name));
+	struct dwfind_error *error = nearest_suggest(near, no_such_function(lookup, name));
+	if (!atomic_load(&search.has_llvm_unit))
+		return error;
+	return error_add_line(error, "If the source has it: clang records no instance and no line "
+				     "row for a function that it inlined away or never used.");
 }
 
 static struct dwfind_error *offer_signature(const struct definition *definition,

@@ -8,9 +8,11 @@ static struct dwfind_error *add_function_at(const struct symbols *symbols, uint6
 					    symbol_list *found)
 {
 	struct symbol_span here = symbols_starting_at(symbols, address);
-	return here.count > 0 && here.items->kind == SYMBOL_FUNCTION
-		       ? VECTOR_PUSH(found, here.items)
-		       : NULL;
+	/* An old version of the IFUNC's own name may be an alias of a candidate. */
+	VECTOR_FOREACH(symbol, &here)
+		if (symbol->kind == SYMBOL_FUNCTION && symbol->is_default_version)
+			return VECTOR_PUSH(found, symbol);
+	return NULL;
 }
 
 /* On x86-64, an instruction that takes a function's address ends with it, or with its distance. */

@@ -118,18 +118,30 @@ static bool has_lost_marker(struct region *region, uint32_t door)
 	       !comes_before(region, door, MARK_START);
 }
 
+/* Whether every way to a door passes a gate. */
+static bool is_behind_gates(struct region *region, uint32_t door)
+{
+	const struct flow_graph *graph = region->graph;
+	region_walk(region, door, WAY_BACKWARDS | WAY_ONE_ROUND | WAY_TO_GATES);
+	region_walk_add(region, door);
+	VECTOR_FOREACH(node, &region->walk)
+		if ((*node == graph->entry || graph->nodes.items[*node].is_orphan) &&
+		    !region_has(region, *node, MARK_GATE))
+			return false;
+	return true;
+}
+
 static struct dwfind_error *starts_call(struct region *region, uint32_t door, bool *starts)
 {
-	bool is_first = region_has(region, door, MARK_FIRST);
 	if (region_has(region, door, MARK_START)) {
-		*starts = is_first || !region->has_anchor;
+		*starts = !region->has_anchor || !is_behind_gates(region, door);
 		return *starts ? NULL : repeats_source(region, door, starts);
 	}
 	if (region->has_start) {
 		*starts = has_lost_marker(region, door);
 		return NULL;
 	}
-	if (!is_first)
+	if (!region_has(region, door, MARK_FIRST))
 		return region->has_anchor ? repeats_source(region, door, starts) : NULL;
 	uint32_t next = door_after_hoisted(region, door);
 	if (next != NO_INDEX)

@@ -157,9 +157,21 @@ static struct dwfind_error *add_loop(struct region *region, uint32_t door, gate_
 	return NULL;
 }
 
+static void doubt_all(gate_list *gates)
+{
+	VECTOR_FOREACH(gate, gates)
+		if (gate->doubt == GATE_IS_SURE)
+			gate->doubt = GATE_BYPASSED;
+}
+
 static struct dwfind_error *add_join(struct region *region, uint32_t door, bool is_loop,
 				     gate_list *gates)
 {
+	/* Past a marker, an unmarked way in is as likely other code that shares the copy's end. */
+	if (region->has_start && !region_has(region, door, MARK_START)) {
+		doubt_all(gates);
+		return NULL;
+	}
 	bool is_replaced = false;
 	if (!is_loop)
 		TRY(replace_earlier(region, door, gates, &is_replaced));
@@ -169,9 +181,8 @@ static struct dwfind_error *add_join(struct region *region, uint32_t door, bool 
 	TRY(find_approaches(region, door, true, &approaches));
 	VECTOR_FOREACH(node, &approaches.nodes)
 		TRY(take((struct gate){*node, GATE_BEFORE_JOIN, GATE_IS_SURE}, gates));
-	VECTOR_FOREACH(gate, gates)
-		if (approaches.has_branch && gate->doubt == GATE_IS_SURE)
-			gate->doubt = GATE_BYPASSED;
+	if (approaches.has_branch)
+		doubt_all(gates);
 	return NULL;
 }
 

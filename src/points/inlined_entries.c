@@ -21,7 +21,7 @@ static const char *const gate_doubts[] = {
 	[GATE_IN_LOOP] = "the copy starts with a loop, and the site may fire for each round",
 	[GATE_UNROLLED] = "the copy's code repeats, as in an unrolled loop, so the site may fire "
 			  "once for several calls",
-	[GATE_BYPASSED] = "some calls branch into the middle of the copy, past its sites",
+	[GATE_BYPASSED] = "some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
 struct evidence_in_host {

@@ -102,8 +102,8 @@ static uint32_t door_after_hoisted(struct region *region, uint32_t door)
 	/* Past a branch, with no anchor to tell by, it is likelier that the later piece sank. */
 	if (!region->has_anchor && !runs_straight(region, door, next))
 		return NO_INDEX;
-	bool is_ahead = nodes[door].row->line > nodes[next].row->line ||
-			place_of(region, door) == place_of(region, next);
+	bool is_ahead = nodes[door].row->file == nodes[next].row->file &&
+			nodes[door].row->line >= nodes[next].row->line;
 	return is_ahead ? next : NO_INDEX;
 }
 

@@ -16,18 +16,17 @@ static bool is_named_by_die(const struct statement *row)
 	       die->entry_view == row->row->view;
 }
 
-/* In a function that a macro defines, every row has the place of the name. */
-static bool has_other_places(const statement_list *rows)
+/* In a function that a macro defines, the statement after a marker has the very same place. */
+static bool is_from_macro(const statement_list *rows)
 {
-	VECTOR_FOREACH(row, rows) {
-		const struct line_row *next =
-			row + 1 < rows->items + rows->count ? row[1].row : NULL;
-		if (is_named_by_die(row) && row->row + 1 == next &&
-		    next->address == row->row->address && next->column == row->row->column &&
-		    !is_named_by_die(row + 1))
-			return false;
+	for (size_t i = 1; i < rows->count; i++) {
+		const struct statement *marker = &rows->items[i - 1], *next = &rows->items[i];
+		if (marker->row + 1 == next->row && marker->row->address == next->row->address &&
+		    marker->row->column == next->row->column && !is_named_by_die(next) &&
+		    (is_named_by_die(marker) || next->instance->kind != INSTANCE_CONTINUATION))
+			return true;
 	}
-	return true;
+	return false;
 }
 
 struct dwfind_error *host_entry_markers(const struct host *host, statement_list *markers)
@@ -38,7 +37,7 @@ struct dwfind_error *host_entry_markers(const struct host *host, statement_list 
 		return NULL;
 	uint32_t line = host->definition->decl_line;
 	TRY(host_statements(host, (struct line_bounds){line, line}, markers));
-	if (!has_other_places(markers))
+	if (is_from_macro(markers))
 		markers->count = 0;
 	size_t kept = 0;
 	VECTOR_FOREACH(row, markers)

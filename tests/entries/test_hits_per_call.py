@@ -136,3 +136,11 @@ def test_unrelocated_code_has_one_site_for_a_switch(dwfind, build, target):
     relocatable = build(f"clang --target={target} -O2 -g -c", SHAPES, name="shapes.o")
     (site,) = dwfind(relocatable, "--json", "-P", "switching").records
     assert site["symbol"] == "switches" and "switches" in symbol_addresses(relocatable)
+
+
+def test_a_split_off_part_is_taken_where_nothing_else_is_left(dwfind, build, tmp_path):
+    program = build("gcc -O2 -gdwarf-4 -no-pie", SHAPES)
+    run("objcopy", "--redefine-sym", "has_lines=has_lines.part.0", program, tmp_path / "split")
+    (site,) = dwfind(tmp_path / "split", "--json", "-P", "has_lines").records
+    assert int(site["address"], 16) == symbol_addresses(program)["has_lines"]
+    assert "inexact-count" in site["notes"]

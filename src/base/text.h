@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/vector.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -34,6 +35,12 @@ static inline bool ends_with(const char *string, const char *suffix)
 	size_t length = strlen(string);
 	size_t suffix_length = strlen(suffix);
 	return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
+}
+
+static inline bool is_word_character(char character)
+{
+	unsigned char byte = (unsigned char)character;
+	return isalnum(byte) || byte == '_' || byte == '$' || byte >= 0x80;
 }
 
 static inline bool is_glob(const char *pattern)

@@ -1,5 +1,7 @@
 #include "find/name_parts.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -23,11 +25,6 @@ bool slice_starts_with(struct slice slice, const char *prefix)
 bool slice_is(struct slice slice, const char *string)
 {
 	return slice.length == strlen(string) && slice_starts_with(slice, string);
-}
-
-bool is_word_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 0x7f;
 }
 
 bool is_operator_name(struct slice base)

@@ -36,7 +36,6 @@ bool slice_is(struct slice slice, const char *string);
 bool slice_starts_with(struct slice slice, const char *prefix);
 /* Just after the bracket that closes the one at `open`, else `end`. */
 const char *bracket_end(const char *open, const char *end);
-bool is_word_character(char c);
 bool is_operator_name(struct slice base);
 
 #endif

@@ -1,5 +1,7 @@
 #include "find/type_spelling.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>

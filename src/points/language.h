@@ -2,9 +2,7 @@
 #ifndef POINTS_LANGUAGE_H
 #define POINTS_LANGUAGE_H
 
-#include <ctype.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/text.h"
 
 enum source_language {
 	LANGUAGE_C, /* Also C++, and whatever has an unknown ending. */
@@ -19,12 +17,6 @@ enum source_language language_of_path(const char *path);
 
 /* Puts spaces in place of comments and literals. Line ends stay. */
 void blank_all_but_code(char *text, enum source_language language);
-
-static inline bool is_word_character(char character)
-{
-	unsigned char byte = (unsigned char)character;
-	return isalnum(byte) || byte == '_' || byte == '$' || byte >= 0x80;
-}
 
 static inline const char *word_end(const char *at)
 {

@@ -7,7 +7,7 @@ enum demangle_style {
 	DEMANGLE_SIGNATURE, /* depot::Bin::fill(int) const */
 };
 
-/* A string to free, or NULL where `symbol` is not mangled. */
+/* A string to free, or NULL where `symbol` is not mangled, or its name is past the limit. */
 char *demangle(const char *symbol, enum demangle_style style);
 
 #endif

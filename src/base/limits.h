@@ -5,6 +5,7 @@
 enum {
 	MAX_DIE_DEPTH = 2048,
 	MAX_LINK_CHAIN = 64, /* Origins, specifications or types, one leading to the next. */
+	MAX_DEMANGLED_LENGTH = 256 << 10,
 	MAX_SITES = 1000000,
 };
 

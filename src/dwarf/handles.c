@@ -1,6 +1,7 @@
 /* libdw's view of a debuginfo. Two threads cannot share a Dwarf, so each worker has its own. */
 #include "dwarf/state.h"
 #include "dwarf/unit_facts.h"
+#include "target/files.h"
 
 #include <elfutils/version.h>
 #include <inttypes.h>
@@ -54,6 +55,31 @@ static struct dwfind_error *split_unit_missing(const struct unit *unit,
 			 has_folder ? "/" : "", facts->dwo_name, package);
 }
 
+/* libdw opens whatever has the name, and would wait for ever on a pipe. These are its places. */
+static struct dwfind_error *check_split_places(const struct unit *unit, void *zeroed)
+{
+	(void)zeroed;
+	const struct unit_facts *facts;
+	TRY(unit_facts(unit, &facts));
+	AUTO_ARENA struct arena arena = {0};
+	const char *path, *folder, *name = facts->dwo_name, *recorded = facts->directory ?: "";
+	TRY_ALLOC(path = path_canonical(&arena, unit->info->file->path));
+	TRY_ALLOC(folder = path_folder(&arena, path));
+	const char *places[] = {
+		arena_printf(&arena, "%s.dwp", path),
+		name[0] == '/' ? name : arena_printf(&arena, "%s/%s", folder, name),
+		arena_printf(&arena, "%s/%s/%s", recorded[0] == '/' ? "" : folder, recorded, name),
+	};
+	for (size_t i = 0; i < COUNT_OF(places); i++) {
+		TRY_ALLOC(places[i]);
+		if (path_exists(places[i]) && !path_is_file(places[i]))
+			return error_new(DWFIND_ERROR_MISSING_FILE,
+					 "%s: the split debug file %s is not a regular file",
+					 unit->info->file->path, places[i]);
+	}
+	return NULL;
+}
+
 struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 {
 	const struct unit_facts *facts;
@@ -69,6 +95,10 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 		*root = own_root;
 		return NULL;
 	}
+	static const struct unit_part_reader places = {.part = UNIT_SPLIT_PLACES,
+						       .read = check_split_places};
+	void *nothing;
+	TRY(unit_part(unit, &places, &nothing));
 	if (dwarf_cu_info(own_root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) != 0 || !root->cu)
 		return split_unit_missing(unit, facts);
 	return NULL;

@@ -13,7 +13,8 @@ static void reading_free(struct unit_reading *reading)
 {
 	if (!reading)
 		return;
-	reading->reader->release(reading->value);
+	if (reading->reader->release)
+		reading->reader->release(reading->value);
 	dwfind_error_free(reading->error);
 	free(reading);
 }

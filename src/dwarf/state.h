@@ -18,6 +18,7 @@ enum unit_part {
 	UNIT_FILES,
 	UNIT_LINES,
 	UNIT_FUNCTIONS,
+	UNIT_SPLIT_PLACES,
 	UNIT_PARTS,
 };
 
@@ -25,7 +26,7 @@ struct unit_part_reader {
 	enum unit_part part;
 	size_t size;
 	struct dwfind_error *(*read)(const struct unit *unit, void *zeroed);
-	void (*release)(void *value);
+	void (*release)(void *value); /* May be NULL. */
 };
 
 struct unit_cache {

@@ -1,6 +1,7 @@
 #include "check/die_walk.h"
 
 #include "base/limits.h"
+#include "dwarf/ranges.h"
 #include "dwarf/unit_view.h"
 
 #include <dwarf.h>
@@ -16,6 +17,7 @@ struct shape {
 
 /* Most DIEs describe types, and are stepped over by the quick reader. libdw decodes the others. */
 struct walk {
+	const struct unit *unit;
 	Dwarf_Die root;
 	struct unit_root quick;
 	struct abbrev_table
@@ -61,15 +63,11 @@ static int keep_attribute(Dwarf_Attribute *attribute, void *data)
 	return DWARF_CB_OK;
 }
 
-static struct dwfind_error *read_ranges(struct walk *walk, Dwarf_Die *raw, struct walked_die *die)
+static struct dwfind_error *read_ranges(struct walk *walk, struct walked_die *die)
 {
-	Dwarf_Addr base, low, high;
-	ptrdiff_t next = 0;
 	walk->ranges.count = 0;
-	while ((next = dwarf_ranges(raw, next, &base, &low, &high)) > 0)
-		TRY(VECTOR_PUSH(&walk->ranges, (struct range){low, high}));
+	TRY(die_written_ranges(walk->unit, &die->raw, &walk->ranges, &die->range_damage));
 	die->ranges = (struct range_span){walk->ranges.items, walk->ranges.count};
-	die->range_damage = next < 0 ? dwarf_errmsg(-1) : NULL;
 	return NULL;
 }
 
@@ -129,12 +127,12 @@ static struct dwfind_error *read_attributes(struct walk *walk, const struct abbr
 	if (shape->is_plain)
 		return NULL;
 
-	Dwarf_Die raw = die_beside(&walk->root, die->id);
-	if (dwarf_getattrs(&raw, keep_attribute, die, 0) < 0)
+	die->raw = die_beside(&walk->root, die->id);
+	if (dwarf_getattrs(&die->raw, keep_attribute, die, 0) < 0)
 		return undecodable(walk, die->id, dwarf_errmsg(-1));
 	if (die->present == 0)
 		*shape = plain_shape(&walk->abbrevs, abbrev);
-	return die->present & WALKED_CODE ? read_ranges(walk, &raw, die) : NULL;
+	return die->present & WALKED_CODE ? read_ranges(walk, die) : NULL;
 }
 
 static struct dwfind_error *visit_die(struct walk *walk, die_id id, uint64_t code,
@@ -191,7 +189,7 @@ static void walk_release(struct walk *walk)
 
 struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data)
 {
-	CLEANUP(walk_release) struct walk walk = {.visit = visit, .data = data};
+	CLEANUP(walk_release) struct walk walk = {.unit = unit, .visit = visit, .data = data};
 	TRY(unit_root_die(unit, &walk.root));
 	TRY(unit_root_read_full(unit, &walk.quick));
 	abbrev_table_use(&walk.abbrevs, &walk.quick.view);

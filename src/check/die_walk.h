@@ -34,6 +34,7 @@ struct walked_die {
 	uint64_t call_file;
 	unsigned present; /* The set of `attributes` that it has. */
 	Dwarf_Attribute *attributes;
+	Dwarf_Die raw;		  /* Set where it has any of `attributes`. */
 	struct range_span ranges; /* As written: also inverted ones, and those of discarded code. */
 	const char *range_damage; /* Why `ranges` ends early; else NULL. */
 };

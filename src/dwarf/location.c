@@ -2,6 +2,7 @@
 
 #include "dwarf/cfi.h"
 #include "dwarf/expression.h"
+#include "dwarf/ranges.h"
 #include "dwarf/types.h"
 
 #include <dwarf.h>
@@ -324,8 +325,11 @@ struct dwfind_error *variable_ranges(const struct frame *frame, const struct var
 	uint64_t body;
 	TRY(frame_body_start(frame, &body));
 	Dwarf_Die block = variable->block.addr ? variable->block : frame->function_die;
-	Dwarf_Addr base, low, high;
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&block, next, &base, &low, &high)) > 0;) {
+	AUTO_VECTOR range_list written = {0};
+	const char *damage;
+	TRY(die_written_ranges(frame->tree->unit, &block, &written, &damage));
+	VECTOR_FOREACH(range, &written) {
+		uint64_t low = range->low, high = range->high;
 		if (low < body && body < high && variable_has_fixed_home(variable)) {
 			TRY(VECTOR_PUSH(ranges, (struct range){low, body}));
 			low = body;

@@ -1,6 +1,7 @@
 #include "dwarf/ranges.h"
 
 #include "dwarf/state.h"
+#include "dwarf/unit_view.h"
 
 #include <dwarf.h>
 
@@ -113,4 +114,36 @@ struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct 
 	if (die_has(values, SLOT_HIGH_PC))
 		value_address(view, &values->of[SLOT_HIGH_PC], &high);
 	return add_range(view, low, high, ranges);
+}
+
+/* libdw adds an entry of the table of lists to a pointer, and notices only if the sum is too high.
+ */
+static bool has_wild_list(const struct unit *unit, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word index;
+	if (unit->offset_size < sizeof(void *) || !dwarf_attr(die, DW_AT_ranges, &attribute) ||
+	    dwarf_whatform(&attribute) != DW_FORM_rnglistx)
+		return false;
+	struct unit_root root;
+	AUTO_ERROR struct dwfind_error *error = unit_root_read_full(unit, &root);
+	if (error || dwarf_formudata(&attribute, &index) != 0)
+		return true;
+	struct cursor list =
+		find_list(&root.view, &(struct value){.form = DW_FORM_rnglistx, .number = index});
+	return cursor_left(&list) == 0;
+}
+
+struct dwfind_error *die_written_ranges(const struct unit *unit, Dwarf_Die *die, range_list *ranges,
+					const char **damage)
+{
+	*damage = "the list lies outside its section";
+	if (has_wild_list(unit, die))
+		return NULL;
+	Dwarf_Addr base, low, high;
+	ptrdiff_t next = 0;
+	while ((next = dwarf_ranges(die, next, &base, &low, &high)) > 0)
+		TRY(VECTOR_PUSH(ranges, (struct range){low, high}));
+	*damage = next < 0 ? dwarf_errmsg(-1) : NULL;
+	return NULL;
 }

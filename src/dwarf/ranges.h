@@ -13,4 +13,12 @@ MUST_USE struct dwfind_error *die_ranges_read(const struct unit_view *view,
 					      const struct die_values *values, range_list *ranges,
 					      bool *is_whole);
 
+/*
+ * Appends the ranges of a libdw DIE of `unit` as they are written: also inverted ones, and those of
+ * discarded code. `damage` says why they end early, or is NULL. Use it in place of dwarf_ranges()
+ * and dwarf_haspc(), which can read outside the file.
+ */
+MUST_USE struct dwfind_error *die_written_ranges(const struct unit *unit, Dwarf_Die *die,
+						 range_list *ranges, const char **damage);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "dwarf/ranges.h"
 #include "dwarf/types.h"
 
 #include <dwarf.h>
@@ -87,6 +88,16 @@ static bool has_ranges(Dwarf_Die *block)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
+static struct dwfind_error *find_outside(const struct frame *frame, Dwarf_Die *block,
+					 bool *is_outside)
+{
+	AUTO_VECTOR range_list ranges = {0};
+	const char *damage;
+	TRY(die_written_ranges(frame->tree->unit, block, &ranges, &damage));
+	*is_outside = !ranges_hold((struct range_span){ranges.items, ranges.count}, frame->address);
+	return NULL;
+}
+
 static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *parent,
 				       struct variable place)
 {
@@ -106,7 +117,7 @@ static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *paren
 				inner.is_outside = true;
 			} else if (has_ranges(&child)) {
 				inner.block = child;
-				inner.is_outside = dwarf_haspc(&child, walk->frame->address) <= 0;
+				TRY(find_outside(walk->frame, &child, &inner.is_outside));
 			}
 			TRY(walk_block(walk, &child, inner));
 		}

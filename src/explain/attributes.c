@@ -2,6 +2,7 @@
 
 #include "dwarf/files.h"
 #include "dwarf/names.h"
+#include "dwarf/ranges.h"
 #include "dwarf/types.h"
 #include "explain/locations.h"
 #include "target/addresses.h"
@@ -20,11 +21,14 @@ struct description {
 static bool write_ranges(const struct description *of, struct text *text)
 {
 	const struct image *image = debuginfo_image(of->unit->info);
-	Dwarf_Addr base, low, high;
-	ptrdiff_t next = 0;
-	while ((next = dwarf_ranges(of->die, next, &base, &low, &high)) > 0)
-		write_range(image, (struct range){low, high}, text);
-	return next == 0;
+	AUTO_VECTOR range_list ranges = {0};
+	const char *damage;
+	AUTO_ERROR struct dwfind_error *error =
+		die_written_ranges(of->unit, of->die, &ranges, &damage);
+	text->failed |= error != NULL;
+	VECTOR_FOREACH(range, &ranges)
+		write_range(image, *range, text);
+	return !damage;
 }
 
 static bool write_reference(const struct description *of, Dwarf_Attribute *attribute,

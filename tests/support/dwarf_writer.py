@@ -216,7 +216,7 @@ class Writer:
                 return string(text)
             case "strp", str(text):
                 return self.offset(self.sections["str"].add(text))
-            case "udata", value:
+            case (("udata" | "loclistx" | "rnglistx"), value):
                 return uleb(value)
             case "sdata", value:
                 return sleb(value)

@@ -1,10 +1,8 @@
 /* A range list or a location list that cannot be decoded. */
 #include "check/survey.h"
+#include "dwarf/location_list.h"
 
 #include <dwarf.h>
-
-/* No entry holds this address. To libdw, the one above it means "every address". */
-static const Dwarf_Addr NOWHERE = UINT64_MAX - 1;
 
 static bool is_list(const struct unit *unit, const Dwarf_Attribute *attribute)
 {
@@ -13,16 +11,25 @@ static bool is_list(const struct unit *unit, const Dwarf_Attribute *attribute)
 	return attribute->form == DW_FORM_sec_offset || attribute->form == DW_FORM_loclistx;
 }
 
-/* Steps over the entries but decodes no expression, where an old libdw rejects valid opcodes. */
+/* Steps over the entries, and decodes no expression. */
 static struct dwfind_error *inspect_locations(struct inspection *inspection,
-					      const struct walked_die *die, Dwarf_Attribute *list)
+					      const struct walked_die *die,
+					      Dwarf_Attribute *attribute)
 {
-	size_t length;
-	if (!list || !is_list(inspection->contents->unit, list) ||
-	    dwarf_getlocation_addr(list, NOWHERE, NULL, &length, 0) >= 0)
+	struct location_unit unit;
+	if (!attribute || !is_list(inspection->contents->unit, attribute) ||
+	    !location_unit_init(inspection->image, attribute->cu, &unit))
+		return NULL;
+	Dwarf_Die raw = die->raw;
+	struct location_list list;
+	TRY(location_list_open(&unit, &raw, attribute, &list));
+	size_t count = 0;
+	for (struct location_entry entry; location_list_next(&list, &entry);)
+		count++;
+	if (!list.entries.failed)
 		return NULL;
 	return report_finding(inspection, walked_subject(die),
-			      "the location list cannot be decoded: %s", dwarf_errmsg(-1));
+			      "the location list cannot be decoded at its entry %zu", count + 1);
 }
 
 static struct dwfind_error *inspect_die(struct inspection *inspection, const struct walked_die *die)

@@ -10,6 +10,9 @@ add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
   cc.get_supported_arguments('-Wshadow', '-Wformat=2', '-Wstrict-prototypes',
     '-Wmissing-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings', '-Wimplicit-fallthrough'),
   language: 'c')
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 
 public_headers = include_directories('include')
 subdir('src')

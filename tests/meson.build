@@ -2,3 +2,7 @@
 foreach source : run_command('sh', '-c', 'find drivers -name "*.c" 2>/dev/null | sort', check: true).stdout().split()
   executable(import('fs').stem(source), source, dependencies: internals_dependency)
 endforeach
+
+if get_option('fuzzers')
+  subdir('fuzz')
+endif

@@ -1,0 +1,135 @@
+/* The parsers of text. The first byte of an input chooses one, and the rest is its text. */
+#include "base/demangle.h"
+#include "base/filter.h"
+#include "find/go_names.h"
+#include "find/name_paths.h"
+#include "find/type_spelling.h"
+#include "harness.h"
+#include "points/extent.h"
+#include "probe/marker_arguments.h"
+#include "target/target.h"
+
+#include <dwfind/address.h>
+
+enum {
+	DECLARATION_LINES = 4,
+};
+
+static struct dwfind_target *program, *arm64_program, *module;
+
+static void read_point(char *text)
+{
+	ask_sites(program, text);
+}
+
+static void read_lines(char *text)
+{
+	ask_lines(program, text);
+}
+
+static void read_probe(char *text)
+{
+	ask_probe(program, text);
+}
+
+static void read_filter(char *text)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const struct filter *filter;
+	if (!succeeds(filter_parse(text, &arena, &filter)))
+		return;
+	filter_passes(filter, text);
+	filter_passes_qualified(filter, "probe_libc:malloc");
+}
+
+/* A name as it is typed, and on the next line one as it is recorded. */
+static void read_names(char *text)
+{
+	const char *typed = strsep(&text, "\n"), *recorded = text ? text : typed;
+	struct name_parts parts;
+	name_split(slice_of(typed), &parts);
+	path_means(&parts, recorded);
+	go_name_means(typed, recorded);
+	struct name_parts recorded_parts;
+	name_split(slice_of(recorded), &recorded_parts);
+	if (parts.count > 0 && recorded_parts.count > 0)
+		types_match(parts.items[parts.count - 1].parameters,
+			    recorded_parts.items[recorded_parts.count - 1].parameters);
+}
+
+static void read_symbol(char *text)
+{
+	free(demangle(text, DEMANGLE_NAME));
+	free(demangle(text, DEMANGLE_SIGNATURE));
+}
+
+static void read_address(char *text)
+{
+	ask_address(program, text);
+	ask_cfi(module, text);
+}
+
+static void read_oops(char *text)
+{
+	struct dwfind_oops *oops;
+	require(dwfind_oops_new(module, &oops));
+	for (const char *line; (line = strsep(&text, "\n"));) {
+		struct dwfind_addresses *addresses;
+		if (succeeds(dwfind_oops_read(oops, line, &addresses)))
+			dwfind_addresses_free(addresses);
+	}
+	dwfind_oops_free(oops);
+}
+
+static void read_source(char *text)
+{
+	const char *path = input_file_of((struct bytes){(uint8_t *)text, strlen(text)}).path;
+	for (enum source_language language = 0; language <= LANGUAGE_BRACELESS; language++) {
+		struct source_text *source;
+		require(source_text_read(path, language, &source));
+		for (uint32_t line = 0; line < DECLARATION_LINES; line++) {
+			struct source_clues clues = {.word = "f",
+						     .word_length = 1,
+						     .decl_line = line,
+						     .last_code_line = 2 * line};
+			function_end_line(source, &clues);
+		}
+		source_text_free(source);
+	}
+}
+
+static void read_operands(char *text)
+{
+	const struct marker marker = {.provider = "shop", .name = "sale", .arguments = text};
+	AUTO_ARENA struct arena arena = {0};
+	struct marker_arguments arguments;
+	succeeds(marker_arguments(target_image(program, 0), &marker, &arena, &arguments));
+	succeeds(marker_arguments(target_image(arm64_program, 0), &marker, &arena, &arguments));
+}
+
+/* A context remembers its messages, so one that outlives the inputs must have no handler. */
+static void open_targets(void)
+{
+	struct dwfind_context *context = new_context();
+	dwfind_context_on_message(context, NULL, NULL);
+	require(dwfind_target_open(context, "debuginfo/g++", &program));
+	require(dwfind_target_open(context, "debuginfo/aarch64", &arm64_program));
+	require(dwfind_target_open(context, "debuginfo/sample.ko", &module));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static void (*const readers[])(char *text) = {
+		['A'] = read_address,  ['D'] = read_probe,  ['F'] = read_filter, ['L'] = read_lines,
+		['M'] = read_operands, ['N'] = read_names,  ['O'] = read_oops,	 ['P'] = read_point,
+		['S'] = read_source,   ['Z'] = read_symbol,
+	};
+	if (size == 0 || data[0] >= COUNT_OF(readers) || !readers[data[0]])
+		return 0;
+	if (!program)
+		open_targets();
+	AUTO_FREE char *text = strndup((const char *)data + 1, size - 1);
+	if (text)
+		readers[data[0]](text);
+	return 0;
+}

@@ -92,7 +92,10 @@ struct dwfind_error *debuginfod_fetch(struct dwfind_context *context, enum debug
 		.get_url = ENTRY_POINT(library, debuginfod_get_url)};
 	TRY_ALLOC(download.task);
 	debuginfod_client *client = ENTRY_POINT(library, debuginfod_begin)();
-	TRY_ALLOC(client);
+	if (!client)
+		return error_new(DWFIND_ERROR_MISSING_FILE,
+				 "debuginfod, whose client could not start, or was built without "
+				 "network support");
 	this_download = &download;
 	AUTO_CLOSE int result = request(library, client, kind, build_id, name, path);
 	this_download = NULL;

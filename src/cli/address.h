@@ -3,7 +3,7 @@
 #define CLI_ADDRESS_H
 
 #include "command.h"
-#include "record.h"
+#include "site.h"
 
 #include <dwfind/address.h>
 
@@ -17,12 +17,7 @@ queries_answerer answer_addresses;
 queries_answerer answer_cfi;
 action_runner run_oops;
 
-/* Adds "symbol" and "offset". */
-void record_symbol(json_object *record, const char *symbol, uint64_t offset);
 void record_address(json_object *record, const struct dwfind_address *address);
-/* Adds "notes", the codes, and "messages", their words. */
-void record_notes(json_object *record, const struct dwfind_note *notes);
-void print_notes(const struct dwfind_note *notes);
 /* FILE:LINE, and :COLUMN on request, as far as they are known. */
 void print_frame_source(const struct dwfind_source_frame *frame, bool with_column);
 

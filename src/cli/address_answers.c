@@ -4,25 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-void record_notes(json_object *record, const struct dwfind_note *notes)
-{
-	json_object *codes = record_array(record, "notes");
-	json_object *messages = record_array(record, "messages");
-	for (const struct dwfind_note *note = notes; note; note = note->next) {
-		array_add_string(codes, note->code);
-		array_add_string(messages, note->message);
-	}
-}
-
-void record_symbol(json_object *record, const char *symbol, uint64_t offset)
-{
-	record_string(record, "symbol", symbol);
-	if (symbol)
-		record_number(record, "offset", (int64_t)offset);
-	else
-		record_null(record, "offset");
-}
-
 void record_address(json_object *record, const struct dwfind_address *address)
 {
 	record_string(record, "query", address->query);
@@ -42,14 +23,6 @@ void record_address(json_object *record, const struct dwfind_address *address)
 	record_notes(record, address->notes);
 	record_string(record, "error",
 		      address->error ? dwfind_error_message(address->error) : NULL);
-}
-
-void print_notes(const struct dwfind_note *notes)
-{
-	for (const struct dwfind_note *note = notes; note; note = note->next) {
-		print_styled(STYLE_NOTE, "    note:");
-		print_line(" %s [%s]", note->message, note->code);
-	}
 }
 
 void print_frame_source(const struct dwfind_source_frame *frame, bool with_column)

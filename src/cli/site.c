@@ -21,6 +21,33 @@ static void print_place(const char *file, unsigned line)
 		print(":%u", line);
 }
 
+void print_notes(const struct dwfind_note *notes)
+{
+	for (const struct dwfind_note *note = notes; note; note = note->next) {
+		print_styled(STYLE_NOTE, "    note:");
+		print_line(" %s [%s]", note->message, note->code);
+	}
+}
+
+void record_notes(json_object *record, const struct dwfind_note *notes)
+{
+	json_object *codes = record_array(record, "notes");
+	json_object *messages = record_array(record, "messages");
+	for (const struct dwfind_note *note = notes; note; note = note->next) {
+		array_add_string(codes, note->code);
+		array_add_string(messages, note->message);
+	}
+}
+
+void record_symbol(json_object *record, const char *symbol, uint64_t offset)
+{
+	record_string(record, "symbol", symbol);
+	if (symbol)
+		record_number(record, "offset", (int64_t)offset);
+	else
+		record_null(record, "offset");
+}
+
 void print_site(const struct dwfind_site *site)
 {
 	print_styled(STYLE_NUMBER, "0x%" PRIx64, site->address);
@@ -42,21 +69,14 @@ void print_site(const struct dwfind_site *site)
 	if (site->has_runtime_address)
 		print_line("    loaded at 0x%" PRIx64 " from %s", site->runtime_address,
 			   site->target);
-	for (const struct dwfind_note *note = site->notes; note; note = note->next) {
-		print_styled(STYLE_NOTE, "    note:");
-		print_line(" %s [%s]", note->message, note->code);
-	}
+	print_notes(site->notes);
 }
 
 void record_site(json_object *record, const struct dwfind_site *site)
 {
 	record_string(record, "function", site->function);
 	record_hex(record, "address", site->address);
-	record_string(record, "symbol", site->symbol);
-	if (site->symbol)
-		record_number(record, "offset", (int64_t)site->offset);
-	else
-		record_null(record, "offset");
+	record_symbol(record, site->symbol, site->offset);
 	record_hex_if(record, "file_offset", site->has_file_offset, site->file_offset);
 	record_string(record, "kind", kind_names[site->kind]);
 	record_string(record, "file", site->file);
@@ -68,9 +88,7 @@ void record_site(json_object *record, const struct dwfind_site *site)
 		record_string(item, "file", caller->file);
 		record_line(item, "line", caller->line);
 	}
-	json_object *notes = record_array(record, "notes");
-	for (const struct dwfind_note *note = site->notes; note; note = note->next)
-		array_add_string(notes, note->code);
+	record_notes(record, site->notes);
 	record_string(record, "target", site->target);
 	record_string(record, "section", site->section);
 	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);

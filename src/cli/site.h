@@ -1,4 +1,4 @@
-/* A site, as text and as JSON. */
+/* A site, and the parts that other answers share with it, as text and as JSON. */
 #ifndef CLI_SITE_H
 #define CLI_SITE_H
 
@@ -10,5 +10,11 @@
 void print_site(const struct dwfind_site *site);
 /* Adds the keys of -P. */
 void record_site(json_object *record, const struct dwfind_site *site);
+
+/* Adds "symbol" and "offset". */
+void record_symbol(json_object *record, const char *symbol, uint64_t offset);
+/* Adds "notes", the codes, and "messages", their words. */
+void record_notes(json_object *record, const struct dwfind_note *notes);
+void print_notes(const struct dwfind_note *notes);
 
 #endif

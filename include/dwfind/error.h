@@ -10,7 +10,9 @@
 
 /*
  * A call that can fail returns NULL on success, or an error that the caller owns and frees.
- * On failure, it gives no result to free. An error never changes, so threads may share it.
+ * On failure, it gives no result to free. Besides the failures that it names, any call may fail
+ * with NO_MEMORY, and one that reads an input with UNREADABLE. An error never changes, so threads
+ * may share it.
  */
 struct dwfind_error;
 

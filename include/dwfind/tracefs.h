@@ -35,7 +35,8 @@ struct dwfind_tracefs_options {
 /*
  * No call mounts tracefs. Each fails with REFUSED where it is not mounted, or where permission is
  * lacking. Options may be NULL. Filters are in perf's FILTER grammar: a glob with a colon or a
- * slash is matched with "GROUP:EVENT", and any other with the event.
+ * slash is matched with "GROUP:EVENT", and any other with the event. A bad one fails with USAGE.
+ * libtracefs keeps global state, so only one thread at a time may make these calls.
  */
 
 /* Lists the events that pass `filter`, which may be none. A NULL filter passes all. */

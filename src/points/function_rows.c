@@ -91,7 +91,7 @@ static bool comes_before_entry(const struct line_row *row, const struct instance
 	return row->address == instance->entry && row->view < instance->die->entry_view;
 }
 
-/* The copy entered at the row, else the innermost one that holds it, else the nearest before. */
+/* The copy entered at the row, else the innermost one that holds it, else the nearest before it. */
 static const struct instance *owner_of(const piece_list *pieces, const struct line_row *row)
 {
 	const struct piece *all = pieces->items;
@@ -113,9 +113,7 @@ static const struct instance *owner_of(const piece_list *pieces, const struct li
 		if (holder && all[i].range.low < row->address)
 			break;
 	}
-	if (entered || holder)
-		return entered ? entered : holder;
-	return before ? before : all[0].instance;
+	return entered ?: holder ?: before;
 }
 
 /* Whether the function is declared inside another, whose lines then go on after its own. */
@@ -133,6 +131,7 @@ struct sieve {
 	const struct host *host;
 	struct line_bounds bounds;
 	piece_list pieces;
+	const struct instance *lowest; /* It takes the rows that come before every piece. */
 	bool has_markers;
 	bool is_local;
 };
@@ -160,7 +159,7 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 		if (!row->is_statement || row->line < bounds.first || row->line > bounds.last ||
 		    unit_file(host->tree->unit, row->file) != file)
 			continue;
-		const struct instance *owner = owner_of(&sieve->pieces, row);
+		const struct instance *owner = owner_of(&sieve->pieces, row) ?: sieve->lowest;
 		if (may_own(sieve, owner, row->address))
 			TRY(VECTOR_PUSH(statements, (struct statement){row, file, host->tree,
 								       owner->die, owner}));
@@ -184,6 +183,10 @@ struct dwfind_error *host_statements(const struct host *host, struct line_bounds
 	struct sieve sieve = {host, bounds, .has_markers = marks_statements(host->tree)};
 	TRY(is_local(host, &sieve.is_local));
 	TRY(cut_pieces(host, &sieve.pieces));
+	sieve.lowest = host->instances.items[0];
+	VECTOR_FOREACH(at, &host->instances)
+		if ((*at)->entry < sieve.lowest->entry)
+			sieve.lowest = *at;
 	VECTOR_FOREACH(range, &host->ranges) {
 		const struct line_sequence *last = line_sequence_at(lines, range->low);
 		/* Folded functions each have a sequence for the one piece of code. */

@@ -94,7 +94,11 @@ def test_a_loop_back_to_the_entry_is_noted(probe, calls):
 
 @pytest.mark.parametrize(
     "case, function, expected",
-    [("empty_inline", "ring_id", 1), ("entry_pc_order", "blend", 5), ("partial_inline", "drain", 6)],
+    [
+        ("empty_inline", "ring_id", 1),
+        ("entry_pc_order", "blend", 5),
+        ("partial_inline", "drain", 6),
+    ],
 )
 def test_cases_fire_as_often_as_their_source_calls(probe, case, function, expected):
     assert probe("gcc -O2", function, f"cases/{case}/prog.c") == (expected, False)

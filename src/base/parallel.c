@@ -3,6 +3,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+enum {
+	/* The default follows ulimit -s, and would take much of a limited address space. */
+	WORKER_STACK_SIZE = 2 << 20,
+};
+
 struct loop {
 	parallel_step *step;
 	void *data;
@@ -45,6 +50,17 @@ static void *work(void *argument)
 	return NULL;
 }
 
+static bool start_worker(struct worker *worker)
+{
+	pthread_attr_t attributes;
+	if (pthread_attr_init(&attributes) != 0)
+		return false;
+	bool is_started = pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE) == 0 &&
+			  pthread_create(&worker->thread, &attributes, work, worker) == 0;
+	pthread_attr_destroy(&attributes);
+	return is_started;
+}
+
 static struct dwfind_error *earliest_error(struct worker *workers, unsigned count)
 {
 	struct worker *earliest = &workers[0];
@@ -74,7 +90,7 @@ struct dwfind_error *parallel_for(unsigned jobs, size_t count, parallel_step *st
 	/* A thread that cannot be made leaves its share to the others. */
 	for (; started < jobs && started < count && started < MAX_WORKERS; started++) {
 		workers[started] = (struct worker){.loop = &loop, .number = started};
-		if (pthread_create(&workers[started].thread, NULL, work, &workers[started]) != 0)
+		if (!start_worker(&workers[started]))
 			break;
 	}
 	work(&workers[0]);

@@ -1,8 +1,15 @@
 #include "command.h"
 #include "parsers.h"
 
+#include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+
+enum {
+	ADDRESS_SPACE_PER_ARENA = 512 << 20,
+};
 
 static const struct argp_child families[] = {
 	{.argp = &find_argp},
@@ -73,9 +80,21 @@ static void parse_arguments(int argc, char **argv, struct command *command)
 	command_validate(command);
 }
 
+/* malloc reserves 64 MiB for the arena of each thread, which would use up a limit on addresses. */
+static void fit_arenas_to_limit(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+		return;
+	rlim_t arenas = limit.rlim_cur / ADDRESS_SPACE_PER_ARENA + 1;
+	if (arenas < INT_MAX)
+		mallopt(M_ARENA_MAX, (int)arenas);
+}
+
 int main(int argc, char **argv)
 {
 	struct command command = {.site_options = DWFIND_SITE_OPTIONS};
+	fit_arenas_to_limit();
 	output_start();
 	struct dwfind_error *error = dwfind_context_new(&command.context);
 	if (error)

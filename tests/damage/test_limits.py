@@ -9,6 +9,7 @@ from support.capped import capped
 from support.dwarf_writer import Die, Unit, codes, sequence, write_program
 from support.elf_writer import TEXT, Symbol, write_elf
 from support.running import run
+from support.stacks import native_core
 
 SOUND = TEXT + 16
 SYMBOLS = [Symbol("f", TEXT, 16), Symbol("g", SOUND, 16)]
@@ -115,6 +116,21 @@ def test_unit_that_imports_itself(tmp_path):
     assert "absent" in capped("-D", "f absent", program, status=1).err
 
 
+
+
+def test_too_many_sites(tmp_path):
+    (tmp_path / "a.s").write_text(
+        ".macro copy\n.type f\\@, @function\nf\\@: ret\n.size f\\@, 1\n.endm\n"
+        ".rept 1000001\ncopy\n.endr\n"
+    )
+    run("gcc", "-c", "a.s", cwd=tmp_path)
+    assert "more than 1000000 sites" in capped("-P", "f*", tmp_path / "a.o").err
+
+
+def test_too_many_frames(build, tmp_path):
+    core = native_core(tmp_path, build("gcc -O1 -g", "damage/bottomless.c"))
+    result = capped("--stack", core, "--format=folded", status=0)
+    assert result.out.count("descend") == 1 << 20
 
 
 def doubling_symbol(language):

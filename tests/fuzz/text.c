@@ -50,11 +50,9 @@ static void read_names(char *text)
 	name_split(slice_of(typed), &parts);
 	path_means(&parts, recorded);
 	go_name_means(typed, recorded);
-	struct name_parts recorded_parts;
-	name_split(slice_of(recorded), &recorded_parts);
-	if (parts.count > 0 && recorded_parts.count > 0)
-		types_match(parts.items[parts.count - 1].parameters,
-			    recorded_parts.items[recorded_parts.count - 1].parameters);
+	const char *typed_list = strchr(typed, '('), *recorded_list = strchr(recorded, '(');
+	if (typed_list && recorded_list)
+		types_match(slice_of(typed_list), slice_of(recorded_list));
 }
 
 static void read_symbol(char *text)

@@ -37,7 +37,7 @@ static struct dwfind_error *index_ranges(struct unit_index *index)
 		struct indexed_range *range = &index->ranges.items[i];
 		range->below = first_reaching(index, i - 1, range->low);
 	}
-	return NULL;
+	return VECTOR_SETTLE(&index->ranges, debuginfo_arena(tree->unit->info));
 }
 
 static struct dwfind_error *keep_problem(struct unit_index *index, struct dwfind_error *error)

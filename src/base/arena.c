@@ -2,14 +2,17 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
 	FIRST_BLOCK_SIZE = 1024,
-	LAST_BLOCK_SIZE = 256 * 1024,
+	HUGE_PAGE = 2 << 20,
+	LAST_BLOCK_SIZE = 2 * HUGE_PAGE,
 };
 
 struct arena_block {
@@ -18,21 +21,34 @@ struct arena_block {
 	alignas(max_align_t) char bytes[];
 };
 
+/* A big arena asks for huge pages: faults on small ones cost more than filling them. */
+static struct arena_block *new_block(size_t wanted, size_t needed)
+{
+	size_t total = wanted < LAST_BLOCK_SIZE ? wanted : LAST_BLOCK_SIZE;
+	if (total < sizeof(struct arena_block) + needed)
+		total = sizeof(struct arena_block) + needed;
+	bool is_huge = total >= HUGE_PAGE;
+	if (is_huge)
+		total += -total % HUGE_PAGE;
+	struct arena_block *block = is_huge ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+	if (!block)
+		return NULL;
+	if (is_huge)
+		madvise(block, total, MADV_HUGEPAGE);
+	block->size = total - sizeof(*block);
+	return block;
+}
+
 static void *take_bytes(struct arena *arena, size_t size, size_t alignment)
 {
 	struct arena_block *block = arena->newest;
 	size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
 	if (!block || start > block->size || size > block->size - start) {
-		size_t block_size = block ? block->size * 2 : FIRST_BLOCK_SIZE;
-		if (block_size > LAST_BLOCK_SIZE)
-			block_size = LAST_BLOCK_SIZE;
-		if (block_size < size)
-			block_size = size;
-		block = malloc(sizeof(*block) + block_size);
+		block = new_block(block ? 2 * (sizeof(*block) + block->size) : FIRST_BLOCK_SIZE,
+				  size);
 		if (!block)
 			return NULL;
 		block->older = arena->newest;
-		block->size = block_size;
 		arena->newest = block;
 		start = 0;
 	}

@@ -30,6 +30,17 @@ void vector_trim(void *vector, size_t item_size)
 		memcpy(vector, &trimmed, sizeof(trimmed));
 }
 
+struct dwfind_error *vector_settle(void *vector, size_t item_size, struct arena *arena)
+{
+	any_vector settled;
+	memcpy(&settled, vector, sizeof(settled));
+	settled.capacity = 0;
+	TRY_ALLOC(settled.items = arena_copy(arena, settled.items, settled.count, item_size));
+	vector_release(vector);
+	memcpy(vector, &settled, sizeof(settled));
+	return NULL;
+}
+
 void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, const void *))
 {
 	any_vector all;
@@ -46,6 +57,9 @@ void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, 
 
 void vector_release(void *vector)
 {
-	free_pointee(vector);
+	any_vector all;
+	memcpy(&all, vector, sizeof(all));
+	if (all.capacity > 0)
+		free(all.items);
 	memset(vector, 0, sizeof(any_vector));
 }

@@ -2,7 +2,7 @@
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 #include <stdlib.h>
 
@@ -49,6 +49,10 @@
 /* Gives back the unused room. The items may move. */
 #define VECTOR_TRIM(vector) vector_trim((vector), sizeof(__typeof__(*(vector)->items)))
 
+/* Moves the items into an arena, where the vector must not grow. Gives an error or NULL. */
+#define VECTOR_SETTLE(vector, arena)                                                               \
+	vector_settle((vector), sizeof(__typeof__(*(vector)->items)), (arena))
+
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -68,8 +72,9 @@
 
 MUST_USE struct dwfind_error *vector_grow(void *vector, size_t item_size, size_t extra);
 void vector_trim(void *vector, size_t item_size);
+MUST_USE struct dwfind_error *vector_settle(void *vector, size_t item_size, struct arena *arena);
 void vector_unique(void *vector, size_t item_size, int (*compare)(const void *, const void *));
-/* Frees the array, and leaves the vector empty. */
+/* Frees the array, unless it is settled, and leaves the vector empty. */
 void vector_release(void *vector);
 
 #endif

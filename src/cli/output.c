@@ -13,6 +13,7 @@
 
 enum {
 	ANSWER_BUFFER_SIZE = 64 * 1024,
+	BRIEF_TEXT_SIZE = 256,
 	CONTINUATION_INDENT = 2,
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
@@ -263,16 +264,27 @@ PRINTF_LIKE(1, 0) static char *formatted(const char *format, va_list arguments)
 	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
+PRINTF_LIKE(2, 0) static bool fits(char *brief, const char *format, va_list arguments)
+{
+	va_list copy;
+	va_copy(copy, arguments);
+	int length = vsnprintf(brief, BRIEF_TEXT_SIZE, format, copy);
+	va_end(copy);
+	return length >= 0 && length < BRIEF_TEXT_SIZE;
+}
+
 PRINTF_LIKE(2, 0)
 static void print_formatted(enum style style, const char *format, va_list arguments)
 {
 	/* Most calls have nothing to format, and a big batch makes millions. */
 	char *made = NULL;
+	char brief[BRIEF_TEXT_SIZE];
 	const char *text = format;
 	if (strcmp(format, "%s") == 0)
 		text = va_arg(arguments, const char *);
 	else if (strchr(format, '%'))
-		text = made = formatted(format, arguments);
+		text = fits(brief, format, arguments) ? brief
+						      : (made = formatted(format, arguments));
 	clear_progress();
 	write_styled(answers(), style, text, strlen(text));
 	free(made);

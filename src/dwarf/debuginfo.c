@@ -121,6 +121,7 @@ static void debuginfo_destroy(void *value)
 		dwarf_end(info->workers[i].dwarf);
 		dwarf_end(info->workers[i].alt);
 		abbrev_table_release(&info->workers[i].abbrevs);
+		arena_release(&info->workers[i].arena);
 	}
 	free(info->caches);
 	vector_release(&info->units);
@@ -176,6 +177,11 @@ struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **inf
 struct image *debuginfo_image(const struct debuginfo *info)
 {
 	return info->image;
+}
+
+struct arena *debuginfo_arena(struct debuginfo *info)
+{
+	return &info->workers[parallel_worker()].arena;
 }
 
 const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt)

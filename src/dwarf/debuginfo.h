@@ -61,6 +61,8 @@ static inline die_id die_id_in(const struct unit *unit, uint32_t offset_in_unit)
 MUST_USE struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info);
 
 struct image *debuginfo_image(const struct debuginfo *info);
+/* The calling worker's own, for what lasts as long as the debuginfo. */
+struct arena *debuginfo_arena(struct debuginfo *info);
 struct dwarf_sections dwarf_sections_of(Elf *elf);
 const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt);
 /* In file order, those of the dwz file last. */

@@ -100,10 +100,17 @@ static void release_table(void *value)
 	vector_release(&table->files);
 }
 
+static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
+{
+	struct file_table *table = zeroed;
+	TRY(read_table(unit, table));
+	return VECTOR_SETTLE(&table->files, debuginfo_arena(unit->info));
+}
+
 static struct dwfind_error *unit_file_table(const struct unit *unit, struct file_table **table)
 {
 	static const struct unit_part_reader reader = {UNIT_FILES, sizeof(struct file_table),
-						       read_table, release_table};
+						       read_part, release_table};
 	void *value;
 	TRY(unit_part(unit, &reader, &value));
 	*table = value;

@@ -283,9 +283,8 @@ static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 {
 	struct function_tree *tree = zeroed;
 	TRY(function_tree_read(unit, tree));
-	VECTOR_TRIM(&tree->functions);
-	VECTOR_TRIM(&tree->ranges);
-	return NULL;
+	TRY(VECTOR_SETTLE(&tree->functions, debuginfo_arena(unit->info)));
+	return VECTOR_SETTLE(&tree->ranges, debuginfo_arena(unit->info));
 }
 
 static void release_part(void *value)

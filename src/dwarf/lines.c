@@ -168,22 +168,24 @@ static int by_address(const void *left, const void *right)
 	return a->low != b->low ? ORDER(a->low, b->low) : ORDER(b->rows.items, a->rows.items);
 }
 
-struct dwfind_error *line_table_read(const struct unit *unit, struct line_table *table)
+static void link_sequences(struct line_table *table)
 {
-	*table = (struct line_table){0};
-	struct dwfind_error *error = run_program(unit, table);
-	if (error) {
-		line_table_release(table);
-		return error;
-	}
-	VECTOR_TRIM(&table->rows);
 	const struct line_row *rows = table->rows.items;
 	VECTOR_FOREACH(sequence, &table->sequences) {
 		sequence->rows.items = rows;
 		rows += sequence->rows.count;
 	}
 	VECTOR_SORT(&table->sequences, by_address);
-	return NULL;
+}
+
+struct dwfind_error *line_table_read(const struct unit *unit, struct line_table *table)
+{
+	*table = (struct line_table){0};
+	struct dwfind_error *error = run_program(unit, table);
+	if (error)
+		line_table_release(table);
+	link_sequences(table);
+	return error;
 }
 
 void line_table_release(struct line_table *table)
@@ -194,7 +196,11 @@ void line_table_release(struct line_table *table)
 
 static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 {
-	return line_table_read(unit, zeroed);
+	struct line_table *table = zeroed;
+	TRY(run_program(unit, table));
+	TRY(VECTOR_SETTLE(&table->rows, debuginfo_arena(unit->info)));
+	link_sequences(table);
+	return NULL;
 }
 
 static void release_part(void *value)

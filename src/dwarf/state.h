@@ -36,6 +36,7 @@ struct unit_cache {
 struct worker_state {
 	Dwarf *dwarf;
 	Dwarf *alt;
+	struct arena arena;
 	struct abbrev_table abbrevs; /* Of the unit last read, since dwz makes units share one. */
 };
 

@@ -23,6 +23,9 @@ class Installation:
         self.root = root
         self.options = {option["name"]: option["value"] for option in introspect("buildoptions")}
         self.compiler = introspect("targets")[0]["target_sources"][0]["compiler"]
+        # The build may use an elfutils from elsewhere, to which installing drops the path.
+        loaded = run("ldd", BUILD / "src/libdwfind.so").out
+        self.elfutils = re.search(r"libdw\.so\S* => (.*)/", loaded)[1]
 
     def folder(self, option):
         return self.root / self.options["prefix"].lstrip("/") / self.options[option]
@@ -36,12 +39,19 @@ class Installation:
         }
         return shlex.split(run("pkg-config", *questions, "libdwfind", env=environment).out)
 
+    def run(self, *argv, **options):
+        return run(*argv, env={"LD_LIBRARY_PATH": self.elfutils}, **options)
+
+    def compile(self, language, *arguments):
+        options = [LANGUAGES[language], *STRICT, *self.flags("--cflags")]
+        return run(*self.compiler, *options, "-x", language, *arguments)
+
     def link(self, source, language, program):
-        options = [LANGUAGES[language], *STRICT, f"-Wl,-rpath,{self.folder('libdir')}"]
+        self.compile(language, "-c", source, "-o", f"{program}.o")
+        options = [f"-Wl,-rpath,{self.folder('libdir')},-rpath-link,{self.elfutils}"]
         if self.options["b_sanitize"] != "none":
             options.append(f"-fsanitize={self.options['b_sanitize']}")
-        flags = self.flags("--cflags", "--libs")
-        run(*self.compiler, *options, "-x", language, source, *flags, "-o", program)
+        run(*self.compiler, f"{program}.o", *options, *self.flags("--libs"), "-o", program)
         return program
 
 
@@ -76,20 +86,25 @@ def test_the_files(installed):
 def test_the_command_runs_on_the_installed_library(installed, program):
     command = installed.folder("bindir") / "dwfind"
     assert f"libdwfind.so.1 => {installed.root}/" in run("ldd", command).out
-    assert run(command, "-F", "quarry*", program, cwd="/").lines == ["quarry_only_here"]
-    assert run(command, "--version").out.split() == ["dwfind", *installed.flags("--modversion")]
+    assert installed.run(command, "-F", "quarry*", program, cwd="/").lines == ["quarry_only_here"]
+    assert installed.run(command, "--version").out.split() == [
+        "dwfind",
+        *installed.flags("--modversion"),
+    ]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_example(installed, program, language, tmp_path):
     example = installed.link(ROOT / "examples/sites.c", language, tmp_path / "sites")
-    assert run(example, program, "main").lines == [f"{symbol_addresses(program)['main']:#x} main"]
-    assert "quarry_only_here" in run(example, program, "quarry_only_her", status=1).err
+    assert installed.run(example, program, "main").lines == [
+        f"{symbol_addresses(program)['main']:#x} main"
+    ]
+    assert "quarry_only_here" in installed.run(example, program, "quarry_only_her", status=1).err
 
 
 def test_options_of_older_and_newer_headers(installed, program, tmp_path):
     asker = installed.link(TESTDATA / "packaging/other_versions.c", "c", tmp_path / "asker")
-    assert dict(line.split() for line in run(asker, program).lines) == {
+    assert dict(line.split() for line in installed.run(asker, program).lines) == {
         "older": "answered",
         "newer": "answered",
         "newer-and-set": "usage",
@@ -105,8 +120,7 @@ def test_each_header_compiles_alone(installed, language, tmp_path):
         for name in re.findall(r"#define (DWFIND_\w+_OPTIONS)\b", header.read_text()):
             source += f"struct {name.lower()} some_{name.lower()} = {name};\n"
         (tmp_path / header.stem).write_text(source)
-    options = [LANGUAGES[language], *STRICT, *installed.flags("--cflags"), "-fsyntax-only"]
-    assert run(*installed.compiler, *options, "-x", language, *tmp_path.iterdir()).err == ""
+    assert installed.compile(language, "-fsyntax-only", *tmp_path.iterdir()).err == ""
 
 
 def test_one_header_includes_the_rest():

@@ -36,4 +36,11 @@ DWFIND_API const char *dwfind_error_message(const struct dwfind_error *error);
 /* Accepts NULL, as every dwfind_*_free() and dwfind_*_close() does. */
 DWFIND_API void dwfind_error_free(struct dwfind_error *error);
 
+/*
+ * How often memory has run out in this thread's calls. A call may then still succeed, with a detail
+ * missing, such as a file's name. So where the count has grown, trust neither the result nor the
+ * target, which remembers what it has read.
+ */
+DWFIND_API unsigned long dwfind_memory_shortages(void);
+
 #endif

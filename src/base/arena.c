@@ -31,8 +31,10 @@ static struct arena_block *new_block(size_t wanted, size_t needed)
 	if (is_huge)
 		total += -total % HUGE_PAGE;
 	struct arena_block *block = is_huge ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
-	if (!block)
+	if (!block) {
+		count_memory_shortages(1);
 		return NULL;
+	}
 	if (is_huge)
 		madvise(block, total, MADV_HUGEPAGE);
 	block->size = total - sizeof(*block);
@@ -98,8 +100,10 @@ char *arena_printf(struct arena *arena, const char *format, ...)
 	va_start(arguments, format);
 	int length = vasprintf(&text, format, arguments);
 	va_end(arguments);
-	if (length < 0)
+	if (length < 0) {
+		count_memory_shortages(1);
 		return NULL;
+	}
 	char *copy = arena_strndup(arena, text, (size_t)length);
 	free(text);
 	return copy;

@@ -97,6 +97,13 @@ struct dwfind_error *dwfind_context_add_source_map(struct dwfind_context *contex
 	return VECTOR_PUSH(&context->source_maps, map);
 }
 
+struct message {
+	struct deferral deferral;
+	struct dwfind_context *context;
+	enum dwfind_message_level level;
+	char *text;
+};
+
 static void deliver_once(struct dwfind_context *context, enum dwfind_message_level level,
 			 const char *text)
 {
@@ -110,6 +117,15 @@ static void deliver_once(struct dwfind_context *context, enum dwfind_message_lev
 	context->on_message(context->message_data, level, text);
 }
 
+static void finish_message(struct deferral *deferral, bool is_wanted)
+{
+	struct message *message = (struct message *)deferral;
+	if (is_wanted)
+		deliver_once(message->context, message->level, message->text);
+	free(message->text);
+	free(message);
+}
+
 void context_message(struct dwfind_context *context, enum dwfind_message_level level,
 		     const char *format, ...)
 {
@@ -118,11 +134,17 @@ void context_message(struct dwfind_context *context, enum dwfind_message_level l
 	char *text;
 	va_list arguments;
 	va_start(arguments, format);
-	int length = vasprintf(&text, format, arguments);
+	struct message *message = malloc(sizeof(*message));
+	int length = message ? vasprintf(&text, format, arguments) : -1;
 	va_end(arguments);
-	deliver_once(context, level, length < 0 ? "a message was lost for lack of memory" : text);
-	if (length >= 0)
-		free(text);
+	if (length < 0) {
+		free(message);
+		count_memory_shortages(1);
+		deliver_once(context, level, "a message was lost for lack of memory");
+		return;
+	}
+	*message = (struct message){{.finish = finish_message}, context, level, text};
+	parallel_defer(&message->deferral);
 }
 
 void context_progress(struct dwfind_context *context, const char *task, uint64_t done,

@@ -32,7 +32,7 @@ struct dwfind_context {
 	struct arena arena;
 };
 
-/* Any thread may call these, but messages from a parallel loop come in no fixed order. */
+/* Any thread may call these. Messages from a parallel loop come at its end, in its order. */
 PRINTF_LIKE(3, 4)
 void context_message(struct dwfind_context *context, enum dwfind_message_level level,
 		     const char *format, ...);

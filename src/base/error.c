@@ -14,8 +14,21 @@ struct dwfind_error {
 static char no_memory_message[] = "out of memory";
 static struct dwfind_error no_memory = {DWFIND_ERROR_NO_MEMORY, no_memory_message};
 
+static _Thread_local unsigned long shortages;
+
+unsigned long dwfind_memory_shortages(void)
+{
+	return shortages;
+}
+
+void count_memory_shortages(unsigned long count)
+{
+	shortages += count;
+}
+
 struct dwfind_error *error_no_memory(void)
 {
+	shortages++;
 	return &no_memory;
 }
 
@@ -33,7 +46,7 @@ struct dwfind_error *error_new(enum dwfind_error_code code, const char *format, 
 	va_end(arguments);
 	struct dwfind_error *error = message ? malloc(sizeof(*error)) : NULL;
 	if (!error)
-		return &no_memory;
+		return error_no_memory();
 	*error = (struct dwfind_error){code, TAKE(message)};
 	return error;
 }
@@ -41,9 +54,9 @@ struct dwfind_error *error_new(enum dwfind_error_code code, const char *format, 
 static struct dwfind_error *reword(struct dwfind_error *cause, const char *first,
 				   const char *separator, const char *second)
 {
-	struct dwfind_error *error = &no_memory;
-	if (first && second)
-		error = error_new(cause->code, "%s%s%s", first, separator, second);
+	struct dwfind_error *error =
+		first && second ? error_new(cause->code, "%s%s%s", first, separator, second)
+				: error_no_memory();
 	dwfind_error_free(cause);
 	return error;
 }
@@ -72,6 +85,8 @@ struct dwfind_error *error_add_line(struct dwfind_error *cause, const char *form
 
 struct dwfind_error *error_copy(const struct dwfind_error *error)
 {
+	if (error == &no_memory)
+		return error_no_memory();
 	return error_new(error->code, "%s", error->message);
 }
 

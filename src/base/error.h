@@ -3,6 +3,7 @@
 #define BASE_ERROR_H
 
 #include <dwfind/error.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define MUST_USE __attribute__((warn_unused_result))
@@ -38,7 +39,15 @@
 			return error_no_memory();                                                  \
 	} while (0)
 
+/* Each call counts as a shortage, so one that a caller passes over is still known. */
 MUST_USE NEVER_NULL struct dwfind_error *error_no_memory(void);
+/* For memory that ran out where no error is made, or on another thread. */
+void count_memory_shortages(unsigned long count);
+
+static inline bool error_is_no_memory(const struct dwfind_error *error)
+{
+	return error && dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY;
+}
 
 /* `format` may use %m. */
 MUST_USE NEVER_NULL PRINTF_LIKE(2, 3) struct dwfind_error *error_new(enum dwfind_error_code code,

@@ -1,7 +1,6 @@
 #include "base/parallel.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum {
 	/* The default follows ulimit -s, and would take much of a limited address space. */
@@ -21,14 +20,30 @@ struct worker {
 	unsigned number;
 	pthread_t thread;
 	struct dwfind_error *error;
-	size_t failed_index;
+	size_t index; /* Of its latest step. */
+	struct deferral *first_deferral, *last_deferral;
+	unsigned long shortages;
 };
 
-static _Thread_local const struct worker *this_worker;
+static _Thread_local struct worker *this_worker;
 
 unsigned parallel_worker(void)
 {
 	return this_worker ? this_worker->number : 0;
+}
+
+void parallel_defer(struct deferral *deferral)
+{
+	struct worker *worker = this_worker;
+	if (!worker) {
+		deferral->finish(deferral, true);
+		return;
+	}
+	deferral->next = NULL;
+	deferral->index = worker->index;
+	*(worker->last_deferral ? &worker->last_deferral->next : &worker->first_deferral) =
+		deferral;
+	worker->last_deferral = deferral;
 }
 
 static void *work(void *argument)
@@ -40,12 +55,12 @@ static void *work(void *argument)
 		size_t index = atomic_fetch_add(&loop->next, 1);
 		if (index >= loop->count)
 			break;
+		worker->index = index;
 		worker->error = loop->step(loop->data, index);
-		if (worker->error) {
-			worker->failed_index = index;
+		if (worker->error)
 			atomic_store(&loop->stopped, true);
-		}
 	}
+	worker->shortages = dwfind_memory_shortages();
 	this_worker = NULL;
 	return NULL;
 }
@@ -61,19 +76,35 @@ static bool start_worker(struct worker *worker)
 	return is_started;
 }
 
-static struct dwfind_error *earliest_error(struct worker *workers, unsigned count)
+static const struct worker *keep_earliest_error(struct worker *workers, unsigned count)
 {
 	struct worker *earliest = &workers[0];
 	for (struct worker *other = workers + 1; other < workers + count; other++) {
-		if (other->error &&
-		    (!earliest->error || other->failed_index < earliest->failed_index)) {
+		if (other->error && (!earliest->error || other->index < earliest->index)) {
 			error_release(&earliest->error);
 			earliest = other;
 		} else {
 			error_release(&other->error);
 		}
 	}
-	return earliest->error;
+	return earliest;
+}
+
+/* Merges the workers' lists, each of which is in order. */
+static void finish_deferrals(struct worker *workers, unsigned count, size_t last_wanted)
+{
+	for (;;) {
+		struct deferral **first = &workers[0].first_deferral;
+		for (struct worker *other = workers + 1; other < workers + count; other++)
+			if (other->first_deferral &&
+			    (!*first || other->first_deferral->index < (*first)->index))
+				first = &other->first_deferral;
+		struct deferral *deferral = *first;
+		if (!deferral)
+			return;
+		*first = deferral->next;
+		deferral->finish(deferral, deferral->index <= last_wanted);
+	}
 }
 
 struct dwfind_error *parallel_for(unsigned jobs, size_t count, parallel_step *step, void *data)
@@ -94,7 +125,11 @@ struct dwfind_error *parallel_for(unsigned jobs, size_t count, parallel_step *st
 			break;
 	}
 	work(&workers[0]);
-	for (unsigned i = 1; i < started; i++)
+	for (unsigned i = 1; i < started; i++) {
 		pthread_join(workers[i].thread, NULL);
-	return earliest_error(workers, started);
+		count_memory_shortages(workers[i].shortages);
+	}
+	const struct worker *failed = keep_earliest_error(workers, started);
+	finish_deferrals(workers, started, failed->error ? failed->index : count);
+	return failed->error;
 }

@@ -22,6 +22,17 @@ MUST_USE struct dwfind_error *parallel_for(unsigned jobs, size_t count, parallel
 /* Which of a loop's threads this is, below MAX_WORKERS. It is 0 outside any loop. */
 unsigned parallel_worker(void);
 
+/* What a step leaves for the end of its loop, so that the order does not depend on the threads. */
+struct deferral {
+	/* It is not wanted if an earlier step failed. */
+	void (*finish)(struct deferral *deferral, bool is_wanted);
+	struct deferral *next;
+	size_t index;
+};
+
+/* Finishes it in the order of the steps, on the loop's own thread. Outside a loop, that is now. */
+void parallel_defer(struct deferral *deferral);
+
 static inline void unlock_pointee(pthread_mutex_t *const *mutex)
 {
 	pthread_mutex_unlock(*mutex);

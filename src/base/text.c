@@ -27,6 +27,7 @@ void text_printf(struct text *text, const char *format, ...)
 	int length = vasprintf(&piece, format, arguments);
 	va_end(arguments);
 	if (length < 0) {
+		count_memory_shortages(1);
 		text->failed = true;
 		return;
 	}

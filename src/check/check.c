@@ -8,7 +8,8 @@
 enum {
 	/* From this size on, a file has enough units to keep all cores busy by itself. */
 	LARGE_FILE_SIZE = 32 << 20,
-	FILES_PER_JOB = 16,
+	/* Warnings come before the reports of their batch, so this must not follow the jobs. */
+	FILES_PER_BATCH = 4 * MAX_WORKERS,
 };
 
 struct outcome {
@@ -69,7 +70,7 @@ static bool is_large(const char *name)
 static size_t batch_size(const char *const *names, size_t most)
 {
 	size_t count = 0;
-	while (count < most && !is_large(names[count]))
+	while (count < most && count < FILES_PER_BATCH && !is_large(names[count]))
 		count++;
 	return count > 0 ? count : 1;
 }
@@ -80,12 +81,11 @@ struct dwfind_error *dwfind_check_files(struct dwfind_context *context, const ch
 {
 	struct rule_set rules;
 	TRY(rules_choose(options, &rules));
-	size_t capacity = (size_t)context->jobs * FILES_PER_JOB;
-	AUTO_FREE struct outcome *outcomes = calloc(capacity, sizeof(*outcomes));
+	AUTO_FREE struct outcome *outcomes = calloc(FILES_PER_BATCH, sizeof(*outcomes));
 	TRY_ALLOC(outcomes);
 
 	for (size_t done = 0, size = 0; done < count; done += size) {
-		size = batch_size(names + done, count - done < capacity ? count - done : capacity);
+		size = batch_size(names + done, count - done);
 		struct batch batch = {context, &rules, names + done, outcomes, count == 1};
 		context_progress(context, "checking files", done, count);
 		TRY(parallel_for(context->jobs, size, check_file, &batch));

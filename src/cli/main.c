@@ -103,6 +103,7 @@ int main(int argc, char **argv)
 	output_configure(command.context, command.color, command.verbosity);
 
 	enum exit_status status = command.run(&command);
+	stop_if_memory_ran_out();
 	if (command.strict && output_has_warned())
 		status = worse_status(status, EXIT_NO_ANSWER);
 

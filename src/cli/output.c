@@ -43,8 +43,15 @@ static struct {
 	size_t captured_size;
 } output;
 
+void stop_if_memory_ran_out(void)
+{
+	if (dwfind_memory_shortages() > 0)
+		exit_out_of_memory();
+}
+
 static FILE *answers(void)
 {
+	stop_if_memory_ran_out();
 	return output.capture ? output.capture : stdout;
 }
 
@@ -384,6 +391,7 @@ enum exit_status report_failure(enum exit_status status, const char *format, ...
 	va_start(arguments, format);
 	char *text = formatted(format, arguments);
 	va_end(arguments);
+	stop_if_memory_ran_out();
 	write_message(STYLE_ERROR, "error: ", text);
 	free(text);
 	return status;
@@ -393,6 +401,7 @@ enum exit_status report_error(struct dwfind_error *error)
 {
 	if (!error)
 		return EXIT_ANSWERED;
+	stop_if_memory_ran_out();
 	enum dwfind_error_code code = dwfind_error_code(error);
 	write_message(STYLE_ERROR, "error: ", dwfind_error_message(error));
 	dwfind_error_free(error);

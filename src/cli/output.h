@@ -77,6 +77,8 @@ PRINTF_LIKE(2, 3) enum exit_status report_failure(enum exit_status status, const
 enum exit_status report_error(struct dwfind_error *error);
 
 _Noreturn void exit_out_of_memory(void);
+/* After a shortage, any answer or error from the library may be wrong. */
+void stop_if_memory_ran_out(void);
 /* Gives `pointer` back, or ends the program where an allocation gave NULL. */
 __attribute__((returns_nonnull)) void *allocated(void *pointer);
 

@@ -2,6 +2,7 @@
 
 #include "output.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,8 +62,10 @@ json_object *record_new(void)
 
 void record_print(json_object *record)
 {
+	errno = 0;
 	const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_NOSLASHESCAPE);
-	if (!text)
+	/* Where its buffer cannot grow, json-c leaves a piece out and goes on. */
+	if (!text || errno == ENOMEM)
 		exit_out_of_memory();
 	print_json(text);
 	json_object_put(record);

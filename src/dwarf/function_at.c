@@ -20,7 +20,7 @@ static struct dwfind_error *search_units(struct image *image, struct range code,
 	for (size_t i = 0; i < count && !function->die; i++) {
 		const struct function_tree *tree;
 		struct dwfind_error *error = unit_functions(units[i], &tree);
-		if (error == error_no_memory())
+		if (error_is_no_memory(error))
 			return error;
 		if (!error)
 			*function = (struct function_ref){tree, search(tree, code)};

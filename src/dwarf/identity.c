@@ -15,7 +15,7 @@ struct dwfind_error *function_follow(struct function_ref *ref)
 	const struct unit *unit = debuginfo_unit_of(ref->tree->unit->info, link);
 	if (unit != ref->tree->unit) {
 		struct dwfind_error *error = unit_functions(unit, &ref->tree);
-		if (error == error_no_memory())
+		if (error_is_no_memory(error))
 			return error;
 		if (error) {
 			dwfind_error_free(error);

@@ -6,7 +6,7 @@
 struct dwfind_error *unit_losses_add(struct unit_losses *losses, const struct unit *unit,
 				     struct dwfind_error *error)
 {
-	if (!error || error == error_no_memory())
+	if (!error || error_is_no_memory(error))
 		return error;
 	HOLD_LOCK(&unit->info->lock);
 	if (losses->count++ > 0 && losses->first_unit <= unit->index) {

@@ -192,12 +192,15 @@ struct dwfind_error *dwfind_add_events(struct dwfind_target *target, const char 
 				       struct dwfind_events **added)
 {
 	CLEANUP(addition_release) struct addition plan = {.target = target};
+	unsigned long shortages = dwfind_memory_shortages();
 	TRY(OPTIONS_READ(&plan.options, options));
 	TRY(event_list_new(&plan.list));
 	TRY(require_running_build(target));
 	TRY(reach_tracefs(&plan));
 	for (size_t i = 0; i < count; i++)
 		TRY(plan_probe(&plan, probes[i], site_options));
+	if (dwfind_memory_shortages() != shortages)
+		return error_no_memory();
 	if (!plan.options.dry_run)
 		TRY(carry_out(&plan));
 	*added = event_list_publish(&plan.list);

@@ -90,10 +90,11 @@ static struct dwfind_error *merge_by_address(struct site_set *set)
 	VECTOR_SORT(&set->sites, by_address);
 	size_t kept = 0;
 	bool is_noted = false;
+	struct site *first = NULL;
 	VECTOR_FOREACH(site, &set->sites) {
-		struct site *first = kept > 0 ? &set->sites.items[kept - 1] : NULL;
 		if (!first || first->address != site->address) {
-			set->sites.items[kept++] = *site;
+			first = set->sites.items + kept++;
+			*first = *site;
 			is_noted = false;
 		} else if (site->shown.kind == DWFIND_SITE_INLINE && site->die != first->die) {
 			TRY(VECTOR_PUSH(

@@ -179,6 +179,7 @@ struct dwfind_error *dwfind_target_open_module(struct dwfind_context *context, c
 {
 	AUTO_IMAGE struct image *module = NULL;
 	TRY(open_module(context, name, vmlinux, &module));
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is set unless that failed. */
 	if (module->kind != IMAGE_MODULE)
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 "%s is not a kernel module: it is a linked file", module->path);

@@ -35,7 +35,7 @@ struct input_file input_file_of(struct bytes bytes);
 /* Each runs one call of the library, and reads its result. */
 void ask_lines(struct dwfind_target *target, const char *lines);
 void ask_sites(struct dwfind_target *target, const char *point);
-void ask_probe(struct dwfind_target *target, const char *probe);
+void ask_probe(struct dwfind_target *target, const char *text);
 void ask_address(struct dwfind_target *target, const char *query);
 void ask_cfi(struct dwfind_target *target, const char *query);
 /* `program` may be NULL. */

@@ -57,7 +57,8 @@ bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit)
 	unit->header_size = (uint32_t)(header.at - bytes.data);
 	/* Its length holds, so the units after it can be read even if this one cannot. */
 	unit->is_unreadable = header.failed || unit->version < OLDEST_DWARF ||
-			      unit->version > NEWEST_DWARF ||
+			      unit->version > NEWEST_DWARF || unit->type < DW_UT_compile ||
+			      unit->type > DW_UT_split_type ||
 			      (unit->address_size != 4 && unit->address_size != 8);
 	return true;
 }
@@ -91,6 +92,18 @@ static struct dwfind_error *warm_up(struct debuginfo *info)
 			  : NULL;
 }
 
+/*
+ * libdw never gets past a unit whose abbreviations lie outside their section, but it does get past
+ * one of an unknown version. The section is our private copy, so we clear the version.
+ */
+static void hide_from_libdw(struct unit *unit)
+{
+	size_t length_size = unit->offset_size == 8 ? 12 : 4;
+	if (unit->bytes.size >= length_size + sizeof(unit->version))
+		memset((uint8_t *)unit->bytes.data + length_size, 0, sizeof(unit->version));
+	unit->is_unreadable = true;
+}
+
 static struct dwfind_error *list_units(struct debuginfo *info, bool in_alt)
 {
 	struct bytes section = info->sections[in_alt].info;
@@ -105,6 +118,8 @@ static struct dwfind_error *list_units(struct debuginfo *info, bool in_alt)
 				&unit, "its length is wrong, so the units after it are lost too");
 			break;
 		}
+		if (unit.is_unreadable || unit.abbrev_offset >= info->sections[in_alt].abbrevs.size)
+			hide_from_libdw(&unit);
 		unit.index = (uint32_t)info->units.count;
 		TRY(VECTOR_PUSH(&info->units, unit));
 		offset += unit.bytes.size;

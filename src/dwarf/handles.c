@@ -15,6 +15,16 @@ static struct dwfind_error *begin_dwarf(Elf *elf, const char *path, Dwarf **dwar
 	return NULL;
 }
 
+/* libdw lists units as it needs them, and fails once at each bad header. Get those over with. */
+static void pass_unreadable_units(const struct debuginfo *info, const struct worker_state *worker)
+{
+	Dwarf_Die unused;
+	VECTOR_FOREACH(unit, &info->units)
+		if (unit->is_unreadable)
+			dwarf_offdie(unit->in_alt ? worker->alt : worker->dwarf, unit->offset,
+				     &unused);
+}
+
 struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 {
 	struct worker_state *worker = &info->workers[parallel_worker()];
@@ -29,6 +39,7 @@ struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 		TRY(begin_dwarf(file->elf, file->path, &worker->dwarf));
 		if (worker->alt)
 			dwarf_setalt(worker->dwarf, worker->alt);
+		pass_unreadable_units(info, worker);
 	}
 	*dwarf = worker->dwarf;
 	return NULL;

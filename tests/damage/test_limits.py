@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 from support.capped import capped
-from support.dwarf_writer import Die, Unit, codes, sequence, write_program
+from support.dwarf_writer import Die, Form, Unit, codes, debug_sections, sequence, write_program
 from support.elf_writer import TEXT, Symbol, write_elf
 from support.running import run
 from support.stacks import native_core
@@ -198,3 +198,14 @@ def test_split_file_that_is_a_pipe(tmp_path, place):
     for action in (["-L", "main"], ["-V", "main"], ["--check"]):
         result = capped(*action, tmp_path / "bin/prog", timeout=20)
         assert "a.dwo" in result.out + result.err
+
+
+@pytest.mark.parametrize("build_id", [b"", bytes(20)])
+def test_dwz_file_that_is_a_pipe(tmp_path, build_id):
+    os.mkfifo(tmp_path / "pipe")
+    shared = Die("variable", name=Form("GNU_strp_alt", 1), type=Form("GNU_ref_alt", 12))
+    sections = debug_sections(Unit(function(shared), lines=[sequence(TEXT, 16, (0, 3), (4, 4))]))
+    sections[".gnu_debugaltlink"] = bytes(tmp_path / "pipe") + b"\0" + build_id
+    program = write_elf(tmp_path / "prog", sections, SYMBOLS)
+    for action in ACTIONS:
+        capped(*action, program, timeout=20)

@@ -98,7 +98,7 @@ static struct dwfind_error *warm_up(struct debuginfo *info)
  */
 static void hide_from_libdw(struct unit *unit)
 {
-	size_t length_size = unit->offset_size == 8 ? 12 : 4;
+	size_t length_size = length_field_size(unit->offset_size);
 	if (unit->bytes.size >= length_size + sizeof(unit->version))
 		memset((uint8_t *)unit->bytes.data + length_size, 0, sizeof(unit->version));
 	unit->is_unreadable = true;

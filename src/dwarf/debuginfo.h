@@ -29,6 +29,13 @@ struct unit {
 	struct unit_cache *cache;
 };
 
+/* Of the length that starts a unit or a table. In 64-bit DWARF, a marker comes first. */
+static inline unsigned length_field_size(uint8_t offset_size)
+{
+	return offset_size == sizeof(uint64_t) ? sizeof(uint32_t) + sizeof(uint64_t)
+					       : sizeof(uint32_t);
+}
+
 struct unit_span {
 	const struct unit *items;
 	size_t count;

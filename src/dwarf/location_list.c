@@ -103,7 +103,7 @@ static struct bytes list_section(const struct location_unit *unit, struct list_s
 /* Turns the index of DW_FORM_loclistx into an offset. */
 static bool follow_index(const struct location_unit *unit, struct bytes section, Dwarf_Word *value)
 {
-	Dwarf_Word base = (unit->offset_size == 8 ? 12 : 4) + LIST_HEADER_REST;
+	Dwarf_Word base = length_field_size(unit->offset_size) + LIST_HEADER_REST;
 	if (*value > UINT32_MAX ||
 	    (!unit->is_split && !root_number(unit, DW_AT_loclists_base, &base)))
 		return false;

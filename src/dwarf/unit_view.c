@@ -91,7 +91,7 @@ static struct dwfind_error *view_split_unit(const struct unit *unit, uint64_t ra
 		view->ranges = bytes_from(view->ranges, ranges_base);
 		return NULL;
 	}
-	unsigned length_size = header->offset_size == 8 ? 12 : 4;
+	unsigned length_size = length_field_size(header->offset_size);
 	view->string_offsets =
 		bytes_from(view->string_offsets, length_size + STRING_OFFSETS_HEADER_REST);
 	if (dwo.range_lists.size > 0) {

@@ -41,11 +41,3 @@ const struct arch_register *arch_register(const struct arch *arch, uint64_t numb
 		return NULL;
 	return &arch->registers[number];
 }
-
-bool register_list_has(struct register_list list, uint64_t number)
-{
-	for (size_t i = 0; i < list.count; i++)
-		if (list.items[i] == number)
-			return true;
-	return false;
-}

@@ -55,6 +55,4 @@ const struct arch *arch_for_elf(uint16_t elf_machine, uint8_t address_size, bool
 /* NULL for a number that names no register. */
 const struct arch_register *arch_register(const struct arch *arch, uint64_t number);
 
-bool register_list_has(struct register_list list, uint64_t number);
-
 #endif

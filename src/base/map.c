@@ -7,7 +7,7 @@
 
 uint64_t hash_string(const char *string)
 {
-return XXH3_64bits(string, strlen(string));
+	return XXH3_64bits(string, strlen(string));
 }
 
 static struct map_slot *find_slot(const struct map *map, uint64_t number, const char *string)

@@ -27,8 +27,6 @@ struct report {
 	struct arena arena;
 };
 
-#define AUTO_REPORT CLEANUP(report_release)
-
 MUST_USE struct dwfind_error *report_start(struct report *report, struct image *image);
 /* Names the function and unit of each finding, and sorts them. */
 MUST_USE struct dwfind_error *report_finish(struct report *report);

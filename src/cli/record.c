@@ -126,8 +126,3 @@ void array_add_string(json_object *array, const char *value)
 {
 	append(array, new_string(value));
 }
-
-void array_add_hex(json_object *array, uint64_t value)
-{
-	append(array, new_hex(value));
-}

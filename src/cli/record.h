@@ -28,6 +28,5 @@ json_object *record_array(json_object *record, const char *key);
 json_object *array_add_record(json_object *array);
 
 void array_add_string(json_object *array, const char *value);
-void array_add_hex(json_object *array, uint64_t value);
 
 #endif

@@ -45,25 +45,6 @@ struct cfi_rule cfi_stated_rule(const struct cfi_row *row, unsigned number)
 	return (struct cfi_rule){.kind = CFI_UNSPECIFIED, .target = (uint16_t)number};
 }
 
-struct cfi_rule cfi_effective_rule(const struct cfi_row *row, const struct arch *arch,
-				   unsigned number)
-{
-	struct cfi_rule rule = cfi_stated_rule(row, number);
-	if (rule.kind != CFI_UNSPECIFIED)
-		return rule;
-	if ((int)number == arch->stack_pointer) {
-		/* Where a call pushes nothing, it leaves the stack pointer as it is on entry. */
-		rule.kind = CFI_VAL_OFFSET;
-		rule.offset = arch->link_register == NO_REGISTER ? 0 : -arch->entry_cfa_offset;
-	} else if ((int)number == arch->link_register ||
-		   register_list_has(arch->callee_saved, number)) {
-		rule.kind = CFI_SAME_VALUE;
-	} else {
-		rule.kind = CFI_UNDEFINED;
-	}
-	return rule;
-}
-
 static void set_rule(struct machine *machine, struct cfi_rule rule)
 {
 	struct cfi_row *row = &machine->row;

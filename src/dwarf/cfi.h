@@ -89,11 +89,5 @@ MUST_USE struct dwfind_error *cfi_walk_rows(const struct cfi_fde *fde, cfi_row_v
 
 /* What the file says about a register, which may be CFI_UNSPECIFIED. */
 struct cfi_rule cfi_stated_rule(const struct cfi_row *row, unsigned number);
-/*
- * The same, or else what the calling convention implies: a callee-saved or link register keeps
- * its value, the stack pointer follows from the CFA, and any other register is undefined.
- */
-struct cfi_rule cfi_effective_rule(const struct cfi_row *row, const struct arch *arch,
-				   unsigned number);
 
 #endif

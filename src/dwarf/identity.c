@@ -149,9 +149,9 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 	return NULL;
 }
 
-struct dwfind_error *function_qualified_name(const struct function_tree *tree,
-					     const struct function_die *die, struct arena *arena,
-					     const char **name)
+static struct dwfind_error *qualified_name(const struct function_tree *tree,
+					   const struct function_die *die, struct arena *arena,
+					   const char **name)
 {
 	struct identity identity;
 	TRY(function_identify(tree, die, &identity));
@@ -179,5 +179,5 @@ struct dwfind_error *function_display_name(const struct function_tree *tree,
 		if (*name)
 			return NULL;
 	}
-	return function_qualified_name(tree, die, arena, name);
+	return qualified_name(tree, die, arena, name);
 }

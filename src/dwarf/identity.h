@@ -34,11 +34,7 @@ MUST_USE struct dwfind_error *function_identify(const struct function_tree *tree
 MUST_USE struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 						   const struct function_die *die,
 						   struct arena *arena, const char **name);
-/* The name with its namespaces and types, such as depot::Bin::fill; NULL where it has none. */
-MUST_USE struct dwfind_error *function_qualified_name(const struct function_tree *tree,
-						      const struct function_die *die,
-						      struct arena *arena, const char **name);
-/* The name for results: that one, or the linkage name where the caller turned demangling off. */
+/* The name for results, such as depot::Bin::fill, or the linkage name if demangling is off. */
 MUST_USE struct dwfind_error *function_display_name(const struct function_tree *tree,
 						    const struct function_die *die,
 						    struct arena *arena, const char **name);

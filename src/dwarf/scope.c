@@ -87,7 +87,6 @@ static bool has_ranges(Dwarf_Die *block)
 	return dwarf_hasattr(block, DW_AT_ranges) || dwarf_hasattr(block, DW_AT_low_pc);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
 static struct dwfind_error *find_outside(const struct frame *frame, Dwarf_Die *block,
 					 bool *is_outside)
 {
@@ -98,6 +97,7 @@ static struct dwfind_error *find_outside(const struct frame *frame, Dwarf_Die *b
 	return NULL;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
 static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *parent,
 				       struct variable place)
 {

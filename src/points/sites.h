@@ -31,8 +31,6 @@ struct site_set {
 	struct arena arena;
 };
 
-#define AUTO_SITE_SET CLEANUP(site_set_release)
-
 /*
  * Fails where there is no site, and warns of what the user must know. On failure `set` still holds
  * the decisions made, so release it either way. `options` may be NULL.

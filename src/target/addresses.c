@@ -75,13 +75,6 @@ bool address_from_load(const struct image *image, uint64_t load_address, uint64_
 	return true;
 }
 
-bool address_from_mapping(const struct image *image, uint64_t start, uint64_t file_offset,
-			  uint64_t runtime, uint64_t *address)
-{
-	return runtime >= start &&
-	       address_from_file_offset(image, runtime - start + file_offset, address);
-}
-
 bool address_to_runtime(const struct image *image, uint64_t address, uint64_t *runtime)
 {
 	if (image->is_loaded)

@@ -11,9 +11,6 @@ bool address_from_file_offset(const struct image *image, uint64_t file_offset, u
 /* For an image whose first segment is mapped at `load_address`. */
 bool address_from_load(const struct image *image, uint64_t load_address, uint64_t runtime,
 		       uint64_t *address);
-/* For a mapping that has `file_offset` of the image at `start`. */
-bool address_from_mapping(const struct image *image, uint64_t start, uint64_t file_offset,
-			  uint64_t runtime, uint64_t *address);
 
 /* For the images of a process. */
 bool address_to_runtime(const struct image *image, uint64_t address, uint64_t *runtime);

@@ -9,7 +9,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *unpacked_tree_of(struct arena *arena, const char *path)
+/* The nearest folder above `path`, short of "/", that has a usr/lib/debug; else NULL. */
+static const char *unpacked_tree_of(struct arena *arena, const char *path)
 {
 	while (path && strchr(path, '/') && (path = path_folder(arena, path)) && path[0] != '\0') {
 		const char *folder = arena_printf(arena, "%s" SYSTEM_DEBUG_FOLDER, path);

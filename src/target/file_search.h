@@ -63,7 +63,4 @@ MUST_USE struct dwfind_error *search_add_tried(const struct file_search *search,
 					       struct dwfind_error *error);
 void search_release(struct file_search *search);
 
-/* The nearest folder above `path`, short of "/", that has a usr/lib/debug; else NULL. */
-const char *unpacked_tree_of(struct arena *arena, const char *path);
-
 #endif

@@ -1,7 +1,7 @@
 #include "address/answer.h"
 
-#include "address/notes.h"
 #include "base/demangle.h"
+#include "base/notes.h"
 #include "base/text.h"
 #include "target/addresses.h"
 

@@ -1,10 +1,10 @@
 /* The CFI rows of an address or a function, for the caller. */
 #include "address/cfi_rules.h"
 #include "address/names.h"
-#include "address/notes.h"
 #include "address/place.h"
 #include "address/unsaved_return.h"
 #include "base/nearest.h"
+#include "base/notes.h"
 #include "target/addresses.h"
 #include "target/debug_file.h"
 

@@ -1,10 +1,8 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,16 +93,12 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
-	char *text;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&text, format, arguments);
-	va_end(arguments);
-	if (length < 0) {
-		count_memory_shortages(1);
-		return NULL;
-	}
-	char *copy = arena_strndup(arena, text, (size_t)length);
+	return arena_adopt(arena, FORMAT_ARGUMENTS(format));
+}
+
+char *arena_adopt(struct arena *arena, char *text)
+{
+	char *copy = text ? arena_strdup(arena, text) : NULL;
 	free(text);
 	return copy;
 }

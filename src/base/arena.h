@@ -18,6 +18,8 @@ void *arena_copy(struct arena *arena, const void *items, size_t count, size_t si
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strdup(struct arena *arena, const char *text);
 PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
+/* Frees `text`, and gives a copy in the arena. NULL passes through. */
+char *arena_adopt(struct arena *arena, char *text);
 void arena_release(struct arena *arena);
 
 #endif

@@ -3,8 +3,6 @@
 #include "base/parallel.h"
 
 #include <sched.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 const char *dwfind_version(void)
 {
@@ -131,13 +129,9 @@ void context_message(struct dwfind_context *context, enum dwfind_message_level l
 {
 	if (!context->on_message)
 		return;
-	char *text;
-	va_list arguments;
-	va_start(arguments, format);
 	struct message *message = malloc(sizeof(*message));
-	int length = message ? vasprintf(&text, format, arguments) : -1;
-	va_end(arguments);
-	if (length < 0) {
+	char *text = message ? FORMAT_ARGUMENTS(format) : NULL;
+	if (!text) {
 		free(message);
 		count_memory_shortages(1);
 		deliver_once(context, level, "a message was lost for lack of memory");

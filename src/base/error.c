@@ -1,7 +1,6 @@
 #define DEFINING_ERRORS
 #include "base/error.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +31,7 @@ struct dwfind_error *error_no_memory(void)
 	return &no_memory;
 }
 
-PRINTF_LIKE(1, 0) static char *format_or_null(const char *format, va_list arguments)
+PRINTF_LIKE(1, 0) char *format_or_null(const char *format, va_list arguments)
 {
 	char *text;
 	return vasprintf(&text, format, arguments) < 0 ? NULL : text;
@@ -40,10 +39,7 @@ PRINTF_LIKE(1, 0) static char *format_or_null(const char *format, va_list argume
 
 struct dwfind_error *error_new(enum dwfind_error_code code, const char *format, ...)
 {
-	va_list arguments;
-	va_start(arguments, format);
-	AUTO_FREE char *message = format_or_null(format, arguments);
-	va_end(arguments);
+	AUTO_FREE char *message = FORMAT_ARGUMENTS(format);
 	struct dwfind_error *error = message ? malloc(sizeof(*error)) : NULL;
 	if (!error)
 		return error_no_memory();
@@ -65,10 +61,7 @@ struct dwfind_error *error_prefix(struct dwfind_error *cause, const char *format
 {
 	if (!cause || cause == &no_memory)
 		return cause;
-	va_list arguments;
-	va_start(arguments, format);
-	AUTO_FREE char *prefix = format_or_null(format, arguments);
-	va_end(arguments);
+	AUTO_FREE char *prefix = FORMAT_ARGUMENTS(format);
 	return reword(cause, prefix, ": ", cause->message);
 }
 
@@ -76,10 +69,7 @@ struct dwfind_error *error_add_line(struct dwfind_error *cause, const char *form
 {
 	if (!cause || cause == &no_memory)
 		return cause;
-	va_list arguments;
-	va_start(arguments, format);
-	AUTO_FREE char *line = format_or_null(format, arguments);
-	va_end(arguments);
+	AUTO_FREE char *line = FORMAT_ARGUMENTS(format);
 	return reword(cause, cause->message, "\n", line);
 }
 

@@ -3,6 +3,7 @@
 #define BASE_ERROR_H
 
 #include <dwfind/error.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -40,6 +41,18 @@
 	} while (0)
 
 /* Each call counts as a shortage, so one that a caller passes over is still known. */
+/* In a variadic function: its last named argument, formatted. A string to free, or NULL. */
+#define FORMAT_ARGUMENTS(format)                                                                   \
+	({                                                                                         \
+		va_list arguments_;                                                                \
+		va_start(arguments_, format);                                                      \
+		char *formatted_ = format_or_null(format, arguments_);                             \
+		va_end(arguments_);                                                                \
+		formatted_;                                                                        \
+	})
+
+PRINTF_LIKE(1, 0) char *format_or_null(const char *format, va_list arguments);
+
 MUST_USE NEVER_NULL struct dwfind_error *error_no_memory(void);
 /* For memory that ran out where no error is made, or on another thread. */
 void count_memory_shortages(unsigned long count);

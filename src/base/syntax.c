@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 static bool continues_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -12,14 +9,8 @@ static bool continues_character(char byte)
 
 struct dwfind_error *syntax_error(const char *text, const char *place, const char *format, ...)
 {
-	char *formatted;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&formatted, format, arguments);
-	va_end(arguments);
-	if (length < 0)
-		return error_no_memory();
-	AUTO_FREE char *complaint = formatted;
+	AUTO_FREE char *complaint = FORMAT_ARGUMENTS(format);
+	TRY_ALLOC(complaint);
 
 	/* Controls are blanked, so that each character takes one column. */
 	AUTO_TEXT struct text echo = {0};

@@ -1,8 +1,5 @@
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 void text_append_bytes(struct text *text, const char *bytes, size_t length)
 {
 	AUTO_ERROR struct dwfind_error *error = VECTOR_RESERVE(&text->bytes, length + 1);
@@ -21,18 +18,13 @@ void text_append(struct text *text, const char *string)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-	char *piece;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&piece, format, arguments);
-	va_end(arguments);
-	if (length < 0) {
+	AUTO_FREE char *piece = FORMAT_ARGUMENTS(format);
+	if (!piece) {
 		count_memory_shortages(1);
 		text->failed = true;
 		return;
 	}
-	text_append_bytes(text, piece, (size_t)length);
-	free(piece);
+	text_append(text, piece);
 }
 
 const char *text_string(const struct text *text)

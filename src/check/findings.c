@@ -7,9 +7,6 @@
 #include "dwarf/identity.h"
 #include "target/addresses.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* The findings about one unit. */
 struct run {
 	struct stored_finding **items;
@@ -53,14 +50,8 @@ struct dwfind_error *report_finding(struct inspection *inspection, struct subjec
 	if (!findings)
 		return NULL;
 
-	char *formatted;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&formatted, format, arguments);
-	va_end(arguments);
-	if (length < 0)
-		return error_no_memory();
-	AUTO_FREE char *message = formatted;
+	AUTO_FREE char *message = FORMAT_ARGUMENTS(format);
+	TRY_ALLOC(message);
 
 	struct dwfind_finding shown = {.rule = &inspection->rule->shown};
 	TRY(keep_string(&findings->arena, message, &shown.message));

@@ -1,11 +1,9 @@
 /* One site: where it is, what it is inlined into, and its notes. */
 #include "base/limits.h"
+#include "base/notes.h"
 #include "dwarf/lines.h"
 #include "points/resolvers.h"
 #include "target/addresses.h"
-
-#include <stdarg.h>
-#include <stdio.h>
 
 static struct dwfind_error *set_address(struct site_set *set, struct site *site, uint64_t address)
 {
@@ -88,20 +86,11 @@ struct dwfind_error *site_set_add(struct site_set *set, struct site site, struct
 struct dwfind_error *site_add_note(struct site_set *set, struct site *site, const char *code,
 				   const char *format, ...)
 {
-	char *message;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&message, format, arguments);
-	va_end(arguments);
-	TRY_ALLOC(length >= 0);
-	struct dwfind_note made = {.code = code, .message = arena_strdup(&set->arena, message)};
-	free(message);
-	TRY_ALLOC(made.message);
 	const struct dwfind_note **end = &site->shown.notes;
 	while (*end)
 		end = (const struct dwfind_note **)&(*end)->next;
-	TRY_ALLOC(*end = arena_copy(&set->arena, &made, 1, sizeof(made)));
-	return NULL;
+	return note_prepend(end, &set->arena, code,
+			    arena_adopt(&set->arena, FORMAT_ARGUMENTS(format)));
 }
 
 void site_set_release(struct site_set *set)

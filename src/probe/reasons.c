@@ -5,8 +5,6 @@
 #include "dwarf/lines.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 static const char *const loss_reasons[] = {
 	[LOSS_OPTIMISED_OUT] = "it is optimised out: the compiler recorded no location for it",
@@ -26,16 +24,8 @@ static const char *const loss_reasons[] = {
 struct dwfind_error *value_refuse(const struct site_scope *scope, struct value *value,
 				  enum dwfind_error_code code, const char *format, ...)
 {
-	char *reason;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&reason, format, arguments);
-	va_end(arguments);
-	if (length < 0)
-		return error_no_memory();
-	*value =
-		(struct value){.missing = arena_strdup(scope->source->arena, reason), .code = code};
-	free(reason);
+	const char *reason = arena_adopt(scope->source->arena, FORMAT_ARGUMENTS(format));
+	*value = (struct value){.missing = reason, .code = code};
 	TRY_ALLOC(value->missing);
 	return NULL;
 }

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <libdeflate.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 /* The nearest folder above `path`, short of "/", that has a usr/lib/debug; else NULL. */
 static const char *unpacked_tree_of(struct arena *arena, const char *path)
@@ -113,15 +111,7 @@ void search_try(struct file_search *search, const char *root, const char *format
 {
 	if (search->is_over)
 		return;
-	va_list arguments;
-	va_start(arguments, format);
-	char *inner;
-	const char *path = NULL;
-	if (vasprintf(&inner, format, arguments) >= 0) {
-		path = arena_strdup(&search->arena, inner);
-		free(inner);
-	}
-	va_end(arguments);
+	const char *path = arena_adopt(&search->arena, FORMAT_ARGUMENTS(format));
 	if (!path || !(path = root_resolve(&search->arena, root, path))) {
 		search->lacks_memory = true;
 		return;

@@ -1,6 +1,6 @@
 /* Lists of notes, for results. */
-#ifndef ADDRESS_NOTES_H
-#define ADDRESS_NOTES_H
+#ifndef BASE_NOTES_H
+#define BASE_NOTES_H
 
 #include "base/arena.h"
 

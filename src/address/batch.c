@@ -51,8 +51,7 @@ static struct dwfind_error *push_entry(struct batch *batch, struct batch_entry *
 				       struct dwfind_error *error)
 {
 	AUTO_ERROR struct dwfind_error *reason = error;
-	if (reason && dwfind_error_code(reason) == DWFIND_ERROR_NO_MEMORY)
-		return TAKE(reason);
+	TRY(take_if_fatal(&reason));
 	TRY(VECTOR_RESERVE(&batch->entries, 1));
 	entry->shown.error = TAKE(reason);
 	return VECTOR_PUSH(&batch->entries, *entry);

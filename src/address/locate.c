@@ -63,7 +63,7 @@ static struct dwfind_error *create_locator(struct image *image, void **value)
 	locator->symbols = no_symbols ? NULL : symbols;
 	if (!locator->problem)
 		locator->problem = TAKE(no_symbols);
-	if (locator->problem && dwfind_error_code(locator->problem) == DWFIND_ERROR_NO_MEMORY) {
+	if (error_is_no_memory(locator->problem)) {
 		destroy_locator(locator);
 		return error_no_memory();
 	}

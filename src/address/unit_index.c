@@ -42,7 +42,7 @@ static struct dwfind_error *index_ranges(struct unit_index *index)
 
 static struct dwfind_error *keep_problem(struct unit_index *index, struct dwfind_error *error)
 {
-	if (!error || dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
+	if (!error || error_is_no_memory(error))
 		return error;
 	if (index->problem)
 		dwfind_error_free(error);

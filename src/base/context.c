@@ -152,7 +152,7 @@ void context_progress(struct dwfind_context *context, const char *task, uint64_t
 
 struct dwfind_error *context_tolerate(struct dwfind_context *context, struct dwfind_error *error)
 {
-	if (!error || dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
+	if (!error || error_is_no_memory(error))
 		return error;
 	context_warn(context, "%s", dwfind_error_message(error));
 	dwfind_error_free(error);

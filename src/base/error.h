@@ -93,6 +93,12 @@ static inline struct dwfind_error *assume_error(struct dwfind_error *error)
 #define error_add_line(...) KEEPING_ERROR(error_add_line, __VA_ARGS__)
 #endif
 
+/* A query works round any failure but lack of memory. This takes that one out, to be returned. */
+MUST_USE static inline struct dwfind_error *take_if_fatal(struct dwfind_error **error)
+{
+	return error_is_no_memory(*error) ? TAKE(*error) : NULL;
+}
+
 void error_release(struct dwfind_error **error);
 void free_pointee(void *pointer_to_pointer);
 

@@ -47,12 +47,6 @@ static inline struct subject code_subject(die_id die, uint64_t address)
 	return (struct subject){.die = die, .address = address, .has_address = true};
 }
 
-/* Damage is there to be reported. Only lack of memory is taken out of `error`, to be returned. */
-static inline struct dwfind_error *take_if_fatal(struct dwfind_error **error)
-{
-	return *error && dwfind_error_code(*error) == DWFIND_ERROR_NO_MEMORY ? TAKE(*error) : NULL;
-}
-
 /* Copies its strings. The message need not name the function, since the finding does. */
 MUST_USE PRINTF_LIKE(3, 4) struct dwfind_error *report_finding(struct inspection *inspection,
 							       struct subject subject,

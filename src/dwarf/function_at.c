@@ -19,12 +19,10 @@ static struct dwfind_error *search_units(struct image *image, struct range code,
 				     COUNT_OF(units));
 	for (size_t i = 0; i < count && !function->die; i++) {
 		const struct function_tree *tree;
-		struct dwfind_error *error = unit_functions(units[i], &tree);
-		if (error_is_no_memory(error))
-			return error;
+		AUTO_ERROR struct dwfind_error *error = unit_functions(units[i], &tree);
+		TRY(take_if_fatal(&error));
 		if (!error)
 			*function = (struct function_ref){tree, search(tree, code)};
-		dwfind_error_free(error);
 	}
 	return NULL;
 }

@@ -14,13 +14,9 @@ struct dwfind_error *function_follow(struct function_ref *ref)
 		return NULL;
 	const struct unit *unit = debuginfo_unit_of(ref->tree->unit->info, link);
 	if (unit != ref->tree->unit) {
-		struct dwfind_error *error = unit_functions(unit, &ref->tree);
-		if (error_is_no_memory(error))
-			return error;
-		if (error) {
-			dwfind_error_free(error);
-			return NULL;
-		}
+		AUTO_ERROR struct dwfind_error *error = unit_functions(unit, &ref->tree);
+		if (error)
+			return take_if_fatal(&error);
 	}
 	ref->die = function_tree_find(ref->tree, link);
 	return NULL;

@@ -80,8 +80,7 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 	struct query query = {name ? &pattern : NULL, file};
 
 	lookup->missing = image_debuginfo(image, &lookup->info);
-	if (error_is_no_memory(lookup->missing))
-		return TAKE(lookup->missing);
+	TRY(take_if_fatal(&lookup->missing));
 	if (lookup->missing)
 		lookup->info = NULL;
 	else

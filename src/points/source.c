@@ -116,8 +116,7 @@ static struct dwfind_error *try_path(struct search *search, const char *path, en
 	struct source_text *source;
 	AUTO_ERROR struct dwfind_error *error = read_once(
 		search->library, path, language_of_path(search->clues->file->path), &source);
-	if (error && dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
-		return TAKE(error);
+	TRY(take_if_fatal(&error));
 	if (error) {
 		text_printf(&search->tried, "\n  %s", path);
 		if (path_exists(path))

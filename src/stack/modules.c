@@ -109,7 +109,7 @@ struct dwfind_error *module_settle(struct module *module, struct dwfind_error *e
 		image_close(module->image);
 	module->image = NULL;
 	module->owns_image = false;
-	if (dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
+	if (error_is_no_memory(error))
 		return error;
 	module->error = error;
 	return NULL;

@@ -229,8 +229,7 @@ struct dwfind_error *rules_at(const struct code_point *point, struct arena *aren
 	struct cfi_row row;
 	AUTO_ERROR struct dwfind_error *error =
 		cfi_row_at(point->image, lookup_address(point), &row);
-	if (error && dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY)
-		return TAKE(error);
+	TRY(take_if_fatal(&error));
 	if (error)
 		rules->trouble = DWFIND_STACK_BAD_CFI;
 	else if (row.fde)

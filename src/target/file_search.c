@@ -79,7 +79,7 @@ static void consider(struct file_search *search, const char *path)
 	AUTO_ELF_FILE struct elf_file *file = NULL;
 	AUTO_ERROR struct dwfind_error *error = elf_file_open(path, &file);
 	if (error) {
-		search->lacks_memory |= dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY;
+		search->lacks_memory |= error_is_no_memory(error);
 		reject(search, arena_strdup(&search->arena, dwfind_error_message(error)));
 		return;
 	}

@@ -110,7 +110,7 @@ static struct dwfind_error *open_if_elf(const char *root, const char *folder, co
 	TRY_ALLOC(path);
 	*file = NULL;
 	AUTO_ERROR struct dwfind_error *error = elf_file_open(path, file);
-	return error && dwfind_error_code(error) == DWFIND_ERROR_NO_MEMORY ? TAKE(error) : NULL;
+	return take_if_fatal(&error);
 }
 
 /* The very name is best, and then the highest version. */

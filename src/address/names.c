@@ -18,9 +18,7 @@ static bool is_file_named(const struct image *image, const char *name)
 static struct dwfind_error *check_build_id(const struct image *module, const char *expected)
 {
 	AUTO_TEXT struct text actual = {0};
-	struct bytes id = image_build_id(module);
-	for (size_t i = 0; i < id.size; i++)
-		text_printf(&actual, "%02x", id.data[i]);
+	text_append_hex(&actual, image_build_id(module));
 	/* The kernel pads a short ID with zeros. */
 	if (strncasecmp(expected, text_string(&actual), strlen(text_string(&actual))) == 0)
 		return NULL;

@@ -16,6 +16,27 @@ struct bytes {
 	size_t size;
 };
 
+/* Empty where the part is not wholly inside. */
+static inline struct bytes bytes_part(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+	if (!bytes.data || offset > bytes.size || size > bytes.size - offset)
+		return (struct bytes){0};
+	return (struct bytes){bytes.data + offset, size};
+}
+
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* What is left of `bytes` from `offset` on; empty past the end. */
+static inline struct bytes bytes_from(struct bytes bytes, uint64_t offset)
+{
+	if (offset >= bytes.size)
+		return (struct bytes){0};
+	return (struct bytes){bytes.data + offset, bytes.size - offset};
+}
+
 struct cursor {
 	const uint8_t *at;
 	const uint8_t *end;
@@ -32,6 +53,11 @@ static inline struct cursor cursor_over(struct bytes bytes, bool big_endian)
 static inline size_t cursor_left(const struct cursor *cursor)
 {
 	return (size_t)(cursor->end - cursor->at);
+}
+
+static inline struct bytes cursor_rest(const struct cursor *cursor)
+{
+	return (struct bytes){cursor->at, cursor_left(cursor)};
 }
 
 static inline void cursor_fail(struct cursor *cursor)
@@ -60,6 +86,13 @@ static inline struct cursor cursor_split(struct cursor *cursor, uint64_t size)
 	else
 		cursor_fail(&part);
 	return part;
+}
+
+/* Steps over `size` bytes and gives them; none on failure. */
+static inline struct bytes cursor_bytes(struct cursor *cursor, uint64_t size)
+{
+	struct cursor part = cursor_split(cursor, size);
+	return cursor_rest(&part);
 }
 
 /* An unsigned number of up to 8 bytes. */
@@ -134,6 +167,14 @@ static inline const char *cursor_string(struct cursor *cursor)
 	const char *string = (const char *)cursor->at;
 	cursor->at = terminator + 1;
 	return string;
+}
+
+/* The string at an offset of a string table, or "". */
+static inline const char *string_at(struct bytes table, uint64_t offset)
+{
+	struct cursor cursor = cursor_over(table, false);
+	cursor_take(&cursor, offset);
+	return cursor_string(&cursor);
 }
 
 #endif

@@ -27,6 +27,12 @@ void text_printf(struct text *text, const char *format, ...)
 	text_append(text, piece);
 }
 
+void text_append_hex(struct text *text, struct bytes bytes)
+{
+	for (size_t i = 0; i < bytes.size; i++)
+		text_printf(text, "%02x", bytes.data[i]);
+}
+
 const char *text_string(const struct text *text)
 {
 	return text->bytes.count ? text->bytes.items : "";
@@ -41,4 +47,11 @@ void text_release(struct text *text)
 {
 	vector_release(&text->bytes);
 	text->failed = false;
+}
+
+const char *bytes_in_hex(struct arena *arena, struct bytes bytes)
+{
+	AUTO_TEXT struct text hex = {0};
+	text_append_hex(&hex, bytes);
+	return text_finish(&hex, arena);
 }

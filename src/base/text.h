@@ -3,6 +3,7 @@
 #define BASE_TEXT_H
 
 #include "base/arena.h"
+#include "base/cursor.h"
 #include "base/vector.h"
 
 #include <ctype.h>
@@ -18,12 +19,16 @@ struct text {
 
 void text_append(struct text *text, const char *string);
 void text_append_bytes(struct text *text, const char *bytes, size_t length);
+void text_append_hex(struct text *text, struct bytes bytes);
 PRINTF_LIKE(2, 3) void text_printf(struct text *text, const char *format, ...);
 /* Never NULL: after a failure it is what fitted, which suits a message but not an answer. */
 const char *text_string(const struct text *text);
 /* A copy in `arena`, or NULL if memory ran out at any step. */
 char *text_finish(const struct text *text, struct arena *arena);
 void text_release(struct text *text);
+
+/* In lower case. NULL without memory. */
+const char *bytes_in_hex(struct arena *arena, struct bytes bytes);
 
 static inline bool starts_with(const char *string, const char *prefix)
 {

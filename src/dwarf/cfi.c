@@ -83,8 +83,7 @@ static int64_t read_factored(struct machine *machine, bool is_signed)
 
 static struct bytes read_block(struct machine *machine)
 {
-	struct cursor block = cursor_split(&machine->code, cursor_uleb(&machine->code));
-	return (struct bytes){block.at, cursor_left(&block)};
+	return cursor_bytes(&machine->code, cursor_uleb(&machine->code));
 }
 
 /* The instructions whose first operand is the register that they give a rule for. */

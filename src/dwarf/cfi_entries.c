@@ -167,7 +167,7 @@ static struct dwfind_error *add_fde(struct indexer *indexer, const Dwarf_FDE *en
 	fde.high = fde.low + read_encoded(source, fde.cie->pointer_encoding, &cursor);
 	if (fde.cie->has_fde_augmentation)
 		cursor_take(&cursor, cursor_uleb(&cursor));
-	fde.instructions = (struct bytes){cursor.at, cursor_left(&cursor)};
+	fde.instructions = cursor_rest(&cursor);
 	*is_sound = !cursor.failed;
 
 	/* The FDE of a signal trampoline starts a byte early, so either end may be the one in code.

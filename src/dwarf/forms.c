@@ -9,13 +9,6 @@ struct cursor cursor_contribution(struct cursor *cursor, uint8_t *offset_size)
 	return cursor_split(cursor, *offset_size == 8 ? cursor_u64(cursor) : length);
 }
 
-struct bytes bytes_from(struct bytes bytes, uint64_t offset)
-{
-	if (offset >= bytes.size)
-		return (struct bytes){0};
-	return (struct bytes){bytes.data + offset, bytes.size - offset};
-}
-
 uint8_t form_size(const struct unit *header, uint64_t form)
 {
 	switch (form) {
@@ -119,7 +112,7 @@ bool table_entry(const struct unit_view *view, struct bytes table, uint64_t inde
 	return true;
 }
 
-static const char *string_at(struct bytes strings, uint64_t offset)
+static const char *string_or_null(struct bytes strings, uint64_t offset)
 {
 	return (const char *)bytes_from(strings, offset).data;
 }
@@ -131,12 +124,12 @@ const char *value_string(const struct unit_view *view, const struct value *value
 	case DW_FORM_string:
 		return (const char *)value->bytes;
 	case DW_FORM_strp:
-		return string_at(view->strings, value->number);
+		return string_or_null(view->strings, value->number);
 	case DW_FORM_line_strp:
-		return string_at(view->line_strings, value->number);
+		return string_or_null(view->line_strings, value->number);
 	case DW_FORM_strp_sup:
 	case DW_FORM_GNU_strp_alt:
-		return string_at(view->alt_strings, value->number);
+		return string_or_null(view->alt_strings, value->number);
 	case DW_FORM_strx:
 	case DW_FORM_strx1:
 	case DW_FORM_strx2:
@@ -146,7 +139,7 @@ const char *value_string(const struct unit_view *view, const struct value *value
 		if (!table_entry(view, view->string_offsets, value->number,
 				 view->header.offset_size, &offset))
 			return NULL;
-		return string_at(view->strings, offset);
+		return string_or_null(view->strings, offset);
 	default:
 		return NULL;
 	}

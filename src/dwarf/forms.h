@@ -35,8 +35,6 @@ struct value {
 
 /* Steps over a length and what it covers, and gives a cursor over the latter. */
 struct cursor cursor_contribution(struct cursor *cursor, uint8_t *offset_size);
-/* What is left of `bytes` from `offset` on; empty past the end. */
-struct bytes bytes_from(struct bytes bytes, uint64_t offset);
 
 /* The bytes that a form takes in the unit, or VARIABLE_SIZE. */
 uint8_t form_size(const struct unit *header, uint64_t form);

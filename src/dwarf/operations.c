@@ -8,12 +8,6 @@ static uint64_t read_signed(struct cursor *cursor, unsigned size)
 	return (cursor_uint(cursor, size) ^ sign) - sign;
 }
 
-static struct bytes read_block(struct cursor *cursor, uint64_t size)
-{
-	const uint8_t *data = cursor_take(cursor, size);
-	return (struct bytes){data, data ? (size_t)size : 0};
-}
-
 static bool has_no_operand(uint8_t code)
 {
 	return code == DW_OP_deref || (code >= DW_OP_dup && code <= DW_OP_ne) ||
@@ -106,12 +100,12 @@ static void read_operands(struct cursor *cursor, struct operand_sizes sizes, str
 	case DW_OP_implicit_value:
 	case DW_OP_entry_value:
 	case DW_OP_GNU_entry_value:
-		op->block = read_block(cursor, cursor_uleb(cursor));
+		op->block = cursor_bytes(cursor, cursor_uleb(cursor));
 		break;
 	case DW_OP_const_type:
 	case DW_OP_GNU_const_type:
 		op->first = cursor_uleb(cursor);
-		op->block = read_block(cursor, cursor_u8(cursor));
+		op->block = cursor_bytes(cursor, cursor_u8(cursor));
 		break;
 	default:
 		if (!has_no_operand(op->code))

@@ -1,7 +1,6 @@
 #include "probe/same_build.h"
 
 #include "base/text.h"
-#include "target/elf_file.h"
 #include "target/running_kernel.h"
 
 #include <sys/utsname.h>

@@ -11,11 +11,6 @@ enum {
 	ARGUMENTS_SIZE = 80,
 };
 
-static struct bytes rest_of(const struct cursor *cursor)
-{
-	return (struct bytes){cursor->at, cursor_left(cursor)};
-}
-
 /* struct elf_prstatus */
 static struct dwfind_error *read_thread(struct core_file *core, struct cursor note)
 {
@@ -29,7 +24,7 @@ static struct dwfind_error *read_thread(struct core_file *core, struct cursor no
 	struct cursor ids = cursor_split(&note, PROCESS_IDS_SIZE);
 	thread.tid = (int32_t)cursor_u32(&ids);
 	cursor_take(&note, times_size);
-	registers_load(&thread.registers, core->arch->frames->core_layout, rest_of(&note));
+	registers_load(&thread.registers, core->arch->frames->core_layout, cursor_rest(&note));
 	return thread.registers.has_pc ? VECTOR_PUSH(&core->threads, thread) : NULL;
 }
 
@@ -52,16 +47,16 @@ static struct dwfind_error *read_note(struct core_file *core, uint32_t type, str
 	case NT_FPREGSET:
 		if (core->threads.count)
 			registers_load(&core->threads.items[core->threads.count - 1].registers,
-				       core->arch->frames->core_float_layout, rest_of(&note));
+				       core->arch->frames->core_float_layout, cursor_rest(&note));
 		break;
 	case NT_PRPSINFO:
 		read_process(core, note);
 		break;
 	case NT_AUXV:
-		core->auxiliary_vector = rest_of(&note);
+		core->auxiliary_vector = cursor_rest(&note);
 		break;
 	case NT_FILE:
-		core->mapped_files = rest_of(&note);
+		core->mapped_files = cursor_rest(&note);
 		break;
 	default:
 		break;
@@ -87,7 +82,7 @@ static struct dwfind_error *read_notes(struct core_file *core, struct bytes segm
 		uint32_t type = cursor_u32(&notes);
 		struct cursor owner = split_padded(&notes, owner_size);
 		struct cursor note = split_padded(&notes, note_size);
-		if (!notes.failed && bytes_equal(rest_of(&owner), kernel_owner))
+		if (!notes.failed && bytes_equal(cursor_rest(&owner), kernel_owner))
 			TRY(read_note(core, type, note));
 	}
 	return NULL;

@@ -1,8 +1,7 @@
 #include "stack/core_maps.h"
 
-#include "target/elf_file.h"
-
 #include <elfutils/libdwelf.h>
+#include <gelf.h>
 #include <sys/param.h>
 
 enum {

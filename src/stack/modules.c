@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "target/addresses.h"
-#include "target/elf_file.h"
 #include "target/symbols.h"
 
+#include <gelf.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -41,8 +41,7 @@ struct dwfind_error *modules_get(struct modules *modules, enum module_kind kind,
 {
 	AUTO_TEXT struct text key = {0};
 	text_printf(&key, "%d ", kind);
-	for (size_t i = 0; i < build_id.size; i++)
-		text_printf(&key, "%02x", build_id.data[i]);
+	text_append_hex(&key, build_id);
 	text_printf(&key, " %s", path);
 	TRY_ALLOC(!key.failed);
 	*module = map_get_string(&modules->by_key, text_string(&key));

@@ -146,19 +146,12 @@ static struct dwfind_error *skip(struct perf_file *file, uint64_t size)
 	return NULL;
 }
 
-static struct bytes take_bytes(struct cursor *cursor, uint64_t size)
-{
-	struct cursor part = cursor_split(cursor, size);
-	return (struct bytes){part.at, cursor_left(&part)};
-}
-
 static struct dwfind_error *add_piped_event(struct perf_file *file, struct cursor body)
 {
 	struct cursor fields = body;
 	cursor_u32(&fields); /* The type. */
-	struct bytes attributes = take_bytes(&body, cursor_u32(&fields));
-	return perf_header_add_event(&file->header, attributes,
-				     take_bytes(&body, cursor_left(&body)));
+	struct bytes attributes = cursor_bytes(&body, cursor_u32(&fields));
+	return perf_header_add_event(&file->header, attributes, cursor_rest(&body));
 }
 
 static struct dwfind_error *handle_own_record(struct perf_file *file,
@@ -171,8 +164,7 @@ static struct dwfind_error *handle_own_record(struct perf_file *file,
 		return add_piped_event(file, body);
 	case RECORD_HEADER_FEATURE:
 		feature = cursor_u64(&body);
-		return perf_header_add_feature(&file->header, feature,
-					       take_bytes(&body, cursor_left(&body)));
+		return perf_header_add_feature(&file->header, feature, cursor_rest(&body));
 	case RECORD_HEADER_BUILD_ID:
 		return perf_header_add_build_id(&file->header, record);
 	case RECORD_HEADER_TRACING_DATA:

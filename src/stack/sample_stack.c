@@ -1,7 +1,6 @@
 #include "stack/sample_stack.h"
 
 #include "stack/walk.h"
-#include "target/elf_file.h"
 
 #include <linux/perf_event.h>
 

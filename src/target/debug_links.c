@@ -37,7 +37,7 @@ const char *dwz_link(const struct elf_file *file, struct bytes *id)
 {
 	struct cursor cursor = cursor_in(file, ".gnu_debugaltlink");
 	const char *path = cursor_string(&cursor);
-	*id = (struct bytes){cursor.at, cursor_left(&cursor)};
+	*id = cursor_rest(&cursor);
 	if (!cursor.failed)
 		return path;
 	struct supplement supplement;

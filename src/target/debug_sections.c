@@ -79,7 +79,7 @@ static struct dwfind_error *read_header(const struct elf_section *section,
 	if (cursor.failed || (type != ELFCOMPRESS_ZLIB && type != ELFCOMPRESS_ZSTD))
 		return damaged(packed->file, section->name, "is compressed in an unknown way");
 	packed->compression = type == ELFCOMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB;
-	packed->stream = (struct bytes){cursor.at, cursor_left(&cursor)};
+	packed->stream = cursor_rest(&cursor);
 	packed->size = size;
 	if (size != packed->size || size > MAX_INFLATED_SIZE ||
 	    (size > SMALL_SECTION_SIZE && size / MAX_RATIO > packed->stream.size))

@@ -261,11 +261,3 @@ bool elf_file_has_debug_section(const struct elf_file *file, const char *suffix)
 	}
 	return false;
 }
-
-const char *bytes_in_hex(struct arena *arena, struct bytes bytes)
-{
-	AUTO_TEXT struct text hex = {0};
-	for (size_t i = 0; i < bytes.size; i++)
-		text_printf(&hex, "%02x", bytes.data[i]);
-	return text_finish(&hex, arena);
-}

@@ -67,28 +67,4 @@ static inline struct cursor elf_file_cursor(const struct elf_file *file, struct 
 	return cursor_over(bytes, elf_file_is_big_endian(file));
 }
 
-/* Empty where the part is not wholly inside. */
-static inline struct bytes bytes_part(struct bytes bytes, uint64_t offset, uint64_t size)
-{
-	if (!bytes.data || offset > bytes.size || size > bytes.size - offset)
-		return (struct bytes){0};
-	return (struct bytes){bytes.data + offset, size};
-}
-
-static inline bool bytes_equal(struct bytes a, struct bytes b)
-{
-	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
-/* The string at an offset of a string table, or "". */
-static inline const char *string_at(struct bytes table, uint64_t offset)
-{
-	struct cursor cursor = cursor_over(table, false);
-	cursor_take(&cursor, offset);
-	return cursor_string(&cursor);
-}
-
-/* In lower case. NULL without memory. */
-const char *bytes_in_hex(struct arena *arena, struct bytes bytes);
-
 #endif

@@ -1,15 +1,13 @@
 #include "address/folding.h"
 
 #include "base/path.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 
 static bool is_named_by(const struct identity *identity, const struct symbol *symbol)
 {
-	const char *name = identity->linkage_name ? identity->linkage_name : identity->name;
-	if (!symbol || !name || !starts_with(symbol->name, name))
-		return false;
-	char next = symbol->name[strlen(name)];
-	return next == '\0' || next == '.'; /* A clone has a suffix. */
+	const char *name = symbol_name_of(identity);
+	return symbol && name && is_made_from(symbol->name, name);
 }
 
 struct dwfind_error *choose_claim(const struct claims *claims, const struct symbol *symbol,

@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/path.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 
 #include <strings.h>
@@ -52,12 +53,12 @@ static bool stands_for(const char *symbol, const char *name, bool with_clones)
 {
 	if (with_clones && starts_with(symbol, name) && symbol[strlen(name)] == '.')
 		return true;
-	if (!starts_with(symbol, "_Z") && !starts_with(symbol, "_R"))
+	if (!is_mangled(symbol))
 		return false;
 	/* A plain last part is spelt out in a mangled name, which spares most of the demangling. */
 	const char *colon = strrchr(name, ':');
 	const char *last = colon ? colon + 1 : name;
-	if ((!with_clones && strstr(symbol, ".cold")) ||
+	if ((!with_clones && is_cold_symbol(symbol)) ||
 	    (!strpbrk(last, "<>~(") && !starts_with(last, "operator") && !strstr(symbol, last)))
 		return false;
 	AUTO_FREE char *plain =

@@ -128,7 +128,7 @@ static struct dwfind_error *list_codeless(struct unit_index *index)
 			continue;
 		struct identity identity;
 		TRY(function_identify(index->tree, die, &identity));
-		const char *symbol = identity.linkage_name ? identity.linkage_name : identity.name;
+		const char *symbol = symbol_name_of(&identity);
 		if (symbol)
 			TRY(map_put_string(&index->codeless, symbol, (void *)die));
 	}

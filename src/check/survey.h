@@ -85,12 +85,6 @@ static inline struct unit_survey *survey_of_die(const struct inspection *inspect
 	return survey_of_unit(inspection, debuginfo_unit_of(inspection->info, die));
 }
 
-/* What the symbol table would call the function. NULL where it has no name. */
-static inline const char *symbol_name_of(const struct identity *identity)
-{
-	return identity->linkage_name ? identity->linkage_name : identity->name;
-}
-
 bool survey_has_die(const struct unit_survey *unit, die_id die);
 bool survey_is_origin(const struct survey *survey, die_id die);
 /* A piece that holds `address`, or NULL. */

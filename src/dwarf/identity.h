@@ -17,6 +17,12 @@ struct identity {
 	die_id last;	/* Where the chain ends. */
 };
 
+/* What the symbol table would call the function. NULL where it has no name. */
+static inline const char *symbol_name_of(const struct identity *identity)
+{
+	return identity->linkage_name ? identity->linkage_name : identity->name;
+}
+
 struct function_ref {
 	const struct function_tree *tree;
 	const struct function_die *die;

@@ -1,40 +1,16 @@
 #include "find/instance.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "dwarf/ranges.h"
 #include "find/opening.h"
-
-#include <ctype.h>
-
-static bool has_suffix(const char *name, const char *suffix)
-{
-	for (const char *at = name; (at = strstr(at, suffix)); at++) {
-		const char *rest = at + strlen(suffix);
-		if (rest[0] == '.' && isdigit((unsigned char)rest[1]))
-			return true;
-	}
-	return false;
-}
-
-bool is_continuation_symbol(const char *name)
-{
-	return strchr(name, '.') &&
-	       (ends_with(name, ".cold") || has_suffix(name, ".cold") || has_suffix(name, ".part"));
-}
-
-bool symbol_is_made_from(const struct symbol *symbol, const char *name)
-{
-	size_t length = strlen(name);
-	return strncmp(symbol->name, name, length) == 0 &&
-	       (symbol->name[length] == '\0' || symbol->name[length] == '.');
-}
 
 static const struct symbol *symbol_at(const struct symbols *symbols, struct range range,
 				      const char *name)
 {
 	struct symbol_span here = symbols_opening(symbols, range);
 	VECTOR_FOREACH(symbol, &here)
-		if (name && symbol_is_made_from(symbol, name))
+		if (name && is_made_from(symbol->name, name))
 			return symbol;
 	return here.count > 0 ? &here.items[0] : NULL;
 }

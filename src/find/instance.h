@@ -4,9 +4,6 @@
 
 #include "find/lookup.h"
 
-/* Whether the compiler named a symbol as the split-off rest of a function: .part.N or .cold. */
-bool is_continuation_symbol(const char *name);
-
 /* `function` has code, or an entry PC. Of several symbols there, one for `name` is preferred. */
 MUST_USE struct dwfind_error *instance_of_die(const struct symbols *symbols,
 					      struct function_ref function, const char *name,
@@ -15,8 +12,5 @@ MUST_USE struct dwfind_error *instance_of_die(const struct symbols *symbols,
 MUST_USE struct dwfind_error *instance_of_symbol(const struct symbols *symbols,
 						 const struct symbol *symbol, struct arena *arena,
 						 struct instance *instance);
-
-/* Whether a symbol is `name` itself, or `name` with a compiler's suffix such as .isra.0. */
-bool symbol_is_made_from(const struct symbol *symbol, const char *name);
 
 #endif

@@ -32,9 +32,9 @@ static struct dwfind_error *add_instances(struct findings *findings)
 			continue;
 
 		/* In C, a linkage name is a hidden alias, such as glibc's __GI_malloc. */
-		bool is_mangled =
+		bool has_mangled_name =
 			candidate->linkage_name && !language_is_c(candidate->tree->language);
-		const char *name = is_mangled ? candidate->linkage_name : candidate->name;
+		const char *name = has_mangled_name ? candidate->linkage_name : candidate->name;
 		struct instance instance;
 		TRY(instance_of_die(findings->symbols,
 				    (struct function_ref){candidate->tree, candidate->die}, name,

@@ -1,6 +1,7 @@
 #include "find/names.h"
 
 #include "base/demangle.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "find/go_names.h"
 #include "find/name_paths.h"
@@ -8,11 +9,6 @@
 
 #include <dwarf.h>
 #include <fnmatch.h>
-
-static bool is_mangled(const char *name)
-{
-	return name[0] == '_' && (name[1] == 'Z' || name[1] == 'R');
-}
 
 static const struct name_part *last_part(const struct name_parts *parts)
 {
@@ -178,21 +174,6 @@ struct dwfind_error *name_matches(const struct name_pattern *pattern, struct fun
 		return overload_matches(last_part(&pattern->parts), function.tree->unit->info,
 					identity, matches);
 	return NULL;
-}
-
-/* Where a compiler's own suffix starts, as in f.isra.0 or f.llvm.123; else the end. */
-static size_t length_without_suffix(const char *symbol)
-{
-	static const char *const suffixes[] = {".isra.",   ".constprop.",   ".part.",
-					       ".cold",	   ".llvm.",	    ".lto_priv.",
-					       ".__uniq.", ".specialized.", ".abi0"};
-	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
-		for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-			if (starts_with(dot, suffixes[i]) &&
-			    !(is_word_character(dot[strlen(suffixes[i]) - 1]) &&
-			      is_word_character(dot[strlen(suffixes[i])])))
-				return (size_t)(dot - symbol);
-	return strlen(symbol);
 }
 
 static struct dwfind_error *symbol_matches(const struct name_pattern *pattern, const char *symbol,

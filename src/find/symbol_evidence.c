@@ -1,6 +1,7 @@
 #include "find/symbol_evidence.h"
 
 #include "base/path.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "dwarf/function_at.h"
 #include "find/instance.h"
@@ -79,8 +80,8 @@ static bool is_claimed(const struct weighing *weighing, const struct symbol *sym
 	for (size_t i = PARTITION_POINT(j, count, claims[j].address < symbol->address);
 	     i < count && claims[i].address == symbol->address; i++)
 		if (weighing->query->name || starts_with(symbol->name, "_Z") ||
-		    symbol_is_made_from(symbol, claims[i].name) ||
-		    (claims[i].linkage_name && symbol_is_made_from(symbol, claims[i].linkage_name)))
+		    is_made_from(symbol->name, claims[i].name) ||
+		    (claims[i].linkage_name && is_made_from(symbol->name, claims[i].linkage_name)))
 			return true;
 	return false;
 }
@@ -130,7 +131,7 @@ static struct candidate *find_orphan(const struct weighing *weighing, const stru
 	     i++) {
 		struct candidate *orphan = orphans[i].candidate;
 		/* Of a prototype and a definition in one file, the definition comes later. */
-		if (symbol_is_made_from(symbol, orphans[i].name) &&
+		if (is_made_from(symbol->name, orphans[i].name) &&
 		    (!found || orphan->decl_line > found->decl_line) &&
 		    orphan_evidence(orphan, symbol->address, holder, evidence))
 			found = orphan;

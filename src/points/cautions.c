@@ -1,8 +1,9 @@
 #include "points/cautions.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "find/instance.h"
 #include "points/ifunc.h"
+#include "target/symbols.h"
 
 #include <dwarf.h>
 
@@ -94,7 +95,7 @@ struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
 	if (instance->symbol->kind == SYMBOL_IFUNC)
 		return caution_ifunc(set, site);
 	if (strchr(instance->symbol->name, '.') &&
-	    symbol_is_made_from(instance->symbol, definition->base_name) &&
+	    is_made_from(instance->symbol->name, definition->base_name) &&
 	    strcmp(instance->symbol->name, definition->base_name) != 0)
 		TRY(site_add_note(set, site, "clone",
 				  "a copy that the compiler renamed, and whose parameters it may "

@@ -1,21 +1,8 @@
 #include "points/clues.h"
 
 #include "base/text.h"
+#include "find/go_names.h"
 #include "points/language.h"
-
-/* Go names carry their package and type: pkg.(*T).Method[int]. */
-static const char *after_go_scopes(const char *name)
-{
-	const char *last = name;
-	size_t depth = 0;
-	for (const char *at = name; *at; at++) {
-		depth += *at == '[';
-		depth -= *at == ']' && depth;
-		if (*at == '.' && !depth)
-			last = at + 1;
-	}
-	return last;
-}
 
 /* What the compiler makes up, such as a lambda's operator(), has no name in the source. */
 static void set_word(struct source_clues *clues, const char *name, const struct function_die *die)
@@ -24,7 +11,7 @@ static void set_word(struct source_clues *clues, const char *name, const struct 
 	    starts_with(name, "operator()"))
 		return;
 	if (language_of_path(clues->file->path) == LANGUAGE_GO)
-		name = after_go_scopes(name);
+		name = go_last_name(name).start;
 	clues->word = name + (*name == '~');
 	clues->word_length = (size_t)(word_end(clues->word) - clues->word);
 }

@@ -1,6 +1,7 @@
 #include "points/entries.h"
 
 #include "base/map.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "points/entry_loops.h"
 #include "points/inlined_entries.h"
@@ -94,7 +95,7 @@ static struct dwfind_error *take_remains(struct entries *entries)
 	size_t kept = 0;
 	VECTOR_FOREACH(omission, &entries->omitted) {
 		const struct instance *instance = omission->instance;
-		if (instance->symbol && strstr(instance->symbol->name, ".cold")) {
+		if (instance->symbol && is_cold_symbol(instance->symbol->name)) {
 			entries->omitted.items[kept++] = *omission;
 			continue;
 		}

@@ -1,7 +1,8 @@
 #include "points/flow_graph.h"
 
-#include "find/instance.h"
+#include "base/symbol_spelling.h"
 #include "points/jump_tables.h"
+#include "target/symbols.h"
 
 /* How control leaves a node, before that is turned into edges. */
 struct exit {
@@ -56,7 +57,7 @@ static bool never_returns(const struct builder *builder, uint64_t callee)
 	struct symbol_span names = symbols_starting_at(builder->symbols, callee);
 	VECTOR_FOREACH(symbol, &names)
 		VECTOR_FOREACH(name, &builder->never_return)
-			if (symbol_is_made_from(symbol, *name))
+			if (is_made_from(symbol->name, *name))
 				return true;
 	return false;
 }

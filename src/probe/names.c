@@ -1,6 +1,9 @@
 #include "probe/names.h"
 
+#include "base/symbol_spelling.h"
+
 #include <stdio.h>
+#include <sys/param.h>
 
 /* Not isalnum(), which a caller's locale may widen. */
 static const char name_characters[] =
@@ -66,18 +69,7 @@ const char *name_group(const struct probe_request *request, const struct image *
 /* Without a symbol's version, or the suffix that a compiler gives to a clone. */
 static size_t stem_length(const char *function)
 {
-	static const char *const endings[] = {"@",     ".isra",	    ".part", ".constprop",
-					      ".cold", ".lto_priv", ".llvm."};
-	size_t length = strlen(function);
-	for (size_t i = 0; i < COUNT_OF(endings); i++) {
-		const char *found = strstr(function, endings[i]);
-		if (!found || (size_t)(found - function) >= length)
-			continue;
-		char next = found[strlen(endings[i])];
-		if (i == 0 || next == '.' || next == '\0' || is_digit(next))
-			length = (size_t)(found - function);
-	}
-	return length;
+	return MIN(strcspn(function, "@"), length_without_suffix(function));
 }
 
 const char *event_subject(const struct probe_request *request, const struct site *site)

@@ -1,5 +1,6 @@
 #include "stack/rules.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "stack/machine.h"
 
@@ -89,7 +90,7 @@ static bool is_function_start(const struct code_point *point)
 {
 	const struct symbol *symbol = point->symbol;
 	return symbol && symbol->address == point->address && symbol->kind == SYMBOL_FUNCTION &&
-	       !strstr(symbol->name, ".cold");
+	       !is_cold_symbol(symbol->name);
 }
 
 static enum frame_phase phase_at(const struct code_point *point, const struct cfi_fde *fde)

@@ -1,5 +1,6 @@
 #include "target/symbol_table.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 
 enum {
@@ -92,18 +93,12 @@ bool symbol_table_is_definition(const struct symbol_table *table, const struct s
 	}
 }
 
-/* The kernel marks the padding before each function as a function of its own. */
-static bool is_padding(const struct symbol_entry *entry, const char *name)
-{
-	return entry->size <= MAX_PADDING && name[0] == '_' && name[1] == '_' &&
-	       (starts_with(name, "__pfx_") || starts_with(name, "__cfi_"));
-}
-
 static enum symbol_kind kind_of(const struct symbol_entry *entry, const char *name)
 {
 	switch (GELF_ST_TYPE(entry->info)) {
 	case STT_FUNC:
-		return is_padding(entry, name) ? SYMBOL_LABEL : SYMBOL_FUNCTION;
+		return entry->size <= MAX_PADDING && is_padding_symbol(name) ? SYMBOL_LABEL
+									     : SYMBOL_FUNCTION;
 	case STT_GNU_IFUNC:
 		return SYMBOL_IFUNC;
 	case STT_OBJECT:

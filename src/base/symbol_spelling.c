@@ -1,0 +1,43 @@
+#include "base/symbol_spelling.h"
+
+bool is_made_from(const char *symbol, const char *name)
+{
+	size_t length = strlen(name);
+	return strncmp(symbol, name, length) == 0 &&
+	       (symbol[length] == '\0' || symbol[length] == '.');
+}
+
+size_t length_without_suffix(const char *symbol)
+{
+	static const char *const suffixes[] = {".isra.",   ".constprop.",   ".part.",
+					       ".cold",	   ".llvm.",	    ".lto_priv.",
+					       ".__uniq.", ".specialized.", ".abi0"};
+	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
+		for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+			if (starts_with(dot, suffixes[i]) &&
+			    !(is_word_character(dot[strlen(suffixes[i]) - 1]) &&
+			      is_word_character(dot[strlen(suffixes[i])])))
+				return (size_t)(dot - symbol);
+	return strlen(symbol);
+}
+
+static bool has_numbered_suffix(const char *symbol, const char *suffix)
+{
+	for (const char *at = symbol; (at = strstr(at, suffix)); at++) {
+		const char *rest = at + strlen(suffix);
+		if (rest[0] == '.' && isdigit((unsigned char)rest[1]))
+			return true;
+	}
+	return false;
+}
+
+bool is_cold_symbol(const char *symbol)
+{
+	return ends_with(symbol, ".cold") || has_numbered_suffix(symbol, ".cold");
+}
+
+bool is_continuation_symbol(const char *symbol)
+{
+	return strchr(symbol, '.') &&
+	       (is_cold_symbol(symbol) || has_numbered_suffix(symbol, ".part"));
+}

@@ -1,7 +1,6 @@
 #include "address/locate.h"
 
 #include "address/folding.h"
-#include "base/demangle.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dwarf/losses.h"
@@ -79,21 +78,14 @@ struct dwfind_error *locate_prepare(struct image *image)
 	return image_extra(image, &locator_kind, &locator);
 }
 
-static struct dwfind_error *symbol_display_name(struct locator *locator,
+static struct dwfind_error *cached_display_name(struct locator *locator,
 						const struct symbol *symbol, const char **name)
 {
-	*name = symbol->name;
-	if (!image_context(locator->image)->demangle)
-		return NULL;
 	HOLD_LOCK(&locator->lock);
-	const char *known = map_get(&locator->demangled, (uintptr_t)symbol);
-	if (known) {
-		*name = known;
+	*name = map_get(&locator->demangled, (uintptr_t)symbol);
+	if (*name)
 		return NULL;
-	}
-	AUTO_FREE char *demangled = demangle(symbol->name, DEMANGLE_NAME);
-	if (demangled)
-		TRY_ALLOC(*name = arena_strdup(&locator->arena, demangled));
+	TRY(symbol_display_name(locator->image, symbol, &locator->arena, name));
 	return map_put(&locator->demangled, (uintptr_t)symbol, (void *)*name);
 }
 
@@ -186,7 +178,7 @@ static struct dwfind_error *name_by_symbol(struct locator *locator, struct locat
 				  !starts_with(last->function, "_Z");
 	if (last->function && !lacks_linkage_name)
 		return NULL;
-	return symbol_display_name(locator, location->symbol, &last->function);
+	return cached_display_name(locator, location->symbol, &last->function);
 }
 
 struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,

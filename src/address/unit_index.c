@@ -74,14 +74,6 @@ struct dwfind_error *unit_index_build(struct unit_index *index, const struct uni
 	return NULL;
 }
 
-static const struct function_die *outermost(const struct function_tree *tree,
-					    const struct function_die *die)
-{
-	while (die->is_inlined && die->parent != NO_INDEX)
-		die = &tree->functions.items[die->parent];
-	return die;
-}
-
 static void add_claim(struct claims *claims, struct claim new)
 {
 	VECTOR_FOREACH(claim, claims) {
@@ -103,7 +95,7 @@ void unit_index_claim(struct unit_index *index, uint64_t address, struct claims 
 	uint32_t at = first_reaching(index, after ? (uint32_t)after - 1 : NO_INDEX, address);
 	for (; at != NO_INDEX; at = first_reaching(index, ranges[at].below, address)) {
 		const struct function_die *die = &index->tree->functions.items[ranges[at].die];
-		add_claim(claims, (struct claim){index, outermost(index->tree, die), die});
+		add_claim(claims, (struct claim){index, function_outermost(index->tree, die), die});
 	}
 }
 

@@ -18,9 +18,7 @@ struct dwfind_error *frame_init(const struct function_tree *tree,
 {
 	struct debuginfo *info = tree->unit->info;
 	struct image *image = debuginfo_image(info);
-	const struct function_die *outer = function;
-	while (outer->is_inlined && function_parent(tree, outer))
-		outer = function_parent(tree, outer);
+	const struct function_die *outer = function_outermost(tree, function);
 	*frame = (struct frame){.image = image,
 				.arch = image_arch(image),
 				.tree = tree,

@@ -1,6 +1,5 @@
 #include "find/definitions.h"
 
-#include "base/demangle.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dwarf/lines.h"
@@ -20,7 +19,8 @@ struct known_name {
 	const char *generic;
 };
 
-static struct dwfind_error *know_name(struct findings *findings, const char *name, struct known_name *known)
+static struct dwfind_error *know_name(struct findings *findings, const char *name,
+				      struct known_name *known)
 {
 	known->name = known->generic = name;
 	if (strpbrk(name, "<["))
@@ -28,7 +28,8 @@ static struct dwfind_error *know_name(struct findings *findings, const char *nam
 	return NULL;
 }
 
-static struct dwfind_error *name_by_die(struct findings *findings, const struct candidate *candidate, struct known_name *known)
+static struct dwfind_error *name_by_die(struct findings *findings,
+					const struct candidate *candidate, struct known_name *known)
 {
 	struct arena *arena = &findings->lookup->arena;
 	uint64_t key = (uintptr_t)candidate->linkage_name;
@@ -48,17 +49,21 @@ static struct dwfind_error *name_by_die(struct findings *findings, const struct 
 }
 
 /* Gives the definition that `wanted` describes, which is added if it is new. */
-static struct dwfind_error *find_definition(struct findings *findings, const struct definition *wanted, const char *generic, struct definition **definition)
+static struct dwfind_error *find_definition(struct findings *findings,
+					    const struct definition *wanted, const char *generic,
+					    struct definition **definition)
 {
 	struct lookup *lookup = findings->lookup;
 	uint64_t hash = hash_string(generic) + (uintptr_t)wanted->file * wanted->decl_line;
 	struct definition_key *first = map_get(&findings->keys, hash);
 	struct definition_key *key = first;
-	while (key && (key->file != wanted->file || key->decl_line != wanted->decl_line || compare_strings(key->generic, generic) != 0))
+	while (key && (key->file != wanted->file || key->decl_line != wanted->decl_line ||
+		       compare_strings(key->generic, generic) != 0))
 		key = key->next;
 	if (!key) {
 		TRY_ALLOC(key = ARENA_NEW(&lookup->arena, struct definition_key, 1));
-		*key = (struct definition_key){generic, wanted->file, wanted->decl_line, lookup->definitions.count, first};
+		*key = (struct definition_key){generic, wanted->file, wanted->decl_line,
+					       lookup->definitions.count, first};
 		TRY(VECTOR_PUSH(&lookup->definitions, *wanted));
 		TRY(map_put(&findings->keys, hash, key));
 	}
@@ -66,9 +71,12 @@ static struct dwfind_error *find_definition(struct findings *findings, const str
 	return NULL;
 }
 
-static struct dwfind_error *add(struct findings *findings, const struct candidate *candidate, struct known_name known, const struct instance *instance, enum evidence evidence)
+static struct dwfind_error *add(struct findings *findings, const struct candidate *candidate,
+				struct known_name known, const struct instance *instance,
+				enum evidence evidence)
 {
-	struct definition wanted = {.name = known.name, .base_name = known.name, .evidence = evidence};
+	struct definition wanted = {
+		.name = known.name, .base_name = known.name, .evidence = evidence};
 	if (candidate) {
 		wanted.base_name = candidate->name;
 		wanted.file = candidate->file;
@@ -83,30 +91,25 @@ static struct dwfind_error *add(struct findings *findings, const struct candidat
 	return VECTOR_PUSH(&definition->instances, *instance);
 }
 
-struct dwfind_error *findings_add(struct findings *findings, const struct candidate *candidate, const struct instance *instance, enum evidence evidence)
+struct dwfind_error *findings_add(struct findings *findings, const struct candidate *candidate,
+				  const struct instance *instance, enum evidence evidence)
 {
 	struct known_name known;
 	TRY(name_by_die(findings, candidate, &known));
 	return add(findings, candidate, known, instance, evidence);
 }
 
-struct dwfind_error *symbol_display_name(const struct image *image, const struct symbol *symbol, struct arena *arena, const char **name)
-{
-	*name = symbol->name;
-	AUTO_FREE char *demangled = image_context(image)->demangle ? demangle(*name, DEMANGLE_NAME) : NULL;
-	if (demangled)
-		TRY_ALLOC(*name = arena_strdup(arena, demangled));
-	return NULL;
-}
-
-struct dwfind_error *findings_add_by_symbol(struct findings *findings, const struct candidate *candidate, const struct instance *instance)
+struct dwfind_error *findings_add_by_symbol(struct findings *findings,
+					    const struct candidate *candidate,
+					    const struct instance *instance)
 {
 	struct lookup *lookup = findings->lookup;
 	const char *name;
 	TRY(symbol_display_name(lookup->image, instance->symbol, &lookup->arena, &name));
 	struct known_name known;
 	TRY(know_name(findings, name, &known));
-	return add(findings, candidate, known, instance, candidate ? EVIDENCE_CODE : EVIDENCE_SYMBOL_ONLY);
+	return add(findings, candidate, known, instance,
+		   candidate ? EVIDENCE_CODE : EVIDENCE_SYMBOL_ONLY);
 }
 
 static die_id id_of(const struct instance *instance)
@@ -128,7 +131,9 @@ static void drop_repeats(struct definition *definition)
 	const struct instance *first_here = NULL;
 	VECTOR_FOREACH(instance, &definition->instances) {
 		bool is_same_place = first_here && first_here->entry == instance->entry;
-		if (is_same_place && (first_here->tree != instance->tree || (instance->kind == INSTANCE_COPY && first_here->kind == INSTANCE_COPY)))
+		if (is_same_place &&
+		    (first_here->tree != instance->tree ||
+		     (instance->kind == INSTANCE_COPY && first_here->kind == INSTANCE_COPY)))
 			continue;
 		if (!is_same_place)
 			first_here = &definition->instances.items[kept];
@@ -179,7 +184,8 @@ static int by_place(const void *left, const void *right)
 	const struct definition *a = left;
 	const struct definition *b = right;
 	if (a->file != b->file)
-		return compare_strings(a->file ? a->file->path : NULL, b->file ? b->file->path : NULL);
+		return compare_strings(a->file ? a->file->path : NULL,
+				       b->file ? b->file->path : NULL);
 	if (a->decl_line != b->decl_line)
 		return ORDER(a->decl_line, b->decl_line);
 	int order = strcmp(a->name, b->name);
@@ -199,7 +205,8 @@ static struct dwfind_error *finish_definition(void *data, size_t index)
 struct dwfind_error *findings_finish(struct findings *findings)
 {
 	struct lookup *lookup = findings->lookup;
-	TRY(parallel_for(image_context(lookup->image)->jobs, lookup->definitions.count, finish_definition, lookup));
+	TRY(parallel_for(image_context(lookup->image)->jobs, lookup->definitions.count,
+			 finish_definition, lookup));
 	VECTOR_SORT(&lookup->definitions, by_place);
 	return NULL;
 }

@@ -99,9 +99,4 @@ MUST_USE struct dwfind_error *lookup_failure(const struct lookup *lookup, const 
 void lookup_warn(const struct lookup *lookup);
 void lookup_release(struct lookup *lookup);
 
-/* A symbol's name for results: demangled, unless the caller turned that off. */
-MUST_USE struct dwfind_error *symbol_display_name(const struct image *image,
-						  const struct symbol *symbol, struct arena *arena,
-						  const char **name);
-
 #endif

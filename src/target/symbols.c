@@ -1,4 +1,5 @@
 /* Choosing an image's symbol tables, and looking symbols up by address. */
+#include "base/demangle.h"
 #include "base/text.h"
 #include "target/debug_search.h"
 #include "target/inflate.h"
@@ -301,4 +302,15 @@ bool symbols_is_thumb(const struct symbols *symbols, uint64_t address)
 	    (!symbol || !is_function(symbol) || marks[after - 1].address >= symbol->address))
 		return marks[after - 1].is_thumb;
 	return symbol && symbol->is_thumb;
+}
+
+struct dwfind_error *symbol_display_name(const struct image *image, const struct symbol *symbol,
+					 struct arena *arena, const char **name)
+{
+	*name = symbol->name;
+	AUTO_FREE char *demangled =
+		image_context(image)->demangle ? demangle(*name, DEMANGLE_NAME) : NULL;
+	if (demangled)
+		TRY_ALLOC(*name = arena_strdup(arena, demangled));
+	return NULL;
 }

@@ -54,4 +54,9 @@ MUST_USE struct dwfind_error *symbols_find_globals(const struct symbols *symbols
 						   const char *const *names, size_t count,
 						   const struct symbol **found);
 
+/* A symbol's name for results: demangled, unless the caller turned that off. */
+MUST_USE struct dwfind_error *symbol_display_name(const struct image *image,
+						  const struct symbol *symbol, struct arena *arena,
+						  const char **name);
+
 #endif

@@ -2,6 +2,7 @@
 #include "dwarf/cfi_entries.h"
 
 #include "target/debug_file.h"
+#include "target/relocations.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -24,11 +25,11 @@ struct indexer {
 	const unsigned char *elf_ident;
 	Elf_Data data;
 	struct map cies;	/* By offset. */
-	struct map relocations; /* In a module: struct relocation, by offset. */
+	struct map relocations; /* In a module: struct relocated_start, by offset. */
 	struct arena scratch;
 };
 
-struct relocation {
+struct relocated_start {
 	uint64_t target;
 	bool adds_stored_value; /* SHT_REL keeps the addend in the field. */
 };
@@ -144,7 +145,7 @@ static struct dwfind_error *cie_at(struct indexer *indexer, Dwarf_Off offset,
 static uint64_t read_start(const struct indexer *indexer, const struct cfi_cie *cie,
 			   struct cursor *cursor)
 {
-	const struct relocation *relocation =
+	const struct relocated_start *relocation =
 		map_get(&indexer->relocations, (uint64_t)(cursor->at - cie->source->bytes.data));
 	if (!relocation)
 		return cfi_read_address(cie, cursor);
@@ -210,45 +211,18 @@ static struct dwfind_error *read_entries(struct indexer *indexer)
 	return NULL;
 }
 
-static const char *section_name(Elf *elf, Elf_Scn *section, GElf_Shdr *header)
-{
-	size_t names;
-	if (!gelf_getshdr(section, header) || elf_getshdrstrndx(elf, &names) != 0)
-		return "";
-	const char *name = elf_strptr(elf, names, header->sh_name);
-	return name ? name : "";
-}
-
-static bool read_relocation(Elf_Data *table, bool has_addends, int index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-	if (has_addends)
-		return gelf_getrela(table, index, relocation);
-	if (!gelf_getrel(table, index, &plain))
-		return false;
-	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-	return true;
-}
-
 /* libdwfl leaves relative relocations undone. Whatever its type, each names its target. */
-static struct dwfind_error *read_relocations(struct indexer *indexer, Elf *elf, Elf_Scn *section,
-					     const GElf_Shdr *header)
+static struct dwfind_error *read_relocations(struct indexer *indexer,
+					     struct relocation_table *table)
 {
-	Elf_Data *table = elf_getdata(section, NULL);
-	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
-	bool has_addends = header->sh_type == SHT_RELA;
-	GElf_Rela entry;
-	for (int i = 0; read_relocation(table, has_addends, i, &entry); i++) {
-		GElf_Sym symbol;
-		GElf_Shdr home;
-		struct relocation *relocation;
-		if (!gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol) ||
-		    !gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &home))
+	for (struct relocation relocation; next_relocation(table, &relocation);) {
+		if (!relocation.symbol_section)
 			continue;
-		TRY_ALLOC(relocation = ARENA_NEW(&indexer->scratch, struct relocation, 1));
-		relocation->target = home.sh_addr + symbol.st_value + (uint64_t)entry.r_addend;
-		relocation->adds_stored_value = !has_addends;
-		TRY(map_put(&indexer->relocations, entry.r_offset, relocation));
+		struct relocated_start *start;
+		TRY_ALLOC(start = ARENA_NEW(&indexer->scratch, struct relocated_start, 1));
+		*start = (struct relocated_start){relocation_target(&relocation),
+						  !table->has_addends};
+		TRY(map_put(&indexer->relocations, relocation.offset, start));
 	}
 	return NULL;
 }
@@ -264,13 +238,9 @@ static struct dwfind_error *find_eh_frame(struct indexer *indexer)
 	if (image_kind(source->image) != IMAGE_MODULE)
 		return NULL;
 
-	Elf *elf = image_elf(source->image);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		const char *name = section_name(elf, section, &header);
-		if (strcmp(name, ".rela.eh_frame") == 0 || strcmp(name, ".rel.eh_frame") == 0)
-			return read_relocations(indexer, elf, section, &header);
-	}
+	for (struct relocation_table table = {0}; next_relocation_table(source->image, &table);)
+		if (strcmp(table.patched->name, frames->name) == 0)
+			return read_relocations(indexer, &table);
 	return NULL;
 }
 

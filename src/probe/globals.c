@@ -2,6 +2,7 @@
 
 #include "probe/kernel_tables.h"
 #include "probe/other_units.h"
+#include "target/relocations.h"
 
 #include <dwarf.h>
 #include <gelf.h>
@@ -174,17 +175,6 @@ static struct dwfind_error *write_kernel_load(const struct site_scope *scope,
 	return NULL;
 }
 
-static bool read_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-	if (has_addend)
-		return gelf_getrela(data, index, relocation) != NULL;
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*relocation = (GElf_Rela){.r_offset = plain.r_offset, .r_info = plain.r_info};
-	return true;
-}
-
 /*
  * A program may hold the live copy of a library's variable. The library then reaches it through a
  * slot of its GOT, and so must a probe. Gives that slot, and the variable's own address.
@@ -192,26 +182,17 @@ static bool read_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rel
 static bool find_got_slot(const struct image *image, uint64_t address, uint64_t *slot,
 			  uint64_t *start)
 {
-	Elf *elf = image_elf(image);
 	const struct section *got = image_section_named(image, ".got");
-	for (Elf_Scn *section = NULL; got && (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		if (!gelf_getshdr(section, &header) ||
-		    (header.sh_type != SHT_RELA && header.sh_type != SHT_REL))
-			continue;
-		Elf_Data *data = elf_getdata(section, NULL);
-		Elf_Data *symbols = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-		GElf_Rela entry;
-		GElf_Sym symbol;
-		for (int i = 0; read_relocation(data, header.sh_type == SHT_RELA, i, &entry); i++) {
-			if (entry.r_offset - got->address >= got->size || entry.r_addend != 0 ||
-			    !gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol) ||
-			    symbol.st_shndx == SHN_UNDEF ||
-			    GELF_ST_TYPE(symbol.st_info) != STT_OBJECT ||
-			    address - symbol.st_value >= symbol.st_size)
+	for (struct relocation_table table = {0}; got && next_relocation_table(image, &table);) {
+		for (struct relocation entry; next_relocation(&table, &entry);) {
+			const GElf_Sym *symbol = &entry.symbol;
+			if (entry.offset - got->address >= got->size || entry.addend != 0 ||
+			    symbol->st_shndx == SHN_UNDEF ||
+			    GELF_ST_TYPE(symbol->st_info) != STT_OBJECT ||
+			    address - symbol->st_value >= symbol->st_size)
 				continue;
-			*slot = entry.r_offset;
-			*start = symbol.st_value;
+			*slot = entry.offset;
+			*start = symbol->st_value;
 			return true;
 		}
 	}

@@ -1,5 +1,7 @@
 #include "probe/kernel_tables.h"
 
+#include "target/relocations.h"
+
 #include <gelf.h>
 
 /* A kernel has two symbols around each such thing. A module has a section for it, if anything. */
@@ -147,53 +149,25 @@ static struct dwfind_error *read_kernel_table(const struct image *image, struct 
 	return NULL;
 }
 
-static const char *section_name(Elf *elf, size_t index)
-{
-	GElf_Shdr header;
-	size_t names;
-	if (elf_getshdrstrndx(elf, &names) != 0 || !gelf_getshdr(elf_getscn(elf, index), &header))
-		return "";
-	const char *name = elf_strptr(elf, names, header.sh_name);
-	return name ? name : "";
-}
-
-/* A relocation of either form. One with no addend of its own finds it in the table. */
-static bool read_relocation(const struct image *image, const GElf_Shdr *header, Elf_Data *data,
-			    int index, GElf_Rela *relocation)
-{
-	if (header->sh_type == SHT_RELA)
-		return gelf_getrela(data, index, relocation);
-	GElf_Rel plain;
-	Elf_Data *table = elf_getdata(elf_getscn(image_elf(image), header->sh_info), NULL);
-	if (!table || !table->d_buf || !gelf_getrel(data, index, &plain))
-		return false;
-	struct cursor cursor = cursor_over((struct bytes){table->d_buf, table->d_size},
-					   image_is_big_endian(image));
-	cursor_take(&cursor, plain.r_offset);
-	*relocation = (GElf_Rela){plain.r_offset, plain.r_info, (int32_t)cursor_u32(&cursor)};
-	return !cursor.failed;
-}
-
 /* Whether an entry is relative or not, its place is its relocation's symbol plus the addend. */
-static struct dwfind_error *read_relocated_places(const struct image *image, Elf_Scn *relocations,
-						  const GElf_Shdr *header, struct layout layout,
-						  struct address_set *places)
+static struct dwfind_error *read_relocated_places(const struct image *image,
+						  struct relocation_table *table,
+						  struct layout layout, struct address_set *places)
 {
-	Elf *elf = image_elf(image);
-	Elf_Data *data = elf_getdata(relocations, NULL);
-	Elf_Data *symbols = elf_getdata(elf_getscn(elf, header->sh_link), NULL);
-	GElf_Rela relocation;
-	for (int i = 0; i < INT32_MAX && read_relocation(image, header, data, i, &relocation);
-	     i++) {
-		GElf_Sym symbol;
-		if (relocation.r_offset % layout.entry_size != 0 ||
-		    !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+	for (struct relocation relocation; next_relocation(table, &relocation);) {
+		const struct elf_section *section = relocation.symbol_section;
+		if (relocation.offset % layout.entry_size != 0 || !section ||
+		    !(section->header.sh_flags & SHF_EXECINSTR))
 			continue;
-		GElf_Shdr section;
-		if (gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) &&
-		    (section.sh_flags & SHF_EXECINSTR))
-			TRY(VECTOR_PUSH(&places->addresses, section.sh_addr + symbol.st_value +
-								    (uint64_t)relocation.r_addend));
+		if (!table->has_addends) {
+			struct cursor entry =
+				cursor_over(bytes_from(table->patched->stored, relocation.offset),
+					    image_is_big_endian(image));
+			relocation.addend = (int32_t)cursor_u32(&entry);
+			if (entry.failed)
+				break;
+		}
+		TRY(VECTOR_PUSH(&places->addresses, relocation_target(&relocation)));
 	}
 	return NULL;
 }
@@ -201,14 +175,9 @@ static struct dwfind_error *read_relocated_places(const struct image *image, Elf
 static struct dwfind_error *read_module_table(const struct image *image, const char *name,
 					      struct layout layout, struct address_set *places)
 {
-	Elf *elf = image_elf(image);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
-		    strcmp(section_name(elf, header.sh_info), name) == 0)
-			TRY(read_relocated_places(image, section, &header, layout, places));
-	}
+	for (struct relocation_table table = {0}; next_relocation_table(image, &table);)
+		if (strcmp(table.patched->name, name) == 0)
+			TRY(read_relocated_places(image, &table, layout, places));
 	return NULL;
 }
 

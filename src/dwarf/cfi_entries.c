@@ -259,17 +259,15 @@ static struct dwfind_error *find_debug_frame(struct cfi_source *source)
 static struct dwfind_error *fill_index(struct image *image, enum cfi_section section,
 				       struct fde_index *index)
 {
-	GElf_Ehdr header;
-	if (!gelf_getehdr(image_elf(image), &header))
-		return NULL;
+	const GElf_Ehdr *header = image_header(image);
 	index->source = (struct cfi_source){
 		.image = image,
-		.machine = header.e_machine,
-		.address_size = header.e_ident[EI_CLASS] == ELFCLASS32 ? 4 : 8,
+		.machine = header->e_machine,
+		.address_size = image_address_size(image),
 		.big_endian = image_is_big_endian(image),
 	};
 	CLEANUP(indexer_release)
-	struct indexer indexer = {.index = index, .section = section, .elf_ident = header.e_ident};
+	struct indexer indexer = {.index = index, .section = section, .elf_ident = header->e_ident};
 	TRY(section == CFI_EH_FRAME ? find_eh_frame(&indexer) : find_debug_frame(&index->source));
 	indexer.data.d_buf = (void *)index->source.bytes.data;
 	indexer.data.d_size = index->source.bytes.size;

@@ -232,9 +232,7 @@ static struct dwfind_error *write_relative_load(const struct site_scope *scope, 
 
 bool image_has_fixed_addresses(const struct image *image)
 {
-	GElf_Ehdr header;
-	return image_kind(image) == IMAGE_PROGRAM && gelf_getehdr(image_elf(image), &header) &&
-	       header.e_type == ET_EXEC;
+	return image_kind(image) == IMAGE_PROGRAM && image_header(image)->e_type == ET_EXEC;
 }
 
 struct dwfind_error *global_write_load(const struct site_scope *scope,

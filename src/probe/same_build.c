@@ -8,25 +8,10 @@
 static const char remedy[] = "its probes would land in the wrong places; name the running build's "
 			     "file, or use -D to write probes for another machine";
 
-/* A module's "vermagic=RELEASE FLAGS..." from its release on, or NULL. */
-static const char *version_magic(const struct image *image)
-{
-	static const char key[] = "vermagic=";
-	const struct section *info = image_section_named(image, ".modinfo");
-	struct cursor cursor =
-		cursor_over(info ? image_bytes_at(image, info->address) : (struct bytes){0}, false);
-	while (cursor_left(&cursor) > 0) {
-		const char *entry = cursor_string(&cursor);
-		if (starts_with(entry, key))
-			return entry + strlen(key);
-	}
-	return NULL;
-}
-
 static struct dwfind_error *check_absent_module(const struct image *image)
 {
 	struct utsname system;
-	const char *magic = version_magic(image);
+	const char *magic = image_module_info(image, "vermagic="); /* RELEASE FLAGS... */
 	size_t length = magic ? strcspn(magic, " ") : 0;
 	if (magic && uname(&system) == 0 &&
 	    (strlen(system.release) != length || !starts_with(magic, system.release)))

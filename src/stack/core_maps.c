@@ -201,15 +201,14 @@ static struct dwfind_error *map_program(struct mapper *mapper)
 				 "the core names no files; give its program (%s) with -x",
 				 mapper->core->command);
 	struct image *image = target_image(mapper->modules->program, 0);
-	GElf_Ehdr header = {0};
-	gelf_getehdr(image_elf(image), &header);
-	uint64_t bias = core_auxiliary_value(mapper->core, AT_ENTRY) - header.e_entry;
+	const GElf_Ehdr *header = image_header(image);
+	uint64_t bias = core_auxiliary_value(mapper->core, AT_ENTRY) - header->e_entry;
 
 	struct module *module;
 	TRY(module_with_header_at(mapper, image_path(image), bias + segment_address(image, PT_LOAD),
 				  &module));
 	TRY(use_program(mapper, module));
-	if (!fits_layout(mapper, &header, bias))
+	if (!fits_layout(mapper, header, bias))
 		return error_new(
 			DWFIND_ERROR_MISSING_FILE,
 			"%s is not the program that ran (%s): its entry point or segments differ",

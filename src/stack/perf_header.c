@@ -1,5 +1,7 @@
 #include "stack/perf_header.h"
 
+#include "target/image.h"
+
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <sys/param.h>

@@ -14,10 +14,6 @@ enum perf_feature {
 	FEATURE_DIR_FORMAT = 24,
 };
 
-enum {
-	PERF_BUILD_ID_SIZE = 20,
-};
-
 struct perf_record {
 	uint32_t type; /* 0 at the end of the input. */
 	uint16_t misc;

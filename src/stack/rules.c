@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "stack/machine.h"
 
-#include <gelf.h>
-
 enum {
 	/* The loader's entry code has no CFI, nor a symbol once stripped. It calls at once. */
 	ENTRY_CODE_SIZE = 16,
@@ -110,12 +108,12 @@ static enum frame_phase phase_at(const struct code_point *point, const struct cf
 
 static bool is_entry_code(const struct code_point *point)
 {
-	GElf_Ehdr header;
-	if (!gelf_getehdr(image_elf(point->image), &header) || !header.e_entry)
+	uint64_t entry = image_header(point->image)->e_entry;
+	if (!entry)
 		return false;
-	if (point->symbol && point->symbol->address == header.e_entry)
+	if (point->symbol && point->symbol->address == entry)
 		return true;
-	return !point->symbol && point->address - header.e_entry < ENTRY_CODE_SIZE;
+	return !point->symbol && point->address - entry < ENTRY_CODE_SIZE;
 }
 
 /* On some machines glibc leaves the part of clone() that a new thread runs without CFI. */

@@ -3,10 +3,6 @@
 #include "target/relocatable.h"
 #include "target/root.h"
 
-enum {
-	PERF_BUILD_ID_SIZE = 20,
-};
-
 static enum image_kind detect_kind(const struct elf_file *file)
 {
 	if (file->header.e_type == ET_REL)
@@ -97,7 +93,9 @@ struct dwfind_error *image_adopt(struct dwfind_context *context, const char *roo
 	TRY(name_image(image, root));
 	if (image->kind == IMAGE_MODULE) {
 		TRY(relocatable_lay_out(file));
-		TRY_ALLOC(image->module_name = relocatable_module_name(file, &image->arena));
+		TRY_ALLOC(image->module_name =
+				  image_module_info(image, "name=")
+					  ?: module_name_from_path(file->path, &image->arena));
 	}
 	TRY(place_sections(image));
 	*adopted = TAKE(image);
@@ -191,6 +189,19 @@ const char *image_module_name(const struct image *image)
 	return image->module_name;
 }
 
+const char *image_module_info(const struct image *image, const char *key)
+{
+	const struct elf_section *info = elf_file_section(image->file, ".modinfo");
+	struct cursor cursor =
+		elf_file_cursor(image->file, info ? info->stored : (struct bytes){0});
+	while (cursor_left(&cursor) > 0) {
+		const char *entry = cursor_string(&cursor);
+		if (starts_with(entry, key))
+			return entry + strlen(key);
+	}
+	return NULL;
+}
+
 const struct arch *image_arch(const struct image *image)
 {
 	return image->arch;
@@ -199,6 +210,16 @@ const struct arch *image_arch(const struct image *image)
 bool image_is_big_endian(const struct image *image)
 {
 	return elf_file_is_big_endian(image->file);
+}
+
+uint8_t image_address_size(const struct image *image)
+{
+	return elf_file_address_size(image->file);
+}
+
+const GElf_Ehdr *image_header(const struct image *image)
+{
+	return &image->file->header;
 }
 
 Elf *image_elf(const struct image *image)

@@ -11,9 +11,13 @@
 #include "base/context.h"
 #include "base/cursor.h"
 
-#include <libelf.h>
+#include <gelf.h>
 
 struct image;
+
+enum {
+	PERF_BUILD_ID_SIZE = 20,
+};
 
 enum image_kind {
 	IMAGE_PROGRAM, /* Also a library. */
@@ -52,9 +56,13 @@ const char *image_probe_path(const struct image *image);
 /* The sysroot or the root of its process, as target/root.h takes it. */
 const char *image_root(const struct image *image);
 const char *image_module_name(const struct image *image);
+/* The value after a `key` such as "vermagic=" in a module's .modinfo, or NULL. */
+const char *image_module_info(const struct image *image, const char *key);
 /* NULL for a machine that has no descriptor. */
 const struct arch *image_arch(const struct image *image);
 bool image_is_big_endian(const struct image *image);
+uint8_t image_address_size(const struct image *image);
+const GElf_Ehdr *image_header(const struct image *image);
 /* In a module, each section header has the address that the section was given. */
 Elf *image_elf(const struct image *image);
 struct bytes image_build_id(const struct image *image);

@@ -17,8 +17,7 @@ typedef VECTOR(struct marker) marker_vector;
 static struct dwfind_error *read_marker(struct image *image, struct bytes note,
 					marker_vector *markers)
 {
-	unsigned address_size = gelf_getclass(image_elf(image)) == ELFCLASS64 ? sizeof(Elf64_Addr)
-									      : sizeof(Elf32_Addr);
+	unsigned address_size = image_address_size(image);
 	struct cursor cursor = cursor_over(note, image_is_big_endian(image));
 	struct marker marker = {.address = cursor_uint(&cursor, address_size)};
 	uint64_t recorded_base = cursor_uint(&cursor, address_size);

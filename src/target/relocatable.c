@@ -136,15 +136,3 @@ const char *module_name_from_path(const char *path, struct arena *arena)
 		*dash = '_';
 	return name;
 }
-
-const char *relocatable_module_name(const struct elf_file *file, struct arena *arena)
-{
-	const struct elf_section *info = elf_file_section(file, ".modinfo");
-	struct cursor cursor = elf_file_cursor(file, info ? info->stored : (struct bytes){0});
-	while (cursor_left(&cursor) > 0) {
-		const char *entry = cursor_string(&cursor);
-		if (starts_with(entry, "name="))
-			return entry + strlen("name=");
-	}
-	return module_name_from_path(file->path, arena);
-}

@@ -11,8 +11,7 @@ MUST_USE struct dwfind_error *relocatable_copy_layout(struct elf_file *file,
 /* Applies the relocations of the debug sections, which must all be inflated. Call it once. */
 MUST_USE struct dwfind_error *relocatable_fix_dwarf(struct elf_file *file);
 
-/* As the kernel spells it. Both give NULL without memory. */
-const char *relocatable_module_name(const struct elf_file *file, struct arena *arena);
+/* As the kernel spells it. NULL without memory. */
 const char *module_name_from_path(const char *path, struct arena *arena);
 
 #endif

@@ -1,5 +1,6 @@
 #include "address/unsaved_return.h"
 
+#include "target/code.h"
 #include "target/symbols.h"
 
 struct save_search {
@@ -57,7 +58,7 @@ struct dwfind_error *find_unsaved_call(struct call_finder *finder, const struct 
 	TRY(decoder_at(finder, fde->low, &decoder));
 	for (uint64_t address = fde->low; decoder && address < fde->high;) {
 		struct instruction instruction =
-			decoder_read(decoder, image_bytes_at(finder->image, address), address);
+			image_instruction_at(finder->image, decoder, address);
 		*found = is_real_call(finder->image, &instruction);
 		*call = address;
 		if (*found || instruction.size == 0)

@@ -1,9 +1,9 @@
 #include "dwarf/frame.h"
 
-#include "arch/instructions.h"
 #include "base/text.h"
 #include "dwarf/lines.h"
 #include "dwarf/types.h"
+#include "target/code.h"
 #include "target/symbols.h"
 
 #include <dwarf.h>
@@ -59,17 +59,10 @@ static uint64_t local_entry(const struct frame *frame)
 /* NULL where the machine's code cannot be decoded. */
 static struct decoder *open_decoder(const struct frame *frame)
 {
-	const struct symbol *symbol = entry_symbol(frame);
 	struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error = decoder_open(frame->arch, frame->arch->big_endian,
-							     symbol && symbol->is_thumb, &decoder);
+	AUTO_ERROR struct dwfind_error *error =
+		image_open_decoder(frame->image, frame->entry, &decoder);
 	return error ? NULL : decoder;
-}
-
-static struct instruction instruction_at(const struct frame *frame, struct decoder *decoder,
-					 uint64_t address)
-{
-	return decoder_read(decoder, image_bytes_at(frame->image, address), address);
 }
 
 /* Whether an instruction can leave `range` early, or come back to it from later code. */
@@ -95,7 +88,7 @@ bool frame_passes_once(const struct frame *frame, uint64_t address)
 	struct range_span code = function_ranges(frame->tree, frame->outer);
 	for (size_t i = 0; decoder && i < code.count; i++) {
 		for (uint64_t at = code.items[i].low; at < code.items[i].high;) {
-			struct instruction next = instruction_at(frame, decoder, at);
+			struct instruction next = image_instruction_at(frame->image, decoder, at);
 			if (next.size == 0)
 				break;
 			if (disturbs(frame, next, after_entry))
@@ -135,7 +128,7 @@ bool frame_is_at_entry(const struct frame *frame)
 	for (uint64_t at = start; at < frame->address;) {
 		if (!decoder)
 			return false;
-		struct instruction next = instruction_at(frame, decoder, at);
+		struct instruction next = image_instruction_at(frame->image, decoder, at);
 		if (!keeps_arguments(frame, next) || (has_called && next.flow == FLOW_CALL))
 			return false;
 		has_called |= next.flow == FLOW_CALL;

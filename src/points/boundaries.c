@@ -1,6 +1,6 @@
 #include "points/boundaries.h"
 
-#include "arch/instructions.h"
+#include "target/code.h"
 
 #include <inttypes.h>
 
@@ -17,11 +17,9 @@ struct dwfind_error *boundary_check(struct image *image, const char *name, uint6
 			"%s+%" PRIu64
 			" is not an instruction boundary: %s instructions start at multiples of %u",
 			name, address - start, arch->name, arch->instruction_alignment);
-	const struct symbols *symbols;
-	TRY(image_symbols(image, &symbols));
 	AUTO_DECODER struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error = decoder_open(
-		arch, image_is_big_endian(image), symbols_is_thumb(symbols, start), &decoder);
+	AUTO_ERROR struct dwfind_error *error = image_open_decoder(image, start, &decoder);
+	TRY(take_if_fatal(&error));
 	if (error || image_bytes_at(image, start).size == 0) {
 		*unchecked = error ? "Capstone cannot decode this machine's code"
 				   : "the file holds debuginfo but no code";
@@ -30,7 +28,7 @@ struct dwfind_error *boundary_check(struct image *image, const char *name, uint6
 	uint64_t before = start;
 	uint64_t at = start;
 	while (at < address) {
-		uint8_t size = decoder_read(decoder, image_bytes_at(image, at), at).size;
+		uint8_t size = image_instruction_at(image, decoder, at).size;
 		if (size == 0)
 			return error_new(DWFIND_ERROR_REFUSED,
 					 "cannot tell whether %s+%" PRIu64

@@ -2,6 +2,7 @@
 
 #include "base/symbol_spelling.h"
 #include "points/jump_tables.h"
+#include "target/code.h"
 #include "target/symbols.h"
 
 /* How control leaves a node, before that is turned into edges. */
@@ -87,11 +88,9 @@ static struct dwfind_error *decode_range(struct builder *builder, struct range r
 {
 	struct image *image = builder->image;
 	AUTO_DECODER struct decoder *decoder = NULL;
-	TRY(decoder_open(image_arch(image), image_is_big_endian(image),
-			 symbols_is_thumb(builder->symbols, range.low), &decoder));
+	TRY(image_open_decoder(image, range.low, &decoder));
 	for (uint64_t address = range.low; address < range.high;) {
-		struct instruction instruction =
-			decoder_read(decoder, image_bytes_at(image, address), address);
+		struct instruction instruction = image_instruction_at(image, decoder, address);
 		if (instruction.size == 0)
 			return error_new(DWFIND_ERROR_REFUSED, "the code cannot be decoded");
 		enum flow flow = instruction.is_conditional ? FLOW_BRANCH : instruction.flow;

@@ -1,6 +1,6 @@
 #include "points/ifunc.h"
 
-#include "arch/instructions.h"
+#include "target/code.h"
 
 #include <elf.h>
 
@@ -20,10 +20,9 @@ static struct dwfind_error *add_taken_addresses(struct image *image, const struc
 						struct range code, symbol_list *found)
 {
 	AUTO_DECODER struct decoder *decoder = NULL;
-	TRY(decoder_open(image_arch(image), false, false, &decoder));
+	TRY(image_open_decoder(image, code.low, &decoder));
 	for (uint64_t at = code.low; at < code.high;) {
-		struct instruction instruction =
-			decoder_read(decoder, image_bytes_at(image, at), at);
+		struct instruction instruction = image_instruction_at(image, decoder, at);
 		if (instruction.size == 0)
 			break;
 		at += instruction.size;

@@ -1,34 +1,9 @@
 /* A function that the symbol table has, and the debuginfo has not. */
 #include "check/coverage.h"
+#include "check/toolchain.h"
 #include "dwarf/unit_map.h"
 
 #include <dwarf.h>
-#include <fnmatch.h>
-
-/* Start-up code, thunks and stubs: the toolchain adds them, and they have no source to probe. */
-static const char *const GENERATED[] = {
-	"_start",
-	"_init",
-	"_fini",
-	"atexit",
-	"_dl_relocate_static_pie",
-	"__libc_csu_*",
-	"call_weak_fn",
-	"__x86.get_pc_thunk.*",
-	"__clang_call_terminate",
-	"OUTLINED_FUNCTION_*",
-	"_ZT[hvc]*",
-	"__SCT__*",
-};
-
-static bool is_generated(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(GENERATED); i++) {
-		if (fnmatch(GENERATED[i], name, 0) == 0)
-			return true;
-	}
-	return false;
-}
 
 static struct dwfind_error *judge(struct inspection *inspection, const struct unit_map *map,
 				  const struct symbol *symbol)
@@ -54,7 +29,8 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 	struct symbol_span in_code = symbols_in_code(inspection->symbols);
 	VECTOR_FOREACH(symbol, &in_code) {
 		if (symbol_stands_for_code(in_code, symbol) &&
-		    !symbol_has_die(inspection->survey, symbol) && !is_generated(symbol->name))
+		    !symbol_has_die(inspection->survey, symbol) &&
+		    !toolchain_symbol_lacks(symbol->name, LACKS_DIE))
 			TRY(judge(inspection, map, symbol));
 	}
 	return NULL;

@@ -1,5 +1,6 @@
-#include "base/text.h"
+/* A function that no FDE covers. */
 #include "check/rule.h"
+#include "check/toolchain.h"
 #include "dwarf/cfi.h"
 
 /* These have unwind tables of another kind, and CFI only as an extra. */
@@ -7,27 +8,6 @@ static bool has_other_tables(const struct image *image)
 {
 	return image_section_named(image, ".ARM.exidx") ||
 	       image_section_named(image, ".orc_unwind");
-}
-
-/* The toolchain's start files and the linker's stubs are in every program, and lack CFI. */
-static bool is_from_toolchain(const char *name)
-{
-	static const char *const names[] = {
-		"_start",
-		"_init",
-		"_fini",
-		"call_weak_fn",
-		"load_gp",
-		"frame_dummy",
-		"register_tm_clones",
-		"deregister_tm_clones",
-		"__do_global_dtors_aux",
-	};
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	return starts_with(name, "__x86.get_pc_thunk.") || ends_with(name, "_veneer") ||
-	       starts_with(name, "__pfx_") || starts_with(name, "__cfi_");
 }
 
 static struct dwfind_error *inspect_image(struct inspection *inspection)
@@ -51,7 +31,7 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 		/* An FDE may start after the padding that tracers patch. */
 		if (!fde)
 			TRY(cfi_fde_at(image, symbol->address + symbol->size / 2, &fde));
-		if (fde || is_from_toolchain(symbol->name))
+		if (fde || toolchain_symbol_lacks(symbol->name, LACKS_CFI))
 			continue;
 		struct subject subject = {
 			.function = symbol->name, .address = symbol->address, .has_address = true};
@@ -61,7 +41,9 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 }
 
 const struct rule no_cfi_rule = {
-	.shown = {"no-cfi", DWFIND_SEVERITY_WARNING, "a function with no call frame information",
-		  "A stack that passes through it ends there, or goes on by guessing."},
+	.shown.code = "no-cfi",
+	.shown.severity = DWFIND_SEVERITY_WARNING,
+	.shown.summary = "a function with no call frame information",
+	.shown.cost = "A stack that passes through it ends there, or goes on by guessing.",
 	.inspect_image = inspect_image,
 };

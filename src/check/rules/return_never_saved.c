@@ -1,3 +1,4 @@
+/* CFI that leaves the return address in a register which a call overwrites. */
 #include "address/unsaved_return.h"
 #include "check/rule.h"
 
@@ -42,9 +43,12 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 }
 
 const struct rule return_never_saved_rule = {
-	.shown = {"return-never-saved", DWFIND_SEVERITY_WARNING,
-		  "a function that makes calls, but whose CFI never saves the return address",
-		  "An unwinder takes the function for its own caller, and may repeat it without "
-		  "end."},
+	.shown.code = "return-never-saved",
+	.shown.severity = DWFIND_SEVERITY_WARNING,
+	.shown.summary =
+		"a function that makes calls, but whose CFI never saves the return address",
+	.shown.cost =
+		"An unwinder takes the function for its own caller, and may repeat it without "
+		"end.",
 	.inspect_image = inspect_image,
 };

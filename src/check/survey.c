@@ -44,7 +44,7 @@ static struct dwfind_error *add_pieces(struct unit_survey *unit, const struct fu
 	TRY(function_identify(tree, die, &piece.identity));
 	VECTOR_FOREACH(range, &instance.ranges) {
 		piece.range = *range;
-		piece.holds_entry = range->low <= piece.entry && piece.entry < range->high;
+		piece.holds_entry = range_holds(*range, piece.entry);
 		if (range->low < range->high)
 			TRY(VECTOR_PUSH(&unit->pieces, piece));
 	}

@@ -143,7 +143,7 @@ struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *addre
 	uint64_t end = frame->entry;
 	struct range_span ranges = function_ranges(frame->tree, frame->outer);
 	VECTOR_FOREACH(range, &ranges) {
-		if (range->low <= frame->entry && frame->entry < range->high)
+		if (range_holds(*range, frame->entry))
 			end = range->high;
 	}
 

@@ -2,28 +2,8 @@
 #ifndef DWARF_UNIT_FACTS_H
 #define DWARF_UNIT_FACTS_H
 
+#include "base/range.h"
 #include "dwarf/debuginfo.h"
-
-/* From `low` up to, but not including, `high`. GCC's ranges may be empty. */
-struct range {
-	uint64_t low;
-	uint64_t high;
-};
-
-struct range_span {
-	const struct range *items;
-	size_t count;
-};
-
-typedef VECTOR(struct range) range_list;
-
-static inline bool ranges_hold(struct range_span ranges, uint64_t address)
-{
-	VECTOR_FOREACH(range, &ranges)
-		if (range->low <= address && address < range->high)
-			return true;
-	return false;
-}
 
 /* An absent string is NULL. */
 struct unit_facts {

@@ -102,16 +102,11 @@ static struct dwfind_error *decode_range(struct builder *builder, struct range r
 	return NULL;
 }
 
-static int by_start(const void *left, const void *right)
-{
-	return ORDER(((const struct range *)left)->low, ((const struct range *)right)->low);
-}
-
 static struct dwfind_error *decode(struct builder *builder, struct range_span ranges)
 {
 	VECTOR_FOREACH(range, &ranges)
 		TRY(VECTOR_PUSH(&builder->ranges, *range));
-	VECTOR_SORT(&builder->ranges, by_start);
+	VECTOR_SORT(&builder->ranges, ranges_by_start);
 	uint64_t room = MOST_CODE_BYTES;
 	VECTOR_FOREACH(range, &builder->ranges) {
 		size_t count = builder->exits.count;

@@ -38,11 +38,6 @@ static struct dwfind_error *judge(const struct site_scope *scope, const struct v
 	return NULL;
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-	return ORDER(((const struct range *)a)->low, ((const struct range *)b)->low);
-}
-
 static struct dwfind_error *is_fetchable_from(const struct site_scope *origin,
 					      const struct variable *variable, uint64_t address,
 					      bool *result)
@@ -65,7 +60,7 @@ static struct dwfind_error *find_ranges(const struct site_scope *scope,
 	AUTO_VECTOR range_list ranges = {0};
 	TRY(image_symbols(scope_image(scope), &symbols));
 	TRY(variable_ranges(&scope->frame, variable, &ranges));
-	VECTOR_SORT(&ranges, compare_ranges);
+	VECTOR_SORT(&ranges, ranges_by_start);
 
 	struct dwfind_variable_range *last = NULL;
 	VECTOR_FOREACH(range, &ranges) {

@@ -4,18 +4,13 @@
 
 #include <inttypes.h>
 
-static int compare_ranges(const void *a, const void *b)
-{
-	return ORDER(((const struct range *)a)->low, ((const struct range *)b)->low);
-}
-
 /* Sorts the ranges into `merged`, and joins those that touch. */
 static struct dwfind_error *merge_ranges(struct range_span ranges, range_list *merged)
 {
 	merged->count = 0;
 	VECTOR_FOREACH(range, &ranges)
 		TRY(VECTOR_PUSH(merged, *range));
-	VECTOR_SORT(merged, compare_ranges);
+	VECTOR_SORT(merged, ranges_by_start);
 	size_t kept = 0;
 	VECTOR_FOREACH(range, merged) {
 		if (kept == 0 || range->low > merged->items[kept - 1].high)

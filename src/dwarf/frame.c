@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "dwarf/lines.h"
+#include "dwarf/producer.h"
 #include "dwarf/types.h"
 #include "target/code.h"
 #include "target/symbols.h"
@@ -163,29 +164,19 @@ struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *addre
 	return NULL;
 }
 
-static const char *producer_of(const struct frame *frame)
-{
-	return frame->tree->producer ? frame->tree->producer : "";
-}
-
 bool frame_is_known_optimised(const struct frame *frame)
 {
-	const char *producer = producer_of(frame);
-	if (!starts_with(producer, "GNU ")) {
-		/* clang describes calls only when it optimises; GCC always does. */
-		Dwarf_Die die = frame->outer_die;
-		return dwarf_hasattr(&die, DW_AT_call_all_calls) ||
-		       dwarf_hasattr(&die, DW_AT_GNU_all_call_sites);
-	}
-	const char *level = NULL;
-	for (const char *flag = producer; (flag = strstr(flag, " -O")); flag++)
-		level = flag + strlen(" -O");
-	return level && *level != '0';
+	if (producer_is_gnu(frame->tree->producer))
+		return producer_records_optimising(frame->tree->producer);
+	/* clang describes calls only when it optimises; GCC always does. */
+	Dwarf_Die die = frame->outer_die;
+	return dwarf_hasattr(&die, DW_AT_call_all_calls) ||
+	       dwarf_hasattr(&die, DW_AT_GNU_all_call_sites);
 }
 
 static bool is_c_or_cxx(const struct frame *frame)
 {
-	const char *producer = producer_of(frame);
+	const char *producer = frame->tree->producer ?: "";
 	return frame->tree->language != DW_LANG_Rust &&
 	       (starts_with(producer, "GNU C") || strstr(producer, "clang"));
 }

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "dwarf/parameters.h"
 #include "dwarf/ranges.h"
 #include "dwarf/types.h"
 
@@ -10,13 +11,6 @@
 enum {
 	MAX_BLOCK_DEPTH = 256,
 };
-
-static bool origin_of(Dwarf_Die *die, Dwarf_Die *origin)
-{
-	Dwarf_Attribute attribute;
-	return dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), origin) !=
-	       NULL;
-}
 
 /* Only a constant or a static address holds in every copy of a function. */
 static bool holds_for_every_copy(Dwarf_Die *die)
@@ -41,7 +35,7 @@ static Dwarf_Die inherited_holder(Dwarf_Die die)
 	for (unsigned links = 0; links < MAX_LINK_CHAIN; links++) {
 		if (holds_for_every_copy(&die))
 			return die;
-		if (!origin_of(&die, &die))
+		if (!die_origin(&die, &die))
 			break;
 	}
 	return (Dwarf_Die){0};
@@ -137,7 +131,7 @@ static struct dwfind_error *merge_copy(variable_list *variables, size_t first,
 	VECTOR_FOREACH(variable, own) {
 		struct variable *slot = NULL;
 		Dwarf_Die die = variable->die;
-		for (unsigned links = 0; !slot && links < MAX_LINK_CHAIN && origin_of(&die, &die);
+		for (unsigned links = 0; !slot && links < MAX_LINK_CHAIN && die_origin(&die, &die);
 		     links++)
 			slot = map_get(&origins, (uintptr_t)die.addr);
 		/* GCC may describe one variable in several blocks of a copy. */
@@ -155,7 +149,7 @@ struct dwfind_error *scope_locals(const struct frame *frame, variable_list *vari
 	Dwarf_Die origin;
 	size_t first = variables->count;
 	struct local_walk walk = {frame, variables, true};
-	if (origin_of(&function, &origin))
+	if (die_origin(&function, &origin))
 		TRY(walk_block(&walk, &origin, (struct variable){0}));
 
 	AUTO_VECTOR variable_list own = {0};

@@ -1,6 +1,7 @@
 #include "points/statements.h"
 
 #include "base/text.h"
+#include "dwarf/producer.h"
 #include "points/line_starts.h"
 
 static int by_line_of_copy(const struct statement *a, const struct statement *b)
@@ -25,13 +26,10 @@ static int by_line_and_address(const void *left, const void *right)
 bool marks_statements(const struct function_tree *tree)
 {
 	const char *producer = tree->producer;
-	if (!producer || !starts_with(producer, "GNU ") || starts_with(producer, "GNU AS"))
+	if (!producer_is_gnu(producer) || starts_with(producer, "GNU AS"))
 		return false;
-	const char *level = NULL;
-	for (const char *at = producer; (at = strstr(at, " -O")); at++)
-		level = at;
 	if (strstr(producer, " -"))
-		return level && !starts_with(level, " -O0");
+		return producer_records_optimising(producer);
 	/* The switches are not recorded, but views come only with markers. */
 	VECTOR_FOREACH(die, &tree->functions)
 		if (die->entry_view != 0)

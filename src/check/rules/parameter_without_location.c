@@ -13,12 +13,6 @@ struct tally {
 	struct text lost; /* The names of those with no location. */
 };
 
-static bool find_origin(Dwarf_Die *die, Dwarf_Die *origin)
-{
-	Dwarf_Attribute link;
-	return dwarf_attr(die, DW_AT_abstract_origin, &link) && dwarf_formref_die(&link, origin);
-}
-
 static void count_parameter(struct tally *tally, Dwarf_Die *parameter,
 			    enum availability availability)
 {
@@ -38,7 +32,7 @@ static void count_parameter(struct tally *tally, Dwarf_Die *parameter,
 static void count_unlisted(struct tally *tally, const struct map *listed, Dwarf_Die *copy)
 {
 	Dwarf_Die origin;
-	if (!find_origin(copy, &origin))
+	if (!die_origin(copy, &origin))
 		return;
 	for (Dwarf_Die parameter = {0}; next_parameter(&origin, &parameter);) {
 		if (!map_get(listed, (uintptr_t)parameter.addr))
@@ -63,7 +57,7 @@ static struct dwfind_error *inspect_copy(struct inspection *inspection,
 		count_parameter(tally, &parameter,
 				availability_at_entry(tree, function, entry, &parameter));
 		Dwarf_Die origin;
-		if (find_origin(&parameter, &origin))
+		if (die_origin(&parameter, &origin))
 			TRY(map_put(&listed, (uintptr_t)origin.addr, parameter.addr));
 	}
 	count_unlisted(tally, &listed, &copy);

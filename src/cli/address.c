@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-	KEY_CFI = 0x600,
+	KEY_CFI = FIRST_LONG_KEY,
 	KEY_OOPS,
 	KEY_FILE_OFFSETS,
 	KEY_LOAD_ADDRESS,

@@ -3,15 +3,14 @@
 
 #include "record.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-	OPTION_CHECK = 0x500,
-	OPTION_ONLY,
-	OPTION_IGNORE,
-	OPTION_LIST_RULES,
-	OPTION_DIE,
+	KEY_CHECK = FIRST_LONG_KEY,
+	KEY_ONLY,
+	KEY_IGNORE,
+	KEY_LIST_RULES,
+	KEY_DIE,
 };
 
 /* Each list holds all the arguments of its flag, between commas. */
@@ -68,9 +67,8 @@ static struct dwfind_error *check_all(const struct command *command, struct chec
 	struct dwfind_check_options options = DWFIND_CHECK_OPTIONS;
 	options.only = choice.only;
 	options.ignored = choice.ignored;
-	bool has_target_option = command->exec || command->vmlinux || command->module ||
-				 command->pid || command->target_ns;
-	if (command->operands.count > 0 && !has_target_option)
+	if (command->operands.count > 0 && !command_has_target_option(command) &&
+	    !command->target_ns)
 		return dwfind_check_files(command->context, command->operands.items,
 					  command->operands.count, &options, take_report, run);
 
@@ -116,9 +114,7 @@ static enum exit_status run_list_rules(struct command *command)
 
 static void extend_list(char **list, const char *codes)
 {
-	char *longer;
-	if (asprintf(&longer, "%s%s%s", *list ? *list : "", *list ? "," : "", codes) < 0)
-		exit_out_of_memory();
+	char *longer = *list ? new_text("%s,%s", *list, codes) : new_text("%s", codes);
 	free(*list);
 	*list = longer;
 }
@@ -128,19 +124,19 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	static const char *const die_formats[] = {"text", "dot", NULL};
 	struct command *command = state->input;
 	switch (key) {
-	case OPTION_CHECK:
+	case KEY_CHECK:
 		command_choose(state, "--check", run_check, NULL);
 		return 0;
-	case OPTION_ONLY:
+	case KEY_ONLY:
 		extend_list(&choice.only, argument);
 		return 0;
-	case OPTION_IGNORE:
+	case KEY_IGNORE:
 		extend_list(&choice.ignored, argument);
 		return 0;
-	case OPTION_LIST_RULES:
+	case KEY_LIST_RULES:
 		command_choose(state, "--list-rules", run_list_rules, NULL);
 		return 0;
-	case OPTION_DIE:
+	case KEY_DIE:
 		command_choose(state, "--die", run_die, argument);
 		command->formats = die_formats;
 		return 0;
@@ -154,15 +150,15 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option OPTIONS[] = {
-	{"die", OPTION_DIE, "FUNCTION", 0,
+	{"die", KEY_DIE, "FUNCTION", 0,
 	 "Print the DIEs that bear a name, and their links; --format=dot draws them",
 	 HELP_DIAGNOSE},
-	{"check", OPTION_CHECK, NULL, 0, "Report defects in the debuginfo of each FILE",
+	{"check", KEY_CHECK, NULL, 0, "Report defects in the debuginfo of each FILE",
 	 HELP_DIAGNOSE},
-	{"only", OPTION_ONLY, "CODES", 0,
+	{"only", KEY_ONLY, "CODES", 0,
 	 "With --check, run only these rules: codes, globs or severities", HELP_DIAGNOSE},
-	{"ignore", OPTION_IGNORE, "CODES", 0, "With --check, leave these rules out", HELP_DIAGNOSE},
-	{"list-rules", OPTION_LIST_RULES, NULL, 0, "List the rules of --check", HELP_DIAGNOSE},
+	{"ignore", KEY_IGNORE, "CODES", 0, "With --check, leave these rules out", HELP_DIAGNOSE},
+	{"list-rules", KEY_LIST_RULES, NULL, 0, "List the rules of --check", HELP_DIAGNOSE},
 	{0},
 };
 

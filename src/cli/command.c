@@ -16,13 +16,10 @@ void words_add(struct words *words, const char *word)
 
 void usage_error(const char *format, ...)
 {
-	char *text;
 	va_list arguments;
 	va_start(arguments, format);
-	int length = vasprintf(&text, format, arguments);
+	char *text = new_text_from(format, arguments);
 	va_end(arguments);
-	if (length < 0)
-		exit_out_of_memory();
 	report_failure(EXIT_BAD_INPUT, "%s\nTry 'dwfind --help'.", text);
 	free(text);
 	exit(EXIT_BAD_INPUT);
@@ -83,6 +80,11 @@ void command_validate(const struct command *command)
 		usage_error("%s takes no --filter", command->action);
 	if (command->pid && command->target_ns)
 		usage_error("-p already looks in the root of its process; leave --target-ns out");
+}
+
+bool command_has_target_option(const struct command *command)
+{
+	return command->exec || command->vmlinux || command->module || command->pid;
 }
 
 /* The program that -x or the operand names, or NULL. */

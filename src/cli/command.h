@@ -6,6 +6,7 @@
 
 #include <argp.h>
 #include <dwfind/sites.h>
+#include <limits.h>
 
 /* Where the options stand in --help. */
 enum help_group {
@@ -16,6 +17,11 @@ enum help_group {
 	HELP_STACK,
 	HELP_TARGET,
 	HELP_GENERAL,
+};
+
+/* The first key for an option with no letter. argp keeps the keys of its children apart. */
+enum {
+	FIRST_LONG_KEY = UCHAR_MAX + 1,
 };
 
 struct words {
@@ -73,6 +79,9 @@ uint64_t parse_number(const char *flag, const char *text, uint64_t least, uint64
 
 /* Refuses options that contradict each other or the action. */
 void command_validate(const struct command *command);
+
+/* Whether -x, -k, -m or -p is given. */
+bool command_has_target_option(const struct command *command);
 
 /* The target that the options or the operand name, else the running kernel. Close it. */
 struct dwfind_error *command_open_target(const struct command *command,

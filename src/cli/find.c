@@ -135,8 +135,7 @@ static bool is_elf_file(const char *path)
 
 static bool names_a_target(const struct command *command)
 {
-	return command->operands.count || command->exec || command->vmlinux || command->module ||
-	       command->pid;
+	return command->operands.count || command_has_target_option(command);
 }
 
 static enum exit_status run_lines(struct command *command)

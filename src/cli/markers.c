@@ -53,8 +53,7 @@ static struct dwfind_error *list_markers(const struct command *command,
 static enum exit_status run_markers(struct command *command)
 {
 	/* A kernel has no markers, so with no other target the word is the file. */
-	if (!command->exec && !command->pid && !command->vmlinux && !command->module &&
-	    command->operands.count == 0) {
+	if (!command_has_target_option(command) && command->operands.count == 0) {
 		if (command->queries.count == 0)
 			usage_error("--markers needs a program, a library or -p PID");
 		command->exec = command->queries.items[--command->queries.count];
@@ -65,7 +64,7 @@ static enum exit_status run_markers(struct command *command)
 }
 
 enum {
-	KEY_MARKERS = 0x100,
+	KEY_MARKERS = FIRST_LONG_KEY,
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)

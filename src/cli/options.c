@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 
 enum {
-	KEY_SOURCE_MAP = UCHAR_MAX + 1,
+	KEY_SOURCE_MAP = FIRST_LONG_KEY,
 	KEY_DEBUG_DIR,
 	KEY_SYSROOT,
 	KEY_TARGET_NS,

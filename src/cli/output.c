@@ -265,7 +265,7 @@ void *allocated(void *pointer)
 	return pointer;
 }
 
-PRINTF_LIKE(1, 0) static char *formatted(const char *format, va_list arguments)
+char *new_text_from(const char *format, va_list arguments)
 {
 	char *text;
 	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -280,6 +280,15 @@ PRINTF_LIKE(2, 0) static bool fits(char *brief, const char *format, va_list argu
 	return length >= 0 && length < BRIEF_TEXT_SIZE;
 }
 
+char *new_text(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = new_text_from(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
 PRINTF_LIKE(2, 0)
 static void print_formatted(enum style style, const char *format, va_list arguments)
 {
@@ -291,7 +300,7 @@ static void print_formatted(enum style style, const char *format, va_list argume
 		text = va_arg(arguments, const char *);
 	else if (strchr(format, '%'))
 		text = fits(brief, format, arguments) ? brief
-						      : (made = formatted(format, arguments));
+						      : (made = new_text_from(format, arguments));
 	clear_progress();
 	write_styled(answers(), style, text, strlen(text));
 	free(made);
@@ -379,7 +388,7 @@ void report(enum dwfind_message_level level, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	char *text = formatted(format, arguments);
+	char *text = new_text_from(format, arguments);
 	va_end(arguments);
 	show_message(NULL, level, text);
 	free(text);
@@ -389,7 +398,7 @@ enum exit_status report_failure(enum exit_status status, const char *format, ...
 {
 	va_list arguments;
 	va_start(arguments, format);
-	char *text = formatted(format, arguments);
+	char *text = new_text_from(format, arguments);
 	va_end(arguments);
 	stop_if_memory_ran_out();
 	write_message(STYLE_ERROR, "error: ", text);

@@ -7,6 +7,7 @@
 #define CLI_OUTPUT_H
 
 #include <dwfind/context.h>
+#include <stdarg.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
@@ -75,6 +76,10 @@ PRINTF_LIKE(2, 3) void report(enum dwfind_message_level level, const char *forma
 PRINTF_LIKE(2, 3) enum exit_status report_failure(enum exit_status status, const char *format, ...);
 /* Prints and frees the error, and gives its exit status. NULL gives EXIT_ANSWERED. */
 enum exit_status report_error(struct dwfind_error *error);
+
+/* Strings to free. They end the program where memory runs out. */
+PRINTF_LIKE(1, 2) char *new_text(const char *format, ...);
+PRINTF_LIKE(1, 0) char *new_text_from(const char *format, va_list arguments);
 
 _Noreturn void exit_out_of_memory(void);
 /* After a shortage, any answer or error from the library may be wrong. */

@@ -10,8 +10,8 @@
 #include <string.h>
 
 enum {
-	OPTION_EXTERNS = 0x200,
-	OPTION_RANGE,
+	KEY_EXTERNS = FIRST_LONG_KEY,
+	KEY_RANGE,
 };
 
 static const char *const formats[] = {"tracefs", "bpftrace", NULL};
@@ -229,10 +229,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		command_choose(state, "-V", run_variables, argument);
 		command->takes_filter = true;
 		return 0;
-	case OPTION_EXTERNS:
+	case KEY_EXTERNS:
 		wants_externs = true;
 		return 0;
-	case OPTION_RANGE:
+	case KEY_RANGE:
 		wants_ranges = true;
 		return 0;
 	case ARGP_KEY_END:
@@ -251,8 +251,8 @@ static const struct argp_option options[] = {
 	 "Write the lines for kprobe_events or uprobe_events, or with --format=bpftrace a program",
 	 0},
 	{"vars", 'V', "POINT", 0, "Show the variables that a probe can fetch at each site", 0},
-	{"externs", OPTION_EXTERNS, NULL, 0, "With -V, show globals too", 0},
-	{"range", OPTION_RANGE, NULL, 0, "With -V, show where each variable can be fetched", 0},
+	{"externs", KEY_EXTERNS, NULL, 0, "With -V, show globals too", 0},
+	{"range", KEY_RANGE, NULL, 0, "With -V, show where each variable can be fetched", 0},
 	{0},
 };
 

@@ -11,7 +11,7 @@ static const char *const kind_names[] = {
 	[DWFIND_SITE_RETURN] = "return",
 };
 
-static void print_place(const char *file, unsigned line)
+void print_source_place(const char *file, unsigned line)
 {
 	if (!file)
 		return;
@@ -58,12 +58,12 @@ void print_site(const struct dwfind_site *site)
 		print("  ");
 		print_styled(STYLE_NAME, "%s", site->function);
 	}
-	print_place(site->file, site->line);
+	print_source_place(site->file, site->line);
 	print_newline();
 	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
 		print("    inlined into ");
 		print_styled(STYLE_NAME, "%s", caller->function ? caller->function : "??");
-		print_place(caller->file, caller->line);
+		print_source_place(caller->file, caller->line);
 		print_newline();
 	}
 	if (site->has_runtime_address)

@@ -15,6 +15,8 @@ void record_site(json_object *record, const struct dwfind_site *site);
 void record_symbol(json_object *record, const char *symbol, uint64_t offset);
 /* Adds "notes", the codes, and "messages", their words. */
 void record_notes(json_object *record, const struct dwfind_note *notes);
+/* " at FILE:LINE", as far as they are known. */
+void print_source_place(const char *file, unsigned line);
 void print_notes(const struct dwfind_note *notes);
 
 #endif

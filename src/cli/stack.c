@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-	OPTION_STACK = 0x700,
+	KEY_STACK = FIRST_LONG_KEY,
 };
 
 static const char *const formats[] = {"text", "folded", NULL};
@@ -97,7 +97,7 @@ static enum exit_status run_stack(struct command *command)
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct command *command = state->input;
-	if (key != OPTION_STACK)
+	if (key != KEY_STACK)
 		return ARGP_ERR_UNKNOWN;
 	command_choose(state, "--stack", run_stack, argument);
 	command->formats = formats;
@@ -105,7 +105,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option stack_options[] = {
-	{"stack", OPTION_STACK, "FILE", 0,
+	{"stack", KEY_STACK, "FILE", 0,
 	 "Print the call stacks in a core or a perf recording; - reads `perf record -o -`. "
 	 "--format=folded suits flame graphs",
 	 HELP_STACK},

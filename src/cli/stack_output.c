@@ -2,6 +2,7 @@
 
 #include "output.h"
 #include "record.h"
+#include "site.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -95,10 +96,7 @@ static void print_function(const struct dwfind_frame *frame, const struct dwfind
 	print("in ");
 	print_styled(STYLE_NAME, "%s", code->function ? code->function : "??");
 	if (code->file) {
-		print(" at ");
-		print_styled(STYLE_PATH, "%s", code->file);
-		if (code->line)
-			print(":%" PRIu32, code->line);
+		print_source_place(code->file, code->line);
 		return;
 	}
 	if (code->symbol && !code->inlined_into)
@@ -186,11 +184,7 @@ static void print_frame_json(const struct dwfind_frame *frame, const struct dwfi
 	record_bool(record, "inlined", code->inlined_into != NULL);
 	record_string(record, "method", dwfind_frame_method_name(frame->method));
 	record_string(record, "module", code->module);
-	record_string(record, "symbol", code->symbol);
-	if (code->symbol)
-		record_number(record, "offset", (int64_t)code->offset);
-	else
-		record_null(record, "offset");
+	record_symbol(record, code->symbol, code->offset);
 	record_bool(record, "kernel", frame->is_kernel);
 	record_bool(record, "trampoline", frame->is_signal_trampoline);
 	record_string(record, "gap",

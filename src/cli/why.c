@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-	OPTION_WHY = 0x600,
+	KEY_WHY = FIRST_LONG_KEY,
 	INDENT = 2,
 	MOST_CODES = 8,
 };
@@ -144,14 +144,14 @@ static enum exit_status run_why(struct command *command)
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
-	if (key != OPTION_WHY)
+	if (key != KEY_WHY)
 		return ARGP_ERR_UNKNOWN;
 	command_choose(state, "--why", run_why, argument);
 	return 0;
 }
 
 static const struct argp_option OPTIONS[] = {
-	{"why", OPTION_WHY, "'POINT [ARG...]'", 0,
+	{"why", KEY_WHY, "'POINT [ARG...]'", 0,
 	 "Say how a probe point resolves, or why it does not", HELP_DIAGNOSE},
 	{0},
 };

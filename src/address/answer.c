@@ -9,7 +9,7 @@ enum {
 	MAX_NAMES_IN_NOTE = 8,
 };
 
-static struct dwfind_error *copy_frames(const struct location *location, bool no_inlines,
+static struct dwfind_error *copy_frames(const struct source_location *location, bool no_inlines,
 					struct arena *arena, struct dwfind_address *answer)
 {
 	size_t count = no_inlines ? 1 : location->frames.count;
@@ -28,8 +28,8 @@ static struct dwfind_error *copy_frames(const struct location *location, bool no
 	return NULL;
 }
 
-static struct dwfind_error *note_folding(const struct location *location, struct arena *arena,
-					 struct dwfind_address *answer)
+static struct dwfind_error *note_folding(const struct source_location *location,
+					 struct arena *arena, struct dwfind_address *answer)
 {
 	AUTO_TEXT struct text message = {0};
 	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
@@ -75,8 +75,9 @@ static struct dwfind_error *note_other_names(struct image *image, const struct s
 	return note_prepend(&answer->notes, arena, "other-names", text_finish(&message, arena));
 }
 
-static struct dwfind_error *add_notes(const struct place *place, const struct location *location,
-				      struct arena *arena, struct dwfind_address *answer)
+static struct dwfind_error *add_notes(const struct query_place *place,
+				      const struct source_location *location, struct arena *arena,
+				      struct dwfind_address *answer)
 {
 	if (location->folded.count > 0)
 		TRY(note_folding(location, arena, answer));
@@ -100,9 +101,9 @@ static struct dwfind_error *add_notes(const struct place *place, const struct lo
 	return NULL;
 }
 
-struct dwfind_error *answer_fill(const struct place *place, const struct location *location,
-				 bool no_inlines, struct arena *arena,
-				 struct dwfind_address *answer)
+struct dwfind_error *answer_fill(const struct query_place *place,
+				 const struct source_location *location, bool no_inlines,
+				 struct arena *arena, struct dwfind_address *answer)
 {
 	const struct image *image = place->image;
 	const struct section *section = image_section_at(image, place_lookup_address(place));

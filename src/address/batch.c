@@ -82,10 +82,10 @@ static struct dwfind_error *answer_some(void *data, size_t step)
 	 */
 	size_t first =
 		(step % work->lanes * work->steps_per_lane + step / work->lanes) * ENTRIES_PER_STEP;
-	AUTO_LOCATION struct location location = {0};
+	AUTO_SOURCE_LOCATION struct source_location location = {0};
 	for (size_t i = first; i < first + ENTRIES_PER_STEP && i < work->sorted.count; i++) {
 		struct batch_entry *entry = work->sorted.items[i].entry;
-		const struct place *place = &entry->place;
+		const struct query_place *place = &entry->place;
 		TRY(locate_in_symbol(place->image, place->symbol, place_lookup_address(place),
 				     &location));
 		entry->problem = location.problem;

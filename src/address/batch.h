@@ -7,7 +7,7 @@
 
 struct batch_entry {
 	struct dwfind_address shown;
-	struct place place;
+	struct query_place place;
 	const struct dwfind_error *problem; /* What the debuginfo could not tell. */
 };
 

@@ -215,7 +215,7 @@ static struct dwfind_error *list_query(struct cfi_listing *listing, struct dwfin
 	TRY(address_query_parse(text, &listing->arena, &query));
 	if (!query.is_number && !query.has_offset)
 		return list_functions(listing, target, &query);
-	struct place place;
+	struct query_place place;
 	TRY(place_query(target, &query, options, &place));
 	/* Copies that share their source lines need not share their frames. */
 	if (place.has_twins)

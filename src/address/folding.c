@@ -51,7 +51,8 @@ static bool is_same_function(const struct source_frame *a, const struct source_f
 }
 
 static struct dwfind_error *add_folded(const struct claim *chosen, struct unit_index *index,
-				       const struct function_die *die, struct location *location)
+				       const struct function_die *die,
+				       struct source_location *location)
 {
 	struct source_frame own, other;
 	TRY(declaration_of(chosen->index, chosen->function, &own));
@@ -66,7 +67,7 @@ static struct dwfind_error *add_folded(const struct claim *chosen, struct unit_i
 }
 
 struct dwfind_error *list_folded(const struct claims *claims, const struct claim *chosen,
-				 struct symbol_span aliases, struct location *location)
+				 struct symbol_span aliases, struct source_location *location)
 {
 	/* gold leaves each function its addresses. */
 	VECTOR_FOREACH(claim, claims)

@@ -11,7 +11,8 @@ MUST_USE struct dwfind_error *choose_claim(const struct claims *claims, const st
 
 /* Fills `location->folded`. `aliases` are the symbols that start where the function does. */
 MUST_USE struct dwfind_error *list_folded(const struct claims *claims, const struct claim *chosen,
-					  struct symbol_span aliases, struct location *location);
+					  struct symbol_span aliases,
+					  struct source_location *location);
 
 /* The row at `address`, or NULL. Of several sequences there, it takes the claim's own. */
 MUST_USE struct dwfind_error *claimed_row(const struct claim *claim, uint64_t address,

@@ -99,7 +99,7 @@ static struct source_frame place_in(const struct unit *unit, uint32_t file_index
 
 /* The innermost frame stands at the line row, and each other at the call that it inlined. */
 static struct dwfind_error *add_inline_chain(const struct claim *claim, uint64_t address,
-					     struct location *location)
+					     struct source_location *location)
 {
 	struct unit_index *index = claim->index;
 	const struct line_row *row;
@@ -118,7 +118,7 @@ static struct dwfind_error *add_inline_chain(const struct claim *claim, uint64_t
 }
 
 static struct dwfind_error *add_claimed(const struct locator *locator, const struct claims *claims,
-					uint64_t address, struct location *location)
+					uint64_t address, struct source_location *location)
 {
 	const struct claim *chosen;
 	TRY(choose_claim(claims, location->symbol, &chosen));
@@ -131,7 +131,7 @@ static struct dwfind_error *add_claimed(const struct locator *locator, const str
 }
 
 static struct dwfind_error *add_from_units(struct locator *locator, uint64_t address,
-					   struct location *location)
+					   struct source_location *location)
 {
 	const struct unit *units[MAX_CLAIMS];
 	size_t count = unit_map_find(locator->map, address, units, COUNT_OF(units));
@@ -159,7 +159,7 @@ static struct dwfind_error *add_from_units(struct locator *locator, uint64_t add
 	return NULL;
 }
 
-static bool has_gap(const struct location *location)
+static bool has_gap(const struct source_location *location)
 {
 	VECTOR_FOREACH(frame, &location->frames)
 		if (!frame->function || !frame->file)
@@ -167,7 +167,8 @@ static bool has_gap(const struct location *location)
 	return location->frames.count == 0;
 }
 
-static struct dwfind_error *name_by_symbol(struct locator *locator, struct location *location)
+static struct dwfind_error *name_by_symbol(struct locator *locator,
+					   struct source_location *location)
 {
 	if (location->frames.count == 0)
 		TRY(VECTOR_PUSH(&location->frames, (struct source_frame){0}));
@@ -182,7 +183,7 @@ static struct dwfind_error *name_by_symbol(struct locator *locator, struct locat
 }
 
 struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
-				      uint64_t address, struct location *location)
+				      uint64_t address, struct source_location *location)
 {
 	void *value;
 	TRY(image_extra(image, &locator_kind, &value));
@@ -202,12 +203,12 @@ struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *
 }
 
 struct dwfind_error *locate_address(struct image *image, uint64_t address,
-				    struct location *location)
+				    struct source_location *location)
 {
 	return locate_in_symbol(image, NULL, address, location);
 }
 
-void location_release(struct location *location)
+void source_location_release(struct source_location *location)
 {
 	vector_release(&location->frames);
 	vector_release(&location->folded);

@@ -12,7 +12,7 @@ struct source_frame {
 	uint32_t column;
 };
 
-struct location {
+struct source_location {
 	const struct symbol *symbol; /* NULL where none holds the address. */
 	/*
 	 * Innermost first: each but the last is inlined into the next. Where the debuginfo has no
@@ -26,7 +26,7 @@ struct location {
 	const struct dwfind_error *problem;
 };
 
-#define AUTO_LOCATION CLEANUP(location_release)
+#define AUTO_SOURCE_LOCATION CLEANUP(source_location_release)
 
 /*
  * Fills a location that is zeroed, or that an earlier call filled. For a return address, pass one
@@ -34,12 +34,12 @@ struct location {
  * A unit is indexed on first use; after that a call costs a few binary searches.
  */
 MUST_USE struct dwfind_error *locate_address(struct image *image, uint64_t address,
-					     struct location *location);
+					     struct source_location *location);
 /* The same where the symbol is known, which decides between functions folded together. */
 MUST_USE struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
-					       uint64_t address, struct location *location);
+					       uint64_t address, struct source_location *location);
 /* Optional. Called ahead of a parallel loop, it lets opening the debuginfo use all threads. */
 MUST_USE struct dwfind_error *locate_prepare(struct image *image);
-void location_release(struct location *location);
+void source_location_release(struct source_location *location);
 
 #endif

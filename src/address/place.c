@@ -19,7 +19,8 @@ struct dwfind_error *address_options_read(const struct dwfind_address_options *o
 	return NULL;
 }
 
-static struct dwfind_error *place_in_section(const char *name, uint64_t offset, struct place *place)
+static struct dwfind_error *place_in_section(const char *name, uint64_t offset,
+					     struct query_place *place)
 {
 	const struct section *section = image_section_named(place->image, name);
 	if (!section)
@@ -39,7 +40,7 @@ static struct dwfind_error *place_in_section(const char *name, uint64_t offset, 
 static struct dwfind_error *place_number(struct dwfind_target *target,
 					 const struct address_query *query,
 					 const struct dwfind_address_options *options,
-					 struct place *place)
+					 struct query_place *place)
 {
 	TRY(image_for_query(target, query, &place->image));
 	struct image *image = place->image;
@@ -80,7 +81,7 @@ static struct dwfind_error *place_number(struct dwfind_target *target,
 	return NULL;
 }
 
-static struct dwfind_error *require_code(const struct place *place,
+static struct dwfind_error *require_code(const struct query_place *place,
 					 const struct dwfind_address_options *options)
 {
 	const struct image *image = place->image;
@@ -104,9 +105,9 @@ static struct dwfind_error *require_code(const struct place *place,
 static struct dwfind_error *place_number_or_name(struct dwfind_target *target,
 						 const struct address_query *query,
 						 const struct dwfind_address_options *options,
-						 struct place *place)
+						 struct query_place *place)
 {
-	struct place named = *place;
+	struct query_place named = *place;
 	AUTO_ERROR struct dwfind_error *error = place_number(target, query, options, place);
 	if (!error)
 		error = require_code(place, options);
@@ -125,9 +126,10 @@ static struct dwfind_error *place_number_or_name(struct dwfind_target *target,
 }
 
 struct dwfind_error *place_query(struct dwfind_target *target, const struct address_query *query,
-				 const struct dwfind_address_options *options, struct place *place)
+				 const struct dwfind_address_options *options,
+				 struct query_place *place)
 {
-	*place = (struct place){.is_return = options->are_returns};
+	*place = (struct query_place){.is_return = options->are_returns};
 	if (query->is_number)
 		return place_number_or_name(target, query, options, place);
 	TRY(image_for_query(target, query, &place->image));

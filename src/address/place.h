@@ -8,7 +8,7 @@
 
 #include <dwfind/address.h>
 
-struct place {
+struct query_place {
 	struct image *image;
 	uint64_t address;
 	const struct symbol *symbol; /* The one that the query names, or NULL. */
@@ -18,7 +18,7 @@ struct place {
 };
 
 /* The address that stands for the place. A return address lies after its call. */
-static inline uint64_t place_lookup_address(const struct place *place)
+static inline uint64_t place_lookup_address(const struct query_place *place)
 {
 	return place->address - place->is_return;
 }
@@ -31,10 +31,11 @@ MUST_USE struct dwfind_error *address_options_read(const struct dwfind_address_o
 MUST_USE struct dwfind_error *place_query(struct dwfind_target *target,
 					  const struct address_query *query,
 					  const struct dwfind_address_options *options,
-					  struct place *place);
+					  struct query_place *place);
 
 /* The part of that for a symbol with an offset. `place->is_return` must be set. */
 MUST_USE struct dwfind_error *place_symbol(struct dwfind_target *target,
-					   const struct address_query *query, struct place *place);
+					   const struct address_query *query,
+					   struct query_place *place);
 
 #endif

@@ -84,7 +84,7 @@ static void keep_default_version(symbol_list *found)
 	}
 }
 
-static bool have_same_frames(const struct location *a, const struct location *b)
+static bool have_same_frames(const struct source_location *a, const struct source_location *b)
 {
 	if (a->frames.count != b->frames.count)
 		return false;
@@ -101,8 +101,8 @@ static bool have_same_frames(const struct location *a, const struct location *b)
 static struct dwfind_error *lead_to_same_source(struct image *image, const symbol_list *found,
 						uint64_t offset, bool *are_same)
 {
-	AUTO_LOCATION struct location first = {0};
-	AUTO_LOCATION struct location other = {0};
+	AUTO_SOURCE_LOCATION struct source_location first = {0};
+	AUTO_SOURCE_LOCATION struct source_location other = {0};
 	*are_same = true;
 	for (size_t i = 0; i < found->count && *are_same; i++) {
 		const struct symbol *symbol = found->items[i];
@@ -114,7 +114,7 @@ static struct dwfind_error *lead_to_same_source(struct image *image, const symbo
 
 /* A label with no size reaches as far as the symbol table lets it. */
 static struct dwfind_error *require_inside(const struct address_query *query,
-					   const struct place *place)
+					   const struct query_place *place)
 {
 	const struct symbols *symbols;
 	TRY(image_symbols(place->image, &symbols));
@@ -131,7 +131,7 @@ static struct dwfind_error *require_inside(const struct address_query *query,
 }
 
 struct dwfind_error *place_symbol(struct dwfind_target *target, const struct address_query *query,
-				  struct place *place)
+				  struct query_place *place)
 {
 	AUTO_VECTOR symbol_list found = {0};
 	TRY(symbols_for_query(target, query, false, &place->image, &found));

@@ -74,7 +74,7 @@ struct abbrev_table {
 /* The attributes of one DIE. Only the slots that `slots` marks are set. */
 struct die_values {
 	uint64_t slots;
-	struct value of[SLOTS];
+	struct form_value of[SLOTS];
 };
 
 /* Points the table at a unit's abbreviations, and keeps its work if they are the same. */
@@ -104,7 +104,7 @@ static inline void die_read_fixed(struct cursor *cursor, const struct abbrev_tab
 		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
 		uint64_t word;
 		memcpy(&word, at, sizeof(word));
-		values->of[spec->slot] = (struct value){
+		values->of[spec->slot] = (struct form_value){
 			spec->form, (le64toh(word) & spec->mask) | (uint64_t)spec->constant, at};
 		at += spec->size;
 	}
@@ -124,7 +124,7 @@ static inline void die_read(struct cursor *cursor, const struct abbrev_table *ta
 		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
 		if (spec->size == 0)
 			values->of[spec->slot] =
-				(struct value){spec->form, (uint64_t)spec->constant, NULL};
+				(struct form_value){spec->form, (uint64_t)spec->constant, NULL};
 		else if (spec->slot == SLOT_IGNORED && spec->size != VARIABLE_SIZE)
 			cursor_take(cursor, spec->size);
 		else

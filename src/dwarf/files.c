@@ -62,7 +62,7 @@ read_described_table(struct cursor *cursor, const struct unit_view *view, file_e
 	while (entries->count < count && !cursor->failed) {
 		struct file_entry entry = {0};
 		for (uint8_t i = 0; i < field_count; i++) {
-			struct value value =
+			struct form_value value =
 				value_read(cursor, &view->header, fields[i].form, fields[i].size);
 			if (fields[i].content == DW_LNCT_path)
 				entry.name = value_string(view, &value);

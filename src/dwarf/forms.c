@@ -58,11 +58,12 @@ uint8_t form_size(const struct unit *header, uint64_t form)
 	}
 }
 
-struct value variable_value_read(struct cursor *cursor, const struct unit *header, uint64_t form)
+struct form_value variable_value_read(struct cursor *cursor, const struct unit *header,
+				      uint64_t form)
 {
 	while (form == DW_FORM_indirect)
 		form = cursor_uleb(cursor);
-	struct value value = {.form = (uint16_t)form};
+	struct form_value value = {.form = (uint16_t)form};
 	switch (form) {
 	case DW_FORM_string:
 		value.bytes = (const uint8_t *)cursor_string(cursor);
@@ -117,7 +118,7 @@ static const char *string_or_null(struct bytes strings, uint64_t offset)
 	return (const char *)bytes_from(strings, offset).data;
 }
 
-const char *value_string(const struct unit_view *view, const struct value *value)
+const char *value_string(const struct unit_view *view, const struct form_value *value)
 {
 	uint64_t offset;
 	switch (value->form) {
@@ -150,7 +151,7 @@ bool indexed_address(const struct unit_view *view, uint64_t index, uint64_t *add
 	return table_entry(view, view->addresses, index, view->header.address_size, address);
 }
 
-bool value_address(const struct unit_view *view, const struct value *value, uint64_t *address)
+bool value_address(const struct unit_view *view, const struct form_value *value, uint64_t *address)
 {
 	switch (value->form) {
 	case DW_FORM_addr:
@@ -180,7 +181,7 @@ static die_id die_in_section(const struct debuginfo *info, uint64_t offset, bool
 	return unit ? die_in(unit, offset - unit->offset) : NO_DIE;
 }
 
-die_id value_reference(const struct unit_view *view, const struct value *value)
+die_id value_reference(const struct unit_view *view, const struct form_value *value)
 {
 	const struct unit *unit = &view->header;
 	switch (value->form) {

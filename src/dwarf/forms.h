@@ -27,7 +27,7 @@ struct unit_view {
 };
 
 /* `form` is 0 for an attribute that is absent. */
-struct value {
+struct form_value {
 	uint16_t form;
 	uint64_t number;
 	const uint8_t *bytes; /* Of a string in place, or of DW_FORM_data16. */
@@ -39,27 +39,28 @@ struct cursor cursor_contribution(struct cursor *cursor, uint8_t *offset_size);
 /* The bytes that a form takes in the unit, or VARIABLE_SIZE. */
 uint8_t form_size(const struct unit *header, uint64_t form);
 /* For a form of VARIABLE_SIZE. An unknown form fails the cursor. */
-struct value variable_value_read(struct cursor *cursor, const struct unit *header, uint64_t form);
+struct form_value variable_value_read(struct cursor *cursor, const struct unit *header,
+				      uint64_t form);
 
-static inline struct value value_read(struct cursor *cursor, const struct unit *header,
-				      uint16_t form, uint8_t size)
+static inline struct form_value value_read(struct cursor *cursor, const struct unit *header,
+					   uint16_t form, uint8_t size)
 {
 	const uint8_t *bytes = cursor->at;
 	switch (size) {
 	case 1:
-		return (struct value){form, cursor_u8(cursor), bytes};
+		return (struct form_value){form, cursor_u8(cursor), bytes};
 	case 2:
-		return (struct value){form, cursor_u16(cursor), bytes};
+		return (struct form_value){form, cursor_u16(cursor), bytes};
 	case 4:
-		return (struct value){form, cursor_u32(cursor), bytes};
+		return (struct form_value){form, cursor_u32(cursor), bytes};
 	case 8:
-		return (struct value){form, cursor_u64(cursor), bytes};
+		return (struct form_value){form, cursor_u64(cursor), bytes};
 	case 16:
-		return (struct value){form, 0, cursor_take(cursor, size)};
+		return (struct form_value){form, 0, cursor_take(cursor, size)};
 	case VARIABLE_SIZE:
 		return variable_value_read(cursor, header, form);
 	default:
-		return (struct value){form, cursor_uint(cursor, size), bytes};
+		return (struct form_value){form, cursor_uint(cursor, size), bytes};
 	}
 }
 
@@ -67,11 +68,11 @@ static inline struct value value_read(struct cursor *cursor, const struct unit *
 bool table_entry(const struct unit_view *view, struct bytes table, uint64_t index, uint8_t size,
 		 uint64_t *entry);
 /* NULL where the value is no string, or points outside its section. */
-const char *value_string(const struct unit_view *view, const struct value *value);
+const char *value_string(const struct unit_view *view, const struct form_value *value);
 /* False where the value is no address. */
-bool value_address(const struct unit_view *view, const struct value *value, uint64_t *address);
+bool value_address(const struct unit_view *view, const struct form_value *value, uint64_t *address);
 bool indexed_address(const struct unit_view *view, uint64_t index, uint64_t *address);
 /* NO_DIE where the value is no reference, or points outside every unit. */
-die_id value_reference(const struct unit_view *view, const struct value *value);
+die_id value_reference(const struct unit_view *view, const struct form_value *value);
 
 #endif

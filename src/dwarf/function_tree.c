@@ -61,7 +61,7 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 
 	if (die->is_discarded || !die_has(values, SLOT_ENTRY_PC))
 		return NULL;
-	const struct value *entry = &values->of[SLOT_ENTRY_PC];
+	const struct form_value *entry = &values->of[SLOT_ENTRY_PC];
 	if (!value_address(view, entry, &die->entry_pc)) {
 		if (die->range_count == 0)
 			return NULL;

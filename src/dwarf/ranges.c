@@ -84,7 +84,7 @@ static struct dwfind_error *read_entries(const struct unit_view *view, struct cu
 	}
 }
 
-static struct cursor find_list(const struct unit_view *view, const struct value *value)
+static struct cursor find_list(const struct unit_view *view, const struct form_value *value)
 {
 	struct bytes section = view->ranges;
 	uint64_t offset = value->number;
@@ -129,8 +129,8 @@ static bool has_wild_list(const struct unit *unit, Dwarf_Die *die)
 	AUTO_ERROR struct dwfind_error *error = unit_root_read_full(unit, &root);
 	if (error || dwarf_formudata(&attribute, &index) != 0)
 		return true;
-	struct cursor list =
-		find_list(&root.view, &(struct value){.form = DW_FORM_rnglistx, .number = index});
+	struct cursor list = find_list(
+		&root.view, &(struct form_value){.form = DW_FORM_rnglistx, .number = index});
 	return cursor_left(&list) == 0;
 }
 

@@ -88,8 +88,8 @@ static struct dwfind_error *plan_line(struct addition *plan, const char *name,
 	return plan_fallback(plan, head, definition);
 }
 
-static struct dwfind_error *plan_probe(struct addition *plan, const char *text,
-				       const struct dwfind_site_options *options)
+static struct dwfind_error *add_to_plan(struct addition *plan, const char *text,
+					const struct dwfind_site_options *options)
 {
 	CLEANUP(probe_release) struct dwfind_probe *probe = NULL;
 	TRY(dwfind_define_probe(plan->target, text, options, &probe));
@@ -198,7 +198,7 @@ struct dwfind_error *dwfind_add_events(struct dwfind_target *target, const char 
 	TRY(require_running_build(target));
 	TRY(reach_tracefs(&plan));
 	for (size_t i = 0; i < count; i++)
-		TRY(plan_probe(&plan, probes[i], site_options));
+		TRY(add_to_plan(&plan, probes[i], site_options));
 	if (dwfind_memory_shortages() != shortages)
 		return error_no_memory();
 	if (!plan.options.dry_run)

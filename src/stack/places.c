@@ -4,7 +4,7 @@
 
 void places_release(struct places *places)
 {
-	location_release(&places->scratch);
+	source_location_release(&places->scratch);
 	modules_release(&places->modules);
 }
 
@@ -24,7 +24,7 @@ static struct dwfind_error *new_blank_place(struct places *places, struct module
 static struct dwfind_error *describe(struct places *places, const struct code_point *point,
 				     struct place *place)
 {
-	struct location *location = &places->scratch;
+	struct source_location *location = &places->scratch;
 	/* Nothing calls a trampoline, so the address before it belongs to other code. */
 	TRY(locate_address(point->image,
 			   place->rules.trampoline ? point->address : lookup_address(point),

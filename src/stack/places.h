@@ -16,7 +16,7 @@ struct places {
 	struct modules modules;
 	size_t code_count;
 	struct place *unmapped;
-	struct location scratch;
+	struct source_location scratch;
 };
 
 void places_release(struct places *places);

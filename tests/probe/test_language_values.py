@@ -70,6 +70,14 @@ def test_go(dwfind, tmp_path):
     assert result.out.split()[2:] == ["r=%ax:x64", "count=%bx:s64", "small=%si:s8"]
 
 
+def test_go_names_are_not_taken_for_clones(dwfind, tmp_path):
+    source = tmp_path / "parts.go"
+    source.write_text("package main\n//go:noinline\nfunc part2() {}\nfunc main() { part2() }\n")
+    program = tmp_path / "prog"
+    run("go", "build", "-o", program, source, env={"GOCACHE": tmp_path})
+    assert dwfind(program, "-D", "main.part2").out.split()[0] == "p:probe_prog/main_part2"
+
+
 def test_library_global_is_read_through_the_got(dwfind, build):
     library = build("gcc -O2 -g -shared -fPIC", "values/library.c", name="liblevel.so")
     (relocation,) = (line for line in run("readelf", "-rW", library).lines if " level " in line)

@@ -34,7 +34,10 @@ struct dwfind_error *error_no_memory(void)
 PRINTF_LIKE(1, 0) char *format_or_null(const char *format, va_list arguments)
 {
 	char *text;
-	return vasprintf(&text, format, arguments) < 0 ? NULL : text;
+	if (vasprintf(&text, format, arguments) >= 0)
+		return text;
+	count_memory_shortages(1);
+	return NULL;
 }
 
 struct dwfind_error *error_new(enum dwfind_error_code code, const char *format, ...)

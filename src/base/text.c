@@ -19,12 +19,10 @@ void text_append(struct text *text, const char *string)
 void text_printf(struct text *text, const char *format, ...)
 {
 	AUTO_FREE char *piece = FORMAT_ARGUMENTS(format);
-	if (!piece) {
-		count_memory_shortages(1);
+	if (piece)
+		text_append(text, piece);
+	else
 		text->failed = true;
-		return;
-	}
-	text_append(text, piece);
 }
 
 void text_append_hex(struct text *text, struct bytes bytes)

@@ -1,5 +1,7 @@
 #include "stack/expression.h"
 
+#include "dwarf/operations.h"
+
 #include <dwarf.h>
 #include <limits.h>
 
@@ -50,12 +52,12 @@ static int64_t to_signed(const struct evaluation *run, uint64_t value)
 								     : (int64_t)value;
 }
 
-static void push_register_plus_offset(struct evaluation *run, uint64_t number)
+static void push_register_plus_offset(struct evaluation *run, uint64_t number, uint64_t offset)
 {
 	uint64_t value = 0;
 	if (!registers_get(run->registers, number, &value))
 		fail(run, DWFIND_STACK_MISSING_REGISTER);
-	push(run, value + (uint64_t)cursor_sleb(&run->code));
+	push(run, value + offset);
 }
 
 static void dereference(struct evaluation *run, unsigned size)
@@ -66,11 +68,8 @@ static void dereference(struct evaluation *run, unsigned size)
 	push(run, value);
 }
 
-static void branch(struct evaluation *run, bool is_taken)
+static void jump(struct evaluation *run, int16_t distance)
 {
-	int16_t distance = (int16_t)cursor_u16(&run->code);
-	if (!is_taken || run->code.failed)
-		return;
 	ptrdiff_t target = run->code.at - run->expression.data + distance;
 	run->code = cursor_over(run->expression, run->code.big_endian);
 	cursor_take(&run->code, (uint64_t)target);
@@ -136,37 +135,17 @@ static uint64_t combine(struct evaluation *run, uint8_t operation)
 }
 
 /* For an operation that leaves one new entry on the stack. */
-static uint64_t compute(struct evaluation *run, uint8_t operation)
+static uint64_t compute(struct evaluation *run, struct operation operation)
 {
-	struct cursor *code = &run->code;
-	switch (operation) {
-	case DW_OP_lit0 ... DW_OP_lit31:
-		return (uint64_t)(operation - DW_OP_lit0);
-	case DW_OP_const1u:
-		return cursor_u8(code);
-	case DW_OP_const1s:
-		return (uint64_t)(int8_t)cursor_u8(code);
-	case DW_OP_const2u:
-		return cursor_u16(code);
-	case DW_OP_const2s:
-		return (uint64_t)(int16_t)cursor_u16(code);
-	case DW_OP_const4u:
-		return cursor_u32(code);
-	case DW_OP_const4s:
-		return (uint64_t)(int32_t)cursor_u32(code);
-	case DW_OP_const8u:
-	case DW_OP_const8s:
-		return cursor_u64(code);
+	switch (operation.code) {
 	case DW_OP_constu:
-		return cursor_uleb(code);
-	case DW_OP_consts:
-		return (uint64_t)cursor_sleb(code);
+		return operation.first;
 	case DW_OP_dup:
 		return peek(run, 0);
 	case DW_OP_over:
 		return peek(run, 1);
 	case DW_OP_pick:
-		return peek(run, cursor_u8(code));
+		return peek(run, (size_t)operation.first);
 	case DW_OP_abs:
 		return to_signed(run, peek(run, 0)) < 0 ? -pop(run) : pop(run);
 	case DW_OP_neg:
@@ -174,28 +153,25 @@ static uint64_t compute(struct evaluation *run, uint8_t operation)
 	case DW_OP_not:
 		return ~pop(run);
 	case DW_OP_plus_uconst:
-		return pop(run) + cursor_uleb(code);
+		return pop(run) + operation.first;
 	default:
-		return combine(run, operation);
+		return combine(run, operation.code);
 	}
 }
 
-static void execute(struct evaluation *run, uint8_t operation)
+static void execute(struct evaluation *run, struct operation operation)
 {
-	switch (operation) {
+	switch (operation.code) {
 	case DW_OP_nop:
 		break;
-	case DW_OP_breg0 ... DW_OP_breg31:
-		push_register_plus_offset(run, (uint64_t)(operation - DW_OP_breg0));
-		break;
 	case DW_OP_bregx:
-		push_register_plus_offset(run, cursor_uleb(&run->code));
+		push_register_plus_offset(run, operation.first, operation.second);
 		break;
 	case DW_OP_deref:
 		dereference(run, run->registers->arch->address_size);
 		break;
 	case DW_OP_deref_size:
-		dereference(run, cursor_u8(&run->code));
+		dereference(run, (unsigned)operation.first);
 		break;
 	case DW_OP_drop:
 		pop(run);
@@ -207,10 +183,9 @@ static void execute(struct evaluation *run, uint8_t operation)
 		rotate(run, 3);
 		break;
 	case DW_OP_skip:
-		branch(run, true);
-		break;
 	case DW_OP_bra:
-		branch(run, pop(run) != 0);
+		if (operation.code == DW_OP_skip || pop(run) != 0)
+			jump(run, (int16_t)operation.first);
 		break;
 	default:
 		push(run, compute(run, operation));
@@ -230,9 +205,14 @@ enum dwfind_stack_reason evaluate_expression(struct bytes expression,
 	};
 	if (cfa)
 		push(&run, *cfa);
+	uint8_t word = registers->arch->address_size;
 	for (size_t count = 0; count < MAX_OPERATIONS && cursor_left(&run.code) && !run.failure;
-	     count++)
-		execute(&run, cursor_u8(&run.code));
+	     count++) {
+		struct operation operation =
+			operation_read(&run.code, (struct operand_sizes){word, word});
+		if (!run.code.failed)
+			execute(&run, operation);
+	}
 	if (cursor_left(&run.code) || run.code.failed)
 		fail(&run, DWFIND_STACK_BAD_CFI);
 	*result = pop(&run);

@@ -199,5 +199,5 @@ struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void
 Dwarf_Die die_beside(Dwarf_Die *root, die_id id)
 {
 	uint8_t *unit_start = (uint8_t *)root->addr - dwarf_cuoffset(root);
-	return (Dwarf_Die){.addr = unit_start + (uint32_t)id, .cu = root->cu};
+	return (Dwarf_Die){.addr = unit_start + die_offset_in_unit(id), .cu = root->cu};
 }

@@ -16,7 +16,7 @@ struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
 
 struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die)
 {
-	uint32_t offset = (uint32_t)die;
+	uint32_t offset = die_offset_in_unit(die);
 	while (unit->die_starts.count <= offset / CHAR_BIT)
 		TRY(VECTOR_PUSH(&unit->die_starts, 0));
 	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
@@ -25,7 +25,7 @@ struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die)
 
 bool survey_has_die(const struct unit_survey *unit, die_id die)
 {
-	uint32_t offset = (uint32_t)die;
+	uint32_t offset = die_offset_in_unit(die);
 	return offset / CHAR_BIT < unit->die_starts.count &&
 	       unit->die_starts.items[offset / CHAR_BIT] & 1U << offset % CHAR_BIT;
 }

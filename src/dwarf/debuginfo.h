@@ -64,6 +64,11 @@ static inline die_id die_id_in(const struct unit *unit, uint32_t offset_in_unit)
 	return (die_id)unit->index << 32 | offset_in_unit;
 }
 
+static inline uint32_t die_offset_in_unit(die_id die)
+{
+	return (uint32_t)die;
+}
+
 /* Fails with MISSING_FILE where there is no DWARF. The image owns the result. */
 MUST_USE struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info);
 

@@ -121,7 +121,7 @@ struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die 
 	Dwarf_Die root;
 	TRY(unit_root_die(unit, &root));
 	Dwarf_Off unit_start = dwarf_dieoffset(&root) - dwarf_cuoffset(&root);
-	if (!dwarf_offdie(dwarf_cu_getdwarf(root.cu), unit_start + (uint32_t)id, die))
+	if (!dwarf_offdie(dwarf_cu_getdwarf(root.cu), unit_start + die_offset_in_unit(id), die))
 		return unit_damaged(unit, dwarf_errmsg(-1));
 	return NULL;
 }
@@ -152,5 +152,5 @@ uint64_t debuginfo_die_offset(struct debuginfo *info, die_id id)
 		if (!error)
 			return dwarf_dieoffset(&die);
 	}
-	return unit->offset + (uint32_t)id;
+	return unit->offset + die_offset_in_unit(id);
 }

@@ -281,7 +281,7 @@ struct dwfind_error *units_referring_to(struct debuginfo *info, const die_id_lis
 	struct wanted wanted = {.big_endian = image_is_big_endian(debuginfo_image(info))};
 	VECTOR_FOREACH(die, dies)
 		TRY(VECTOR_PUSH(&wanted.offsets, (uint32_t)(debuginfo_unit_of(info, *die)->offset +
-							    (uint32_t)*die)));
+							    die_offset_in_unit(*die))));
 	want_offsets(&wanted);
 	AUTO_FREE atomic_bool *chosen = calloc(debuginfo_units(info).count + 1, sizeof(*chosen));
 	TRY_ALLOC(chosen);

@@ -7,6 +7,7 @@
 extern const struct argp find_argp;
 extern const struct argp markers_argp;
 extern const struct argp probe_argp;
+extern const struct argp variables_argp;
 extern const struct argp tracefs_argp;
 extern const struct argp why_argp;
 extern const struct argp check_argp;

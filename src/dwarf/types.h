@@ -70,4 +70,7 @@ void type_name_of(Dwarf_Die *die, struct text *name);
 /* The DIE that an attribute of `die`, or of its origin, refers to. */
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result);
 
+/* The DIE's own attribute, as a number. Leaves `number` alone where it has none. */
+bool die_unsigned(Dwarf_Die *die, unsigned attribute, uint64_t *number);
+
 #endif

@@ -2,7 +2,6 @@
 #include "target/symbols.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
 enum {
 	UNIT_ID_SIZE = 8,

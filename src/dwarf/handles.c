@@ -4,7 +4,6 @@
 #include "target/files.h"
 
 #include <elfutils/version.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 static struct dwfind_error *begin_dwarf(Elf *elf, const char *path, Dwarf **dwarf)

@@ -1,7 +1,6 @@
 #include "find/instance.h"
 
 #include "base/symbol_spelling.h"
-#include "base/text.h"
 #include "dwarf/ranges.h"
 #include "find/opening.h"
 

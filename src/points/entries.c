@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/symbol_spelling.h"
-#include "base/text.h"
 #include "points/entry_loops.h"
 #include "points/inlined_entries.h"
 

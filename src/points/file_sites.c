@@ -1,6 +1,5 @@
 /* The lines of a file: those of its functions, and those that no function of it accounts for. */
 #include "base/parallel.h"
-#include "base/path.h"
 #include "dwarf/losses.h"
 #include "find/file_units.h"
 #include "points/statements.h"

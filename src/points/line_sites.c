@@ -1,6 +1,5 @@
 #include "points/line_sites.h"
 
-#include "base/text.h"
 #include "points/entries.h"
 #include "points/function_rows.h"
 #include "points/inlined_entries.h"

@@ -4,7 +4,6 @@
 #include "probe/other_units.h"
 
 #include <dwarf.h>
-#include <inttypes.h>
 
 struct dwfind_error *object_locate(const struct site_scope *scope, const struct object *object,
 				   uint64_t offset, uint64_t bits, struct location *location,

@@ -1,7 +1,6 @@
 /* Why a value cannot be had, and where it can. */
 #include "probe/value.h"
 
-#include "dwarf/identity.h"
 #include "dwarf/lines.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
 #include "stack/core_file.h"
 
-#include "target/elf_file.h"
-
+#include <gelf.h>
 #include <sys/param.h>
 
 enum {

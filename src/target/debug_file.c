@@ -1,7 +1,6 @@
 #include "target/debug_file.h"
 
 #include "base/parallel.h"
-#include "base/text.h"
 #include "target/debug_search.h"
 #include "target/debug_sections.h"
 #include "target/made_file.h"

@@ -1,6 +1,5 @@
 /* Telling which library defines what an image only imports. */
 #include "base/map.h"
-#include "base/text.h"
 #include "target/loader.h"
 #include "target/symbol_table.h"
 #include "target/target_private.h"

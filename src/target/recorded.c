@@ -1,7 +1,7 @@
 /* Opening the files that a core or a perf recording names. */
 #include "target/file_search.h"
+#include "target/files.h"
 #include "target/image_private.h"
-#include "target/root.h"
 
 /* Each build ID has a folder there, with the files "elf" or "vdso", and perhaps "debug". */
 static void try_perf_cache(struct file_search *search, const char *path)

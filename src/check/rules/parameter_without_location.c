@@ -5,8 +5,6 @@
 #include "dwarf/parameters.h"
 #include "find/instance.h"
 
-#include <dwarf.h>
-
 /* The parameters of one copy of a function. */
 struct tally {
 	struct dwfind_parameter_coverage *coverage;

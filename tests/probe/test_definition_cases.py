@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.programs import symbol_addresses
+from support.programs import instructions, symbol_addresses
 from support.running import run
 
 CLANG_DWARF5 = ["prog", "prog-aranges", "prog-mixed", "prog-v4"]
@@ -130,16 +130,6 @@ REFUSALS = [
 
 def arguments_of(line):
     return " ".join(line.split()[2:])
-
-
-def instructions(program, function):
-    """The address, file offset and text of each instruction."""
-    listing = run("objdump", "-dF", "--no-show-raw-insn", f"--disassemble={function}", program).out
-    start, offset = re.search(rf"(\w+) <{function}> \(File Offset: (\w+)\):", listing).groups()
-    rows = re.findall(r"^ +(\w+):\t(.*)", listing, re.M)
-    return [
-        (int(at, 16), int(at, 16) - int(start, 16) + int(offset, 16), text) for at, text in rows
-    ]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from support.running import run, run_driver
+from support.programs import instructions
+from support.running import run_driver
 from support.stacks import MACHINES, emulated_core, functions, methods, native_core
 
 ARM64_GCC = f"{MACHINES['aarch64'].gcc} -static"
@@ -11,16 +12,14 @@ STEPS = "stacks/steps.c"
 WITHOUT_CFI = "-g0 -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-omit-frame-pointer"
 
 
-def instructions(machine, program, function):
-    """The address, file offset and text of each instruction, as far as the return."""
+def call_path(machine, program, function):
+    """The instructions that a local call runs, as far as the return."""
     objdump = f"{MACHINES[machine].triplet}-objdump"
-    text = run(objdump, f"--disassemble={function}", "-F", "--no-show-raw-insn", program).out
-    start, offset = re.search(r"^(\w+) <\w+> \(File Offset: (\w+)\)", text, re.M).groups()
-    for address, mnemonic in re.findall(r"^ +(\w+):\t(.*)", text, re.M):
-        if re.match(r"(lis|addis?) +r2,", mnemonic):
+    for address, offset, text in instructions(program, function, objdump):
+        if re.match(r"(lis|addis?) +r2,", text):
             continue  # ppc64's global entry, which a local call skips.
-        yield int(address, 16), int(address, 16) - int(start, 16) + int(offset, 16), mnemonic
-        if re.match(r"ret|blr$", mnemonic):
+        yield address, offset, text
+        if re.match(r"ret|blr$", text):
             return
 
 
@@ -31,7 +30,7 @@ def stop_everywhere(dwfind, tmp_path):
     def stacks(machine, program, function, *arguments, count=None):
         code, trap = program.read_bytes(), MACHINES[machine].trap
         patched = tmp_path / "patched"
-        for address, offset, text in list(instructions(machine, program, function))[:count]:
+        for address, offset, text in list(call_path(machine, program, function))[:count]:
             patched.write_bytes(code[:offset] + trap + code[offset + len(trap) :])
             patched.chmod(0o755)
             core = emulated_core(tmp_path, machine, patched, *arguments)

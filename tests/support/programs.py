@@ -1,6 +1,7 @@
 """Compiling the sources in testdata, and reading facts about the results with binutils."""
 
 import shlex
+import re
 from pathlib import Path
 
 from .running import ROOT, run
@@ -44,3 +45,13 @@ def line_of(source, text):
     lines = Path(TESTDATA / source).read_text(errors="replace").split("\n")
     (number,) = (number for number, line in enumerate(lines, 1) if text in line)
     return number
+
+
+def instructions(program, function, objdump="objdump"):
+    """The address, file offset and text of each instruction."""
+    listing = run(objdump, "-dF", "--no-show-raw-insn", f"--disassemble={function}", program).out
+    start, offset = re.search(r"^(\w+) <\w+> \(File Offset: (\w+)\)", listing, re.M).groups()
+    rows = re.findall(r"^ +(\w+):\t(.*)", listing, re.M)
+    return [
+        (int(at, 16), int(at, 16) - int(start, 16) + int(offset, 16), text) for at, text in rows
+    ]

@@ -4,16 +4,25 @@
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "target/loader.h"
 
 #include <strings.h>
 
-/* "libc" stands for libc.so.6. */
-static bool is_file_named(const struct image *image, const char *name)
+/* How well a name stands for a file. Later is better. */
+enum name_fit {
+	NAME_MISSES,
+	NAME_STARTS,   /* "ld" for ld-linux.so.2, but also "libc" for libc-client.so. */
+	NAME_IS_SHORT, /* "libc" for libc.so.6. */
+};
+
+static enum name_fit fit_of(const struct image *image, const char *name)
 {
 	const char *path = image_path(image);
 	const char *base = path_last_component(path);
-	return strcmp(path, name) == 0 ||
-	       (starts_with(base, name) && strchr(".-", base[strlen(name)]));
+	if (strcmp(path, name) == 0 || is_short_for(name, base))
+		return NAME_IS_SHORT;
+	return starts_with(base, name) && strchr(".-", base[strlen(name)]) ? NAME_STARTS
+									   : NAME_MISSES;
 }
 
 static struct dwfind_error *check_build_id(const struct image *module, const char *expected)
@@ -39,11 +48,16 @@ struct dwfind_error *image_for_query(struct dwfind_target *target,
 		TRY(target_module(target, query->module, image));
 		return query->build_id ? check_build_id(*image, query->build_id) : NULL;
 	}
+	enum name_fit best = NAME_MISSES;
 	for (size_t i = 0; i < target_image_count(target); i++) {
-		*image = target_image(target, i);
-		if (is_file_named(*image, query->module))
-			return NULL;
+		enum name_fit fit = fit_of(target_image(target, i), query->module);
+		if (fit > best) {
+			best = fit;
+			*image = target_image(target, i);
+		}
 	}
+	if (best != NAME_MISSES)
+		return NULL;
 	return error_new(DWFIND_ERROR_NOT_FOUND, "the target has no module or library named '%s'",
 			 query->module);
 }

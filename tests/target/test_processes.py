@@ -44,6 +44,16 @@ def test_libraries(dwfind, build):
         assert "has not loaded libm" in dwfind("-p", pid, "-x", "libm", "-F", status=2).err
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_library_is_not_taken_for_one_whose_name_starts_alike(dwfind, build, order):
+    names = ["libstore.so", "libstore-extra.so"][::order]
+    libraries = [str(build("gcc -O2 -g -shared -fPIC", STORE, name=name)) for name in names]
+    preload = "LD_PRELOAD=" + ":".join(libraries)
+    with running("env", preload, build("gcc -O2 -g", STORE)) as (pid, _):
+        (record,) = dwfind("-p", pid, "--json", "-A", "libstore:restock+0").records
+        assert Path(record["target"]).name == "libstore.so"
+
+
 def test_replaced_program(dwfind, build, tmp_path):
     program = build("gcc -O2 -g", STORE)
     path = copy(program, tmp_path / "prog")

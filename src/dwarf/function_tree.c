@@ -257,6 +257,30 @@ static struct dwfind_error *read_dies(struct pass *pass)
 	return NULL;
 }
 
+static int by_function_and_line(const void *left, const void *right)
+{
+	const struct scope_die *a = *(struct scope_die *const *)left;
+	const struct scope_die *b = *(struct scope_die *const *)right;
+	if (a->function != b->function)
+		return ORDER(a->function, b->function);
+	return a->decl_line != b->decl_line ? ORDER(a->decl_line, b->decl_line) : ORDER(a, b);
+}
+
+static struct dwfind_error *number_lambdas(struct function_tree *tree)
+{
+	AUTO_VECTOR VECTOR(struct scope_die *) lambdas = {0};
+	VECTOR_FOREACH(scope, &tree->scopes)
+		if (!scope->name && scope->tag != DW_TAG_namespace && scope->function != NO_INDEX)
+			TRY(VECTOR_PUSH(&lambdas, scope));
+	VECTOR_SORT(&lambdas, by_function_and_line);
+	for (size_t i = 0, first = 0; i < lambdas.count; i++) {
+		if (lambdas.items[i]->function != lambdas.items[first]->function)
+			first = i;
+		lambdas.items[i]->lambda_number = (uint32_t)(i - first + 1);
+	}
+	return NULL;
+}
+
 struct dwfind_error *function_tree_read(const struct unit *unit, struct function_tree *tree)
 {
 	*tree = (struct function_tree){.unit = unit};
@@ -265,7 +289,7 @@ struct dwfind_error *function_tree_read(const struct unit *unit, struct function
 	tree->producer = die_string(&pass.root.view, &pass.root.values, SLOT_PRODUCER);
 	tree->language = (unsigned)die_number(&pass.root.values, SLOT_LANGUAGE, 0);
 	pass.types_hold_functions = !language_is_c(tree->language);
-	struct dwfind_error *error = read_dies(&pass);
+	struct dwfind_error *error = read_dies(&pass) ?: number_lambdas(tree);
 	vector_release(&pass.levels);
 	if (error)
 		function_tree_release(tree);

@@ -46,6 +46,7 @@ struct scope_die {
 	uint32_t function; /* The function DIE around it, or NO_INDEX. */
 	uint32_t decl_file;
 	uint32_t decl_line;
+	uint32_t lambda_number; /* From 1, in source order, for a function's unnamed types. */
 	uint16_t tag;
 	bool is_inline; /* Source may leave an inline namespace out of a name. */
 };

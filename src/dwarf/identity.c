@@ -79,31 +79,13 @@ static struct dwfind_error *find_declaration(struct function_ref *ref, const cha
 	return NULL;
 }
 
-static bool is_unnamed_local_type(const struct scope_die *scope)
-{
-	return !scope->name && scope->tag != DW_TAG_namespace && scope->function != NO_INDEX;
-}
-
-/* Counts from 1, in source order, among the unnamed types with code of one function. */
-static unsigned lambda_number(const struct function_tree *tree, const struct scope_die *lambda)
-{
-	unsigned number = 1;
-	VECTOR_FOREACH(other, &tree->scopes)
-		number += other->function == lambda->function && is_unnamed_local_type(other) &&
-			  (other->decl_line == lambda->decl_line
-				   ? other < lambda
-				   : other->decl_line < lambda->decl_line);
-	return number;
-}
-
 /* NULL without memory. */
-static const char *scope_name(const struct function_tree *tree, const struct scope_die *scope,
-			      struct arena *arena)
+static const char *scope_name(const struct scope_die *scope, struct arena *arena)
 {
 	if (scope->name)
 		return scope->name;
-	if (is_unnamed_local_type(scope))
-		return arena_printf(arena, "{lambda#%u}", lambda_number(tree, scope));
+	if (scope->lambda_number)
+		return arena_printf(arena, "{lambda#%u}", scope->lambda_number);
 	return scope->tag == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
 }
 
@@ -122,7 +104,7 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 		for (uint32_t i = ref.die->scope; i != NO_INDEX; i = scope->parent) {
 			scope = &ref.tree->scopes.items[i];
 			const char *part;
-			TRY_ALLOC(part = scope_name(ref.tree, scope, arena));
+			TRY_ALLOC(part = scope_name(scope, arena));
 			if (!scope->is_inline || !scope->name)
 				TRY(VECTOR_PUSH(&outwards, part));
 		}

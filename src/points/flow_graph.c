@@ -1,6 +1,7 @@
 #include "points/flow_graph.h"
 
 #include "base/symbol_spelling.h"
+#include "dwarf/function_lists.h"
 #include "points/jump_tables.h"
 #include "target/code.h"
 #include "target/symbols.h"
@@ -19,7 +20,7 @@ struct builder {
 	const struct symbols *symbols;
 	struct flow_graph *graph;
 	range_list ranges;
-	VECTOR(const char *) never_return;
+	const function_name_list *never_return;
 	VECTOR(struct exit) exits;
 	edge_list edges;
 };
@@ -27,7 +28,6 @@ struct builder {
 static void builder_release(struct builder *builder)
 {
 	vector_release(&builder->ranges);
-	vector_release(&builder->never_return);
 	vector_release(&builder->exits);
 	vector_release(&builder->edges);
 }
@@ -57,7 +57,7 @@ static bool never_returns(const struct builder *builder, uint64_t callee)
 {
 	struct symbol_span names = symbols_starting_at(builder->symbols, callee);
 	VECTOR_FOREACH(symbol, &names)
-		VECTOR_FOREACH(name, &builder->never_return)
+		VECTOR_FOREACH(name, builder->never_return)
 			if (is_made_from(symbol->name, *name))
 				return true;
 	return false;
@@ -239,9 +239,7 @@ struct dwfind_error *flow_graph_read(const struct function_tree *tree,
 	CLEANUP(builder_release)
 	struct builder builder = {.image = debuginfo_image(tree->unit->info), .graph = graph};
 	TRY(image_symbols(builder.image, &builder.symbols));
-	VECTOR_FOREACH(other, &tree->functions)
-		if (other->is_noreturn && other->name)
-			TRY(VECTOR_PUSH(&builder.never_return, other->linkage_name ?: other->name));
+	TRY(unit_noreturn_names(tree->unit, &builder.never_return));
 	TRY(decode(&builder, function_ranges(tree, die)));
 	TRY(add_jumps(&builder));
 	TRY(add_fall_throughs(&builder));

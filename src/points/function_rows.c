@@ -1,6 +1,7 @@
 #include "points/function_rows.h"
 
 #include "base/text.h"
+#include "dwarf/function_lists.h"
 
 #include <dwarf.h>
 
@@ -32,31 +33,18 @@ static bool is_nested(const struct function_tree *tree, const struct function_di
 	return !die->is_inlined && die->parent != NO_INDEX;
 }
 
-/* A function that was folded into another has no code, but may have left rows there. */
-static bool is_definition(const struct function_die *die)
-{
-	return die->is_abstract || die->range_count > 0 ||
-	       (!die->is_declaration && die->name &&
-		(!die->is_external || die->has_named_parameter));
-}
-
 /* The last line that can be the function's: the one before the next function of its file. */
 static struct dwfind_error *last_possible_line(const struct function_tree *tree,
 					       const struct definition *definition, uint32_t *last)
 {
-	VECTOR_FOREACH(die, &tree->functions) {
-		bool is_described_here =
-			die->is_inlined &&
-			debuginfo_unit_of(tree->unit->info, die->link) == tree->unit;
-		if (!is_definition(die) || is_described_here)
-			continue;
-		if (die->decl_line != 0 &&
-		    (die->decl_line <= definition->decl_line || die->decl_line > *last))
-			continue;
+	const declared_function_list *all;
+	TRY(unit_definitions(tree->unit, &all));
+	size_t next = PARTITION_POINT(i, all->count, all->items[i].line <= definition->decl_line);
+	for (; next < all->count && all->items[next].line <= *last; next++) {
+		const struct function_die *die = all->items[next].die;
 		struct identity identity;
 		TRY(function_identify(tree, die, &identity));
 		if (identity.file == definition->file &&
-		    identity.decl_line > definition->decl_line && identity.decl_line <= *last &&
 		    !is_nested(tree, die, &identity, definition->base_name))
 			*last = identity.decl_line - 1;
 	}
@@ -167,14 +155,30 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 	return NULL;
 }
 
+/* Of the statements from `first` on. The search for the next function ends with their lines. */
+static struct dwfind_error *drop_later_functions(const struct host *host, size_t first,
+						 statement_list *statements)
+{
+	uint32_t last = 0;
+	for (size_t i = first; i < statements->count; i++)
+		if (statements->items[i].row->line > last)
+			last = statements->items[i].row->line;
+	if (last > host->definition->decl_line)
+		TRY(last_possible_line(host->tree, host->definition, &last));
+	size_t kept = first;
+	for (size_t i = first; i < statements->count; i++)
+		if (statements->items[i].row->line <= last)
+			statements->items[kept++] = statements->items[i];
+	statements->count = kept;
+	return NULL;
+}
+
 struct dwfind_error *host_statements(const struct host *host, struct line_bounds bounds,
 				     statement_list *statements)
 {
 	const struct definition *definition = host->definition;
 	if (bounds.first < definition->decl_line)
 		bounds.first = definition->decl_line;
-	if (bounds.last > definition->decl_line)
-		TRY(last_possible_line(host->tree, definition, &bounds.last));
 	if (!definition->file || bounds.last < bounds.first)
 		return NULL;
 	const struct line_table *lines;
@@ -187,6 +191,7 @@ struct dwfind_error *host_statements(const struct host *host, struct line_bounds
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->entry < sieve.lowest->entry)
 			sieve.lowest = *at;
+	size_t first = statements->count;
 	VECTOR_FOREACH(range, &host->ranges) {
 		const struct line_sequence *last = line_sequence_at(lines, range->low);
 		/* Folded functions each have a sequence for the one piece of code. */
@@ -195,5 +200,5 @@ struct dwfind_error *host_statements(const struct host *host, struct line_bounds
 			TRY(add_rows(&sieve, sequence_rows_between(at, range->low, range->high),
 				     statements));
 	}
-	return NULL;
+	return drop_later_functions(host, first, statements);
 }

@@ -24,16 +24,54 @@ static const char *const gate_doubts[] = {
 	[GATE_BYPASSED] = "some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
+/* A host's rows, arranged so that each of its copies finds its own at once. */
+struct grouped_rows {
+	statement_list all;
+	VECTOR(const struct statement *) by_instance;
+};
+
+struct row_group {
+	const struct statement *const *items; /* In the order of `all`. */
+	size_t count;
+};
+
 struct evidence_in_host {
 	const struct host *host;
-	statement_list markers;
+	struct grouped_rows markers;
 	const struct flow_graph *graph; /* NULL where the code is not decoded. */
+	struct grouped_rows statements; /* Read only where there is nothing better. */
 	struct entries *entries;
 };
 
 static void evidence_release(struct evidence_in_host *evidence)
 {
-	vector_release(&evidence->markers);
+	vector_release(&evidence->markers.all);
+	vector_release(&evidence->markers.by_instance);
+	vector_release(&evidence->statements.all);
+	vector_release(&evidence->statements.by_instance);
+}
+
+static int by_instance(const void *left, const void *right)
+{
+	const struct statement *a = *(const struct statement *const *)left;
+	const struct statement *b = *(const struct statement *const *)right;
+	return a->instance != b->instance ? ORDER(a->instance, b->instance) : ORDER(a, b);
+}
+
+static struct dwfind_error *group_rows(struct grouped_rows *rows)
+{
+	VECTOR_FOREACH(row, &rows->all)
+		TRY(VECTOR_PUSH(&rows->by_instance, row));
+	VECTOR_SORT(&rows->by_instance, by_instance);
+	return NULL;
+}
+
+static struct row_group rows_of(const struct grouped_rows *rows, const struct instance *instance)
+{
+	const struct statement *const *items = rows->by_instance.items;
+	size_t first = PARTITION_POINT(i, rows->by_instance.count, items[i]->instance < instance);
+	size_t end = PARTITION_POINT(i, rows->by_instance.count, items[i]->instance <= instance);
+	return (struct row_group){end > first ? items + first : NULL, end - first};
 }
 
 /* DW_AT_entry_pc, and the duplicates of the marker that it names. */
@@ -42,44 +80,43 @@ static struct dwfind_error *find_marked(const struct evidence_in_host *evidence,
 {
 	if (instance->entry_source == ENTRY_FROM_ENTRY_PC)
 		TRY(VECTOR_PUSH(marked, recorded_entry(instance)));
-	VECTOR_FOREACH(marker, &evidence->markers) {
-		uint64_t address = marker->row->address;
-		if (marker->instance != instance ||
-		    (marked->count > 0 && (address == marked->items[0].address ||
-					   address == marked->items[marked->count - 1].address)))
+	struct row_group markers = rows_of(&evidence->markers, instance);
+	VECTOR_FOREACH(marker, &markers) {
+		const struct line_row *row = (*marker)->row;
+		if (marked->count > 0 && (row->address == marked->items[0].address ||
+					  row->address == marked->items[marked->count - 1].address))
 			continue;
-		TRY(VECTOR_PUSH(marked, (struct entry){instance, address, marker->row->view,
+		TRY(VECTOR_PUSH(marked, (struct entry){instance, row->address, row->view,
 						       .chosen_by = gate_evidence[GATE_MARKED]}));
 	}
 	return NULL;
 }
 
 /* With no markers and no code to read, the copy's earliest line is the best guess. */
-static struct dwfind_error *guess_entry(const struct host *host, const struct instance *instance,
-					struct entry *entry)
+static struct entry guess_entry(const struct evidence_in_host *evidence,
+				const struct instance *instance)
 {
-	*entry = recorded_entry(instance);
-	entry->doubt = "the compiler recorded no entry for the copy, and the code cannot be "
-		       "decoded to find one";
-	AUTO_VECTOR statement_list rows = {0};
-	TRY(host_statements(host, (struct line_bounds){0, UINT32_MAX}, &rows));
+	struct entry entry = recorded_entry(instance);
+	entry.doubt = "the compiler recorded no entry for the copy, and the code cannot be "
+		      "decoded to find one";
+	struct row_group rows = rows_of(&evidence->statements, instance);
 	const struct line_row *earliest = NULL;
 	VECTOR_FOREACH(at, &rows)
-		if (at->instance == instance && ranges_hold(instance->ranges, at->row->address) &&
-		    (!earliest || at->row->line < earliest->line))
-			earliest = at->row;
+		if (ranges_hold(instance->ranges, (*at)->row->address) &&
+		    (!earliest || (*at)->row->line < earliest->line))
+			earliest = (*at)->row;
 	if (earliest) {
-		entry->address = earliest->address;
-		entry->view = earliest->view;
-		entry->chosen_by = "the statement row of its earliest line";
+		entry.address = earliest->address;
+		entry.view = earliest->view;
+		entry.chosen_by = "the statement row of its earliest line";
 	}
-	return NULL;
+	return entry;
 }
 
 static bool is_marked_for_other(const struct evidence_in_host *evidence,
 				const struct instance *instance, uint64_t address)
 {
-	VECTOR_FOREACH(marker, &evidence->markers)
+	VECTOR_FOREACH(marker, &evidence->markers.all)
 		if (marker->row->address == address && marker->instance != instance &&
 		    marker->instance->kind == INSTANCE_INLINED)
 			return true;
@@ -178,11 +215,8 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 	}
 	if (evidence->graph && (starts.count > 0 || marked.count == 0))
 		return add_gates(evidence, instance, &marked, &starts);
-	if (marked.count == 0) {
-		struct entry entry;
-		TRY(guess_entry(evidence->host, instance, &entry));
-		TRY(VECTOR_PUSH(&marked, entry));
-	}
+	if (marked.count == 0)
+		TRY(VECTOR_PUSH(&marked, guess_entry(evidence, instance)));
 	VECTOR_FOREACH(entry, &marked)
 		TRY(VECTOR_PUSH(&evidence->entries->taken, *entry));
 	return NULL;
@@ -200,9 +234,15 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 		return NULL;
 	CLEANUP(evidence_release) struct evidence_in_host evidence = {host, .entries = entries};
 	if (marks_statements(host->tree))
-		TRY(host_entry_markers(host, &evidence.markers));
-	if (host->checks_markers || has_unmarked || evidence.markers.count > host->instances.count)
+		TRY(host_entry_markers(host, &evidence.markers.all));
+	if (host->checks_markers || has_unmarked ||
+	    evidence.markers.all.count > host->instances.count)
 		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
+	if (has_unmarked && !evidence.graph)
+		TRY(host_statements(host, (struct line_bounds){0, UINT32_MAX},
+				    &evidence.statements.all));
+	TRY(group_rows(&evidence.markers));
+	TRY(group_rows(&evidence.statements));
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->kind == INSTANCE_INLINED)
 			TRY(add_instance(&evidence, *at));

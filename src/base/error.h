@@ -3,6 +3,7 @@
 #define BASE_ERROR_H
 
 #include <dwfind/error.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -40,7 +41,18 @@
 			return error_no_memory();                                                  \
 	} while (0)
 
-/* Each call counts as a shortage, so one that a caller passes over is still known. */
+/*
+ * Calls elfutils, which may report lack of memory as damage. Gives the call's result, but returns
+ * the no-memory error where the result is NULL or false for that reason.
+ */
+#define TRY_ELFUTILS(...)                                                                          \
+	({                                                                                         \
+		errno = 0;                                                                         \
+		__auto_type result_ = (__VA_ARGS__);                                               \
+		TRY_ALLOC(result_ || errno != ENOMEM);                                             \
+		result_;                                                                           \
+	})
+
 /* In a variadic function: its last named argument, formatted. A string to free, or NULL. */
 #define FORMAT_ARGUMENTS(format)                                                                   \
 	({                                                                                         \
@@ -53,6 +65,7 @@
 
 PRINTF_LIKE(1, 0) char *format_or_null(const char *format, va_list arguments);
 
+/* Each call counts as a shortage, so one that a caller passes over is still known. */
 MUST_USE NEVER_NULL struct dwfind_error *error_no_memory(void);
 /* For memory that ran out where no error is made, or on another thread. */
 void count_memory_shortages(unsigned long count);

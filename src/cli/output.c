@@ -15,6 +15,7 @@ enum {
 	ANSWER_BUFFER_SIZE = 64 * 1024,
 	BRIEF_TEXT_SIZE = 256,
 	CONTINUATION_INDENT = 2,
+	NULL_PAGES_SIZE = 64 * 1024, /* Linux maps nothing below this. */
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
 };
@@ -225,8 +226,31 @@ static bool wants_color(enum color_mode mode, int descriptor)
 	return is_capable_terminal(descriptor) && !(no_color && *no_color);
 }
 
+/* Capstone and libdw each use a few allocations unchecked. Any other fault takes its course. */
+static void explain_fault(int number, siginfo_t *fault, void *context)
+{
+	(void)context;
+	static const char message[] = "dwfind: error: out of memory\n";
+	if (errno == ENOMEM && (uintptr_t)fault->si_addr < NULL_PAGES_SIZE) {
+		(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+		_exit(EXIT_BAD_INPUT);
+	}
+	(void)raise(number);
+}
+
+/* A sanitizer's own handler stays. */
+static void watch_for_faults(void)
+{
+	struct sigaction old;
+	struct sigaction ours = {.sa_sigaction = explain_fault,
+				 .sa_flags = SA_SIGINFO | (int)SA_RESETHAND};
+	if (sigaction(SIGSEGV, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+		sigaction(SIGSEGV, &ours, NULL);
+}
+
 void output_start(void)
 {
+	watch_for_faults();
 	/* A write that fails must not kill the program in the middle of a change. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

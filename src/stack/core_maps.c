@@ -23,7 +23,7 @@ static struct dwfind_error *module_with_header_at(struct mapper *mapper, const c
 	struct bytes dumped = core_bytes_at(mapper->core, address);
 	if (dumped.size)
 		memcpy(page, dumped.data, MIN(dumped.size, sizeof(page)));
-	Elf *elf = elf_memory(page, sizeof(page));
+	Elf *elf = TRY_ELFUTILS(elf_memory(page, sizeof(page)));
 	const void *id = NULL;
 	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &id) : 0;
 	struct bytes build_id = {id, size > 0 ? (size_t)size : 0};

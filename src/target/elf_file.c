@@ -141,7 +141,7 @@ static struct dwfind_error *map_file(struct elf_file *file)
 		return error_new(DWFIND_ERROR_UNREADABLE, "cannot open %s: %m", file->path);
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
-	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	file->elf = TRY_ELFUTILS(elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL));
 	if (!file->elf)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s is truncated or damaged: %s",
 				 file->path, elf_errmsg(-1));
@@ -179,7 +179,7 @@ struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 	TRY(new_file(name, &file));
 	file->buffer = TAKE(owned);
 	file->bytes = (struct bytes){file->buffer, size};
-	file->elf = elf_memory(file->buffer, size);
+	file->elf = TRY_ELFUTILS(elf_memory(file->buffer, size));
 	TRY(read_headers(file));
 	*opened = TAKE(file);
 	return NULL;

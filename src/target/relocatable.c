@@ -110,6 +110,11 @@ static bool relocate_with(Dwfl *session, struct elf_file *file)
 	return dwfl_module_getdwarf(module, &bias) != NULL;
 }
 
+static void session_end(Dwfl **session)
+{
+	dwfl_end(*session);
+}
+
 struct dwfind_error *relocatable_fix_dwarf(struct elf_file *file)
 {
 	static const Dwfl_Callbacks callbacks = {
@@ -117,15 +122,12 @@ struct dwfind_error *relocatable_fix_dwarf(struct elf_file *file)
 		.find_debuginfo = find_no_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
-	Dwfl *session = dwfl_begin(&callbacks);
+	CLEANUP(session_end) Dwfl *session = dwfl_begin(&callbacks);
 	TRY_ALLOC(session);
-	struct dwfind_error *error = NULL;
-	if (!relocate_with(session, file))
-		error = error_new(DWFIND_ERROR_UNREADABLE,
-				  "cannot relocate the debuginfo of %s: %s", file->path,
-				  dwfl_errmsg(-1));
-	dwfl_end(session);
-	return error;
+	if (TRY_ELFUTILS(relocate_with(session, file)))
+		return NULL;
+	return error_new(DWFIND_ERROR_UNREADABLE, "cannot relocate the debuginfo of %s: %s",
+			 file->path, dwfl_errmsg(-1));
 }
 
 const char *module_name_from_path(const char *path, struct arena *arena)

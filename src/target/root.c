@@ -69,6 +69,7 @@ struct dwfind_error *root_list(struct arena *arena, const char *root, const char
 {
 	TRY_ALLOC(folder = root_resolve(arena, root, folder));
 	CLEANUP(close_folder) DIR *listing = opendir(folder);
+	TRY_ALLOC(listing || errno != ENOMEM);
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
 		if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)
 			continue;

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistr.h>
 
 enum {
 	NAME_WIDTH = 24,
@@ -137,9 +138,14 @@ static void print_label_text(const char *text)
 {
 	while (*text) {
 		size_t plain = strcspn(text, "\"\\&\n");
+		/* Graphviz takes only UTF-8. */
+		const char *invalid = (const char *)u8_check((const uint8_t *)text, plain);
+		plain = invalid ? (size_t)(invalid - text) : plain;
 		print("%.*s", (int)plain, text);
 		text += plain;
-		if (*text == '\n')
+		if (invalid)
+			print("\\\\x%02x", (unsigned char)*text);
+		else if (*text == '\n')
 			print("\\l    ");
 		else if (*text)
 			print("%s", *text == '&' ? "&amp;" : *text == '"' ? "\\\"" : "\\\\");

@@ -228,7 +228,8 @@ static struct dwfind_error *write_place(const struct judgement *judgement,
 	const struct symbol *anchor;
 	TRY(choose_anchor(judgement, holder, &anchor));
 	if (!anchor)
-		verdict->refusal = "neither its symbol nor any before it has a name that is unique";
+		verdict->refusal = "neither its symbol nor any before it has a unique name that "
+				   "tracefs can take";
 	else if (is_module && !(module && is_plain_name(module)))
 		verdict->refusal = "tracefs cannot take the name of its module";
 	else

@@ -3,26 +3,30 @@
 import socket
 import subprocess
 import time
-import urllib.request
+from functools import partial
 
 import pytest
 from support.debug_files import STORE, assert_reads_debuginfo, build_id, copy, strip
 from support.programs import TESTDATA
 from support.running import DWFIND, run
 
+PORT = 8002
+SERVER = f"http://127.0.0.1:{PORT}"
+
 
 def url_of(listener):
     return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
-def wait_until_served(url):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for _ in range(600):
-        try:
-            return opener.open(url).close()
-        except OSError:
-            time.sleep(0.1)
-    pytest.fail(f"debuginfod never served {url}")
+def wait_until_served(enter, file, folder):
+    fetch = [*enter, "debuginfod-find", "debuginfo", build_id(file)]
+    for attempt in range(600):
+        # The client remembers a miss, so each attempt has a cache of its own.
+        cache = {"DEBUGINFOD_CACHE_PATH": folder / f"{file.name}-{attempt}"}
+        if run(*fetch, env=client(SERVER, folder) | cache, status=None).status == 0:
+            return
+        time.sleep(0.1)
+    pytest.fail(f"debuginfod never served {file}")
 
 
 @pytest.fixture(scope="module")
@@ -35,14 +39,17 @@ def served(tmp_path_factory):
     for name, step in (("prog", 7), ("other", 9)):
         run("gcc", "-O2", "-g", f"-DSTEP={step}", source, "-o", files / name)
     run("dwz", "-m", "common", "-M", "/no/such/common", "prog", "other", cwd=files)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url, port = url_of(listener), listener.getsockname()[1]
-    command = ["debuginfod", "-p", str(port), "-d", folder / "index", "-F", files]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    # debuginfod listens on every address, so it gets a network that has only loopback.
+    script = 'ip link set lo up && echo && exec "$@" >/dev/null 2>&1'
+    command = ["unshare", "-Urn", "sh", "-c", script, "sh", "debuginfod", "-p", str(PORT)]
+    command += ["-d", folder / "index", "-F", files]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
+            assert server.stdout.readline()
+            enter = ["nsenter", "-Un", "--preserve-credentials", "-t", server.pid]
             for name in ("prog", "common"):
-                wait_until_served(f"{url}/buildid/{build_id(files / name)}/debuginfo")
-            yield url, files / "prog", source
+                wait_until_served(enter, files / name, folder)
+            yield enter, files / "prog", source
         finally:
             server.kill()
 
@@ -56,14 +63,14 @@ def client(url, folder):
     }
 
 
-def test_debug_dwz_and_source_files(dwfind, served, tmp_path):
-    url, program, source = served
+def test_debug_dwz_and_source_files(served, tmp_path):
+    enter, program, source = served
     stripped = strip(program, tmp_path / "prog")
-    env = {**client(url, tmp_path), "DEBUGINFOD_TIMEOUT": 60}
-    assert_reads_debuginfo(dwfind, program, "-x", stripped, env=env)
+    env = {**client(SERVER, tmp_path), "DEBUGINFOD_TIMEOUT": 60}
+    assert_reads_debuginfo(partial(run, *enter, DWFIND), program, "-x", stripped, env=env)
     # The server reads the source in place, so a mount hides it from the client alone.
     hide = f'mount -t tmpfs none {source.parent} && exec "$@"'
-    listing = ["unshare", "-Urm", "sh", "-c", hide, "sh", DWFIND, "-x", stripped, "-L", "restock"]
+    listing = [*enter, "unshare", "-m", "sh", "-c", hide, "sh", DWFIND, stripped, "-L", "restock"]
     assert (
         "shelf->items += amount;"
         not in run(*listing, env={**env, "DEBUGINFOD_URLS": ""}, status=1).out
@@ -71,10 +78,10 @@ def test_debug_dwz_and_source_files(dwfind, served, tmp_path):
     assert "shelf->items += amount;" in run(*listing, env=env).out
 
 
-def test_server_without_the_file(dwfind, build, served, tmp_path):
+def test_server_without_the_file(build, served, tmp_path):
     stripped = strip(build("gcc -O2 -g", STORE), tmp_path / "prog")
-    env = {**client(served[0], tmp_path), "DEBUGINFOD_TIMEOUT": 60}
-    message = dwfind("-x", stripped, "-P", "weigh", env=env, status=1).err
+    env = {**client(SERVER, tmp_path), "DEBUGINFOD_TIMEOUT": 60}
+    message = run(*served[0], DWFIND, "-x", stripped, "-P", "weigh", env=env, status=1).err
     assert "debuginfod, which does not have it" in message
 
 

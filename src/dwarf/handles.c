@@ -8,7 +8,7 @@
 
 static struct dwfind_error *begin_dwarf(Elf *elf, const char *path, Dwarf **dwarf)
 {
-	*dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	*dwarf = TRY_ELFUTILS(dwarf_begin_elf(elf, DWARF_C_READ, NULL));
 	if (!*dwarf)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s: %s", path, dwarf_errmsg(-1));
 	return NULL;
@@ -99,7 +99,7 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 	if (unit->in_alt)
 		dwarf = unit->info->workers[parallel_worker()].alt;
 	Dwarf_Die own_root;
-	if (!dwarf_offdie(dwarf, unit->offset + unit->header_size, &own_root))
+	if (!TRY_ELFUTILS(dwarf_offdie(dwarf, unit->offset + unit->header_size, &own_root)))
 		return unit_damaged(unit, dwarf_errmsg(-1));
 	if (!facts->dwo_name) {
 		*root = own_root;
@@ -109,7 +109,9 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 						       .read = check_split_places};
 	void *nothing;
 	TRY(unit_part(unit, &places, &nothing));
-	if (dwarf_cu_info(own_root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) != 0 || !root->cu)
+	if (!TRY_ELFUTILS(dwarf_cu_info(own_root.cu, NULL, NULL, NULL, root, NULL, NULL, NULL) ==
+				  0 &&
+			  root->cu))
 		return split_unit_missing(unit, facts);
 	return NULL;
 }

@@ -112,7 +112,7 @@ static struct dwfind_error *read_header(int fd, struct core_file *core)
 {
 	GElf_Ehdr header;
 	elf_version(EV_CURRENT);
-	core->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	core->elf = TRY_ELFUTILS(elf_begin(fd, ELF_C_READ_MMAP, NULL));
 	if (!core->elf || !gelf_getehdr(core->elf, &header))
 		return error_new(DWFIND_ERROR_UNREADABLE, "its ELF header is damaged");
 	if (header.e_type != ET_CORE)

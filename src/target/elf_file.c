@@ -145,7 +145,7 @@ static struct dwfind_error *map_file(struct elf_file *file)
 	if (!file->elf)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s is truncated or damaged: %s",
 				 file->path, elf_errmsg(-1));
-	file->bytes.data = (const uint8_t *)elf_rawfile(file->elf, &file->bytes.size);
+	file->bytes.data = (const uint8_t *)TRY_ELFUTILS(elf_rawfile(file->elf, &file->bytes.size));
 	if (!file->bytes.data)
 		return error_new(DWFIND_ERROR_UNREADABLE, "cannot read %s: %s", file->path,
 				 elf_errmsg(-1));

@@ -14,4 +14,4 @@ def test_very_many_copies_in_one_caller(tmp_path):
     )
     run("clang", "-g", "a.c", cwd=tmp_path)
     (listing,) = capped(tmp_path / "a.out", "-L", "leaf", "--json", status=0).records
-    assert {"line": 4, "sites": COPIES} in listing["lines"]
+    assert {"line": 2, "sites": COPIES} in listing["lines"]

@@ -46,7 +46,7 @@ def served(tmp_path_factory):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout.readline()
-            enter = ["nsenter", "-Un", "--preserve-credentials", "-t", server.pid]
+            enter = ["nsenter", "--user", "--net", "--preserve-credentials", "-t", server.pid]
             for name in ("prog", "common"):
                 wait_until_served(enter, files / name, folder)
             yield enter, files / "prog", source

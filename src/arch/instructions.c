@@ -10,6 +10,7 @@ struct decoder {
 	const struct machine *machine;
 	csh handle;
 	cs_insn *decoded;
+	struct decoder **spare;
 	bool big_endian;
 	bool is_thumb;
 };
@@ -311,10 +312,20 @@ struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool
 	return NULL;
 }
 
+void decoder_keep_in(struct decoder *decoder, struct decoder **spare)
+{
+	decoder->spare = spare;
+}
+
 void decoder_release(struct decoder **decoder)
 {
 	if (!*decoder)
 		return;
+	struct decoder **spare = TAKE((*decoder)->spare);
+	if (spare && !*spare) {
+		*spare = TAKE(*decoder);
+		return;
+	}
 	if ((*decoder)->decoded)
 		cs_free((*decoder)->decoded, 1);
 	if ((*decoder)->handle)

@@ -38,6 +38,8 @@ struct decoder;
 MUST_USE struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool is_thumb,
 					   struct decoder **decoder);
 void decoder_release(struct decoder **decoder);
+/* Its next release moves it to `*spare`, if that is empty then, instead of freeing it. */
+void decoder_keep_in(struct decoder *decoder, struct decoder **spare);
 
 /* The instruction at the start of `code`. Read Thumb code in order: IT blocks carry state. */
 struct instruction decoder_read(struct decoder *decoder, struct bytes code, uint64_t address);

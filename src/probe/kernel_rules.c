@@ -1,6 +1,7 @@
 /* These follow kernel/kprobes.c and kernel/trace/trace_kprobe.c of Linux 6.1. */
 #include "probe/kernel_rules.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "probe/kernel_instructions.h"
 
@@ -14,7 +15,7 @@ enum {
 /* A function as kallsyms sees it: from one symbol of any kind up to the next. */
 struct kernel_function {
 	const struct symbol *symbol;
-	struct extent extent;
+	struct range extent;
 };
 
 struct judgement {
@@ -52,10 +53,10 @@ static struct kernel_function function_at(const struct judgement *judgement, uin
 	if (!section || next == 0 || code.items[next - 1].address < section->address)
 		return (struct kernel_function){0};
 
-	struct extent extent = {code.items[next - 1].address, section->address + section->size};
-	if (next < code.count && code.items[next].address < extent.end)
-		extent.end = code.items[next].address;
-	size_t best = PARTITION_POINT(i, next, code.items[i].address < extent.start);
+	struct range extent = {code.items[next - 1].address, section->address + section->size};
+	if (next < code.count && code.items[next].address < extent.high)
+		extent.high = code.items[next].address;
+	size_t best = PARTITION_POINT(i, next, code.items[i].address < extent.low);
 	return (struct kernel_function){&code.items[best], extent};
 }
 
@@ -77,8 +78,8 @@ static struct dwfind_error *find_parent(struct judgement *judgement)
 static bool is_listed(const struct judgement *judgement, enum kernel_table table,
 		      struct kernel_function function)
 {
-	return address_set_overlaps(&judgement->tables->places[table], function.extent.start,
-				    function.extent.end);
+	return address_set_overlaps(&judgement->tables->places[table], function.extent.low,
+				    function.extent.high);
 }
 
 static bool is_init(const struct section *section)
@@ -89,7 +90,7 @@ static bool is_init(const struct section *section)
 static const char *section_refusal(const struct judgement *judgement)
 {
 	const struct section *section = judgement->section;
-	struct extent text = judgement->tables->areas[AREA_TEXT];
+	struct range text = judgement->tables->areas[AREA_TEXT];
 	if (!section || !section->is_code)
 		return "it is not code";
 	if (image_kind(judgement->image) == IMAGE_MODULE)
@@ -98,7 +99,7 @@ static const char *section_refusal(const struct judgement *judgement)
 		return "it is __init code, which the kernel frees after boot";
 	if (starts_with(section->name, ".exit"))
 		return "it is __exit code, which never runs when built in";
-	if (text.end && !extent_holds(text, judgement->address))
+	if (text.high && !range_holds(text, judgement->address))
 		return "it lies outside the kernel's text, from _stext to _etext";
 	return NULL;
 }
@@ -108,7 +109,7 @@ static const char *blacklist_refusal(const struct judgement *judgement,
 {
 	for (enum kernel_area area = 0; area < AREA_COUNT; area++)
 		if (area_refusals[area] &&
-		    extent_holds(judgement->tables->areas[area], function.extent.start))
+		    range_holds(judgement->tables->areas[area], function.extent.low))
 			return area_refusals[area];
 	if (is_listed(judgement, TABLE_BLACKLIST, function))
 		return "it is on the kprobe blacklist (NOKPROBE_SYMBOL)";
@@ -123,14 +124,13 @@ static const char *function_refusal(const struct judgement *judgement)
 		return refusal;
 	if (judgement->parent.symbol && blacklist_refusal(judgement, judgement->parent))
 		return "it bears the name of a function that is on the kprobe blacklist";
-	if (starts_with(name, "__cfi_") || starts_with(name, "__pfx_"))
+	if (is_padding_symbol(name))
 		return "it is the padding before a function";
 	if (judgement->tables->places[TABLE_FTRACE].addresses.count &&
 	    !is_listed(judgement, TABLE_FTRACE, judgement->function) &&
 	    !is_listed(judgement, TABLE_FTRACE, judgement->parent))
 		return "it is notrace code or assembly, which takes no kprobe event unless the "
-		       "kernel "
-		       "has CONFIG_KPROBE_EVENTS_ON_NOTRACE";
+		       "kernel has CONFIG_KPROBE_EVENTS_ON_NOTRACE";
 	return NULL;
 }
 
@@ -138,9 +138,9 @@ static const char *return_refusal(const struct judgement *judgement)
 {
 	const struct arch *arch = image_arch(judgement->image);
 	const char *name = judgement->function.symbol->name;
-	if (!kernel_sees_entry(judgement->image, judgement->function.extent.start,
+	if (!kernel_sees_entry(judgement->image, judgement->function.extent.low,
 			       judgement->address) ||
-	    strstr(name, ".cold"))
+	    is_cold_symbol(name))
 		return "a return probe must be at the entry of a function";
 	if (arch && (arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386) &&
 	    strcmp(name, "__switch_to") == 0)
@@ -155,7 +155,7 @@ static const char *place_refusal(const struct judgement *judgement)
 		    address_set_has(&judgement->tables->places[table], judgement->address))
 			return place_refusals[table];
 	return kernel_instruction_refusal(judgement->image, judgement->tables,
-					  judgement->function.extent.start, judgement->address);
+					  judgement->function.extent.low, judgement->address);
 }
 
 /* Whether kallsyms keeps the name, and tracefs reads it as a name and nothing else. */
@@ -246,7 +246,7 @@ static const char *warning_for(const struct judgement *judgement)
 	if (image_bytes_at(judgement->image, judgement->address).size == 0)
 		return "the file holds no code or tables, so the kernel may yet refuse the probe";
 	return kernel_instruction_warning(judgement->image, judgement->tables,
-					  judgement->function.extent.start, judgement->address);
+					  judgement->function.extent.low, judgement->address);
 }
 
 struct dwfind_error *kernel_judge(struct image *image, const struct site *site, bool is_return,

@@ -63,23 +63,23 @@ static struct layout layout_of(enum kernel_table table, const struct arch *arch)
 	}
 }
 
-static struct extent section_extent(const struct image *image, const char *name)
+static struct range section_extent(const struct image *image, const char *name)
 {
 	const struct section *section = name ? image_section_named(image, name) : NULL;
-	return section ? (struct extent){section->address, section->address + section->size}
-		       : (struct extent){0};
+	return section ? (struct range){section->address, section->address + section->size}
+		       : (struct range){0};
 }
 
-static struct extent extent_between(const struct symbol *start, const struct symbol *end)
+static struct range extent_between(const struct symbol *start, const struct symbol *end)
 {
 	return start && end && start->address < end->address
-		       ? (struct extent){start->address, end->address}
-		       : (struct extent){0};
+		       ? (struct range){start->address, end->address}
+		       : (struct range){0};
 }
 
 /* Finds the areas, the origin and where each table lies, in one pass over the symbols. */
 static struct dwfind_error *find_landmarks(struct kernel_tables *tables,
-					   struct extent table_extents[TABLE_COUNT])
+					   struct range table_extents[TABLE_COUNT])
 {
 	enum {
 		PAIRS = AREA_COUNT + TABLE_COUNT,
@@ -95,7 +95,7 @@ static struct dwfind_error *find_landmarks(struct kernel_tables *tables,
 	}
 	TRY(symbols_find_globals(tables->symbols, names, COUNT_OF(names), found));
 	for (size_t i = 0; i < PAIRS; i++) {
-		struct extent *extent =
+		struct range *extent =
 			i < AREA_COUNT ? &tables->areas[i] : &table_extents[i - AREA_COUNT];
 		*extent = extent_between(found[i], found[PAIRS + i]);
 	}
@@ -107,7 +107,7 @@ static struct dwfind_error *find_landmarks(struct kernel_tables *tables,
 }
 
 /* A relocatable 64-bit kernel has zeros in place of its pointers, and fills them in as it boots. */
-static struct dwfind_error *read_boot_relocations(const struct image *image, struct extent table,
+static struct dwfind_error *read_boot_relocations(const struct image *image, struct range table,
 						  struct address_set *places)
 {
 	const struct section *section = image_section_named(image, ".rela.dyn");
@@ -119,24 +119,24 @@ static struct dwfind_error *read_boot_relocations(const struct image *image, str
 		uint64_t place = cursor_u64(&cursor);
 		uint64_t info = cursor_u64(&cursor);
 		uint64_t addend = cursor_u64(&cursor);
-		if (extent_holds(table, place) && ELF64_R_SYM(info) == STN_UNDEF)
+		if (range_holds(table, place) && ELF64_R_SYM(info) == STN_UNDEF)
 			TRY(VECTOR_PUSH(&places->addresses, addend));
 	}
 	return NULL;
 }
 
-static struct dwfind_error *read_kernel_table(const struct image *image, struct extent table,
+static struct dwfind_error *read_kernel_table(const struct image *image, struct range table,
 					      struct layout layout, struct address_set *places)
 {
 	struct cursor cursor =
-		cursor_over(image_bytes_at(image, table.start), image_is_big_endian(image));
-	cursor = cursor_split(&cursor, table.end - table.start);
+		cursor_over(image_bytes_at(image, table.low), image_is_big_endian(image));
+	cursor = cursor_split(&cursor, table.high - table.low);
 	size_t count = cursor_left(&cursor) / layout.entry_size;
 	TRY(VECTOR_RESERVE(&places->addresses, count));
 
 	for (size_t i = 0; i < count; i++) {
 		struct cursor entry = cursor_split(&cursor, layout.entry_size);
-		uint64_t place = table.start + i * layout.entry_size;
+		uint64_t place = table.low + i * layout.entry_size;
 		if (layout.is_relative)
 			place += (uint64_t)(int32_t)cursor_u32(&entry);
 		else
@@ -195,7 +195,7 @@ static void skip_ftrace_literals(const struct symbols *symbols, struct address_s
 }
 
 static struct dwfind_error *read_table(const struct image *image, const struct symbols *symbols,
-				       enum kernel_table table, struct extent extent,
+				       enum kernel_table table, struct range extent,
 				       struct address_set *places)
 {
 	const struct arch *arch = image_arch(image);
@@ -216,7 +216,7 @@ static struct dwfind_error *read_table(const struct image *image, const struct s
 
 static struct dwfind_error *read_tables(struct image *image, struct kernel_tables *tables)
 {
-	struct extent extents[TABLE_COUNT] = {0};
+	struct range extents[TABLE_COUNT] = {0};
 	TRY(image_symbols(image, &tables->symbols));
 	if (image_kind(image) == IMAGE_MODULE)
 		for (enum kernel_area area = 0; area < AREA_COUNT; area++)

@@ -2,6 +2,7 @@
 #ifndef PROBE_KERNEL_TABLES_H
 #define PROBE_KERNEL_TABLES_H
 
+#include "base/range.h"
 #include "probe/address_set.h"
 #include "target/symbols.h"
 
@@ -29,20 +30,10 @@ enum kernel_table {
 	TABLE_COUNT,
 };
 
-struct extent {
-	uint64_t start;
-	uint64_t end;
-};
-
-static inline bool extent_holds(struct extent extent, uint64_t address)
-{
-	return extent.start <= address && address < extent.end;
-}
-
 /* What the file lacks is empty. */
 struct kernel_tables {
 	const struct symbols *symbols;
-	struct extent areas[AREA_COUNT];
+	struct range areas[AREA_COUNT];
 	struct address_set places[TABLE_COUNT];
 	/* The start of a kernel's code, by a name that kallsyms has; else NULL. */
 	const struct symbol *origin;

@@ -1,6 +1,7 @@
 #include "probe/globals.h"
 
 #include "probe/kernel_tables.h"
+#include "probe/names.h"
 #include "probe/other_units.h"
 #include "target/relocations.h"
 
@@ -140,10 +141,7 @@ static const char *section_refusal(const struct image *image, const struct secti
 
 static bool is_fetch_symbol(const struct symbol *symbol)
 {
-	const char *name = symbol->name;
-	return !strchr("0123456789", name[0]) &&
-	       !name[strspn(name,
-			    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.")];
+	return name_is_plain_symbol(symbol->name) && !isdigit((unsigned char)symbol->name[0]);
 }
 
 /* The kernel takes the first symbol of a name, so another bearer calls for _text+N. */

@@ -4,6 +4,7 @@
 #include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "probe/kernel_instructions.h"
+#include "probe/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -161,10 +162,7 @@ static const char *place_refusal(const struct judgement *judgement)
 /* Whether kallsyms keeps the name, and tracefs reads it as a name and nothing else. */
 static bool is_plain_name(const char *name)
 {
-	static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				      "0123456789_.";
-	size_t length = strlen(name);
-	return length > 0 && length <= MAX_KALLSYMS_NAME && strspn(name, allowed) == length;
+	return name_is_plain_symbol(name) && strlen(name) <= MAX_KALLSYMS_NAME;
 }
 
 /* How far a symbol's name can stand for it. Later is better. */

@@ -6,8 +6,7 @@
 #include <sys/param.h>
 
 /* Not isalnum(), which a caller's locale may widen. */
-static const char name_characters[] =
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 static bool is_digit(char c)
 {
@@ -16,7 +15,12 @@ static bool is_digit(char c)
 
 bool name_is_valid(const char *name)
 {
-	return *name && !is_digit(*name) && name[strspn(name, name_characters)] == '\0';
+	return *name && !is_digit(*name) && name[strspn(name, NAME_CHARACTERS)] == '\0';
+}
+
+bool name_is_plain_symbol(const char *name)
+{
+	return *name && name[strspn(name, NAME_CHARACTERS ".")] == '\0';
 }
 
 bool name_is_reserved(const char *name)
@@ -37,7 +41,7 @@ static const char *make_valid(const char *source, size_t length, const char *suf
 {
 	AUTO_TEXT struct text name = {0};
 	for (size_t at = 0; at < length; at++) {
-		size_t word = strspn(source + at, name_characters);
+		size_t word = strspn(source + at, NAME_CHARACTERS);
 		word = word < length - at ? word : length - at;
 		if (word && (name.bytes.count || is_digit(source[at])))
 			text_append(&name, "_");
@@ -62,7 +66,7 @@ const char *name_group(const struct probe_request *request, const struct image *
 	const char *file = basename(image_probe_path(image));
 	const char *group = site->marker ? arena_printf(arena, "sdt_%s", site->marker->provider)
 					 : arena_printf(arena, "probe_%.*s",
-							(int)strspn(file, name_characters), file);
+							(int)strspn(file, NAME_CHARACTERS), file);
 	return group ? make_valid(group, strlen(group), "", TRACEFS_MAX_EVENT_NAME, arena) : NULL;
 }
 

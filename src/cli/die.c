@@ -4,7 +4,6 @@
 
 #include <dwfind/die.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistr.h>
@@ -12,14 +11,6 @@
 enum {
 	NAME_WIDTH = 24,
 };
-
-static char *joined(const char *first, const char *second)
-{
-	char *both;
-	if (asprintf(&both, "%s%s", first, second) < 0)
-		exit_out_of_memory();
-	return both;
-}
 
 static void print_attributes(const char *margin, const struct dwfind_die *die)
 {
@@ -62,8 +53,8 @@ static void print_tree(const char *margin, const struct dwfind_die *die)
 {
 	print_title(die);
 	print_whereabouts(die);
-	char *body = joined(margin, die->linked_from ? "|" : " ");
-	char *inner = joined(body, "  ");
+	char *body = new_text("%s%s", margin, die->linked_from ? "|" : " ");
+	char *inner = new_text("%s%s", body, "  ");
 	print_attributes(body, die);
 	for (const struct dwfind_die *at = die->parameters; at; at = at->next) {
 		print("%s", inner);
@@ -77,7 +68,7 @@ static void print_tree(const char *margin, const struct dwfind_die *die)
 	for (const struct dwfind_die *at = die->linked_from; at; at = at->next) {
 		print("%s%s-- ", margin, at->next ? "+" : "`");
 		print_styled(STYLE_FAINT, "%s of ", at->link);
-		char *deeper = joined(margin, at->next ? "|   " : "    ");
+		char *deeper = new_text("%s%s", margin, at->next ? "|   " : "    ");
 		print_tree(deeper, at);
 		free(deeper);
 	}

@@ -112,7 +112,7 @@ static enum symbol_kind kind_of(const struct symbol_entry *entry, const char *na
 
 static struct dwfind_error *split_version(struct arena *arena, struct symbol *symbol)
 {
-	const char *at = strchr(symbol->name + 1, '@');
+	const char *at = *symbol->name ? strchr(symbol->name + 1, '@') : NULL;
 	if (!at)
 		return NULL;
 	symbol->is_default_version = at[1] == '@';

@@ -30,3 +30,13 @@ def test_table_of_lists_that_leads_far_outside(tmp_path, kind):
     assert "undecodable-list" in capped("--check", program, status=1).out
     capped("-V", "f:1", "--range", program)
     capped("--die", "f", program, status=0)
+
+
+def test_symbol_whose_name_lies_outside_the_strings(tmp_path):
+    """The search for its version read past an empty name, which a sanitizer build notices."""
+    program = write_elf(tmp_path / "prog", {}, [*SYMBOLS, Symbol("g@V1", TEXT + 16, 16)])
+    data = bytearray(program.read_bytes())
+    name = data.index(struct.pack("<QQ", TEXT, 16)) - 8
+    data[name : name + 4] = b"\xff" * 4
+    program.write_bytes(data)
+    assert capped("-A", hex(TEXT + 20), program, status=0).lines[0].endswith(" g+0x4")

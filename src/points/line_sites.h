@@ -12,7 +12,7 @@ struct line_site {
 	const struct function_tree *tree; /* With `die`, NULL in code that has no DIE. */
 	const struct function_die *die;	  /* The function, or inlined copy, whose line it is. */
 	const struct instance *instance;  /* NULL for the lines of a file. */
-	bool is_entry;	       /* The declaration line stands for the function's entries. */
+	bool is_entry; /* The declaration line stands for the function's entries. */
 	/* As in struct entry. */
 	bool is_early;
 	const char *chosen_by;

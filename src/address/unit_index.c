@@ -2,44 +2,6 @@
 
 #include "base/parallel.h"
 
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct indexed_range *a = left, *b = right;
-	return a->low != b->low ? ORDER(a->low, b->low) : ORDER(a->die, b->die);
-}
-
-/* Steps from a range to the nearest one, itself or earlier, that reaches past `address`. */
-static uint32_t first_reaching(const struct unit_index *index, uint32_t at, uint64_t address)
-{
-	while (at != NO_INDEX && index->ranges.items[at].high <= address)
-		at = index->ranges.items[at].below;
-	return at;
-}
-
-static struct dwfind_error *index_ranges(struct unit_index *index)
-{
-	const struct function_tree *tree = index->tree;
-	index->ranges.count = 0;
-	TRY(VECTOR_RESERVE(&index->ranges, tree->ranges.count));
-	VECTOR_FOREACH(die, &tree->functions) {
-		if (die->range_count == 0 || die->is_discarded)
-			continue;
-		uint32_t number = (uint32_t)(die - tree->functions.items);
-		struct range_span ranges = function_ranges(tree, die);
-		VECTOR_FOREACH(range, &ranges) {
-			struct indexed_range indexed = {range->low, range->high, number, NO_INDEX};
-			if (range->low < range->high)
-				TRY(VECTOR_PUSH(&index->ranges, indexed));
-		}
-	}
-	VECTOR_SORT(&index->ranges, compare_ranges);
-	for (uint32_t i = 1; i < index->ranges.count; i++) {
-		struct indexed_range *range = &index->ranges.items[i];
-		range->below = first_reaching(index, i - 1, range->low);
-	}
-	return VECTOR_SETTLE(&index->ranges, debuginfo_arena(tree->unit->info));
-}
-
 static struct dwfind_error *keep_problem(struct unit_index *index, struct dwfind_error *error)
 {
 	if (!error || error_is_no_memory(error))
@@ -69,7 +31,7 @@ struct dwfind_error *unit_index_build(struct unit_index *index, const struct uni
 	TRY(keep_problem(index, error));
 
 	if (index->tree)
-		TRY(index_ranges(index));
+		TRY(unit_function_index(unit, &index->by_address));
 	index->is_built = true;
 	return NULL;
 }
@@ -90,11 +52,10 @@ static void add_claim(struct claims *claims, struct claim new)
 
 void unit_index_claim(struct unit_index *index, uint64_t address, struct claims *claims)
 {
-	const struct indexed_range *ranges = index->ranges.items;
-	size_t after = PARTITION_POINT(i, index->ranges.count, ranges[i].low <= address);
-	uint32_t at = first_reaching(index, after ? (uint32_t)after - 1 : NO_INDEX, address);
-	for (; at != NO_INDEX; at = first_reaching(index, ranges[at].below, address)) {
-		const struct function_die *die = &index->tree->functions.items[ranges[at].die];
+	if (!index->by_address)
+		return;
+	FOREACH_RANGE_HOLDING(range, index->by_address, address) {
+		const struct function_die *die = &index->tree->functions.items[range->die];
 		add_claim(claims, (struct claim){index, function_outermost(index->tree, die), die});
 	}
 }
@@ -141,7 +102,6 @@ struct dwfind_error *unit_index_codeless(struct unit_index *index, const char *s
 void unit_index_release(struct unit_index *index)
 {
 	error_release(&index->problem);
-	vector_release(&index->ranges);
 	map_release(&index->names);
 	map_release(&index->codeless);
 	arena_release(&index->arena);

@@ -1,17 +1,10 @@
-/* One unit's functions, arranged for lookup by address. */
+/* What one unit says of an address: the functions that claim it, and their names. */
 #ifndef ADDRESS_UNIT_INDEX_H
 #define ADDRESS_UNIT_INDEX_H
 
+#include "dwarf/function_index.h"
 #include "dwarf/identity.h"
 #include "dwarf/lines.h"
-
-/* One range of a function DIE. */
-struct indexed_range {
-	uint64_t low;
-	uint64_t high;
-	uint32_t die;
-	uint32_t below; /* The nearest earlier range that reaches past `low`, or NO_INDEX. */
-};
 
 /* A zeroed index with its `lock` set up is ready to be built. */
 struct unit_index {
@@ -19,7 +12,7 @@ struct unit_index {
 	const struct function_tree *tree; /* Either is NULL where `problem` says why. */
 	const struct line_table *lines;
 	struct dwfind_error *problem;
-	VECTOR(struct indexed_range) ranges; /* By `low`. */
+	const struct function_index *by_address; /* NULL where `tree` is. */
 
 	pthread_mutex_t lock; /* Guards building, and what follows. */
 	bool is_built;

@@ -1,15 +1,17 @@
 #include "dwarf/function_at.h"
 
+#include "dwarf/function_index.h"
 #include "dwarf/unit_map.h"
 
 enum {
 	UNITS_TRIED = 4,
 };
 
-typedef const struct function_die *tree_search(const struct function_tree *tree, struct range code);
+typedef const struct function_die *unit_search(const struct function_index *index,
+					       struct range code);
 
 static struct dwfind_error *search_units(struct image *image, struct range code,
-					 tree_search *search, struct function_ref *function)
+					 unit_search *search, struct function_ref *function)
 {
 	*function = (struct function_ref){0};
 	const struct unit_map *map;
@@ -18,33 +20,33 @@ static struct dwfind_error *search_units(struct image *image, struct range code,
 	size_t count = unit_map_find(map, code.high > code.low ? code.high - 1 : code.low, units,
 				     COUNT_OF(units));
 	for (size_t i = 0; i < count && !function->die; i++) {
-		const struct function_tree *tree;
-		AUTO_ERROR struct dwfind_error *error = unit_functions(units[i], &tree);
+		const struct function_index *index;
+		AUTO_ERROR struct dwfind_error *error = unit_function_index(units[i], &index);
 		TRY(take_if_fatal(&error));
 		if (!error)
-			*function = (struct function_ref){tree, search(tree, code)};
+			*function = (struct function_ref){index->tree, search(index, code)};
 	}
 	return NULL;
 }
 
-static const struct function_die *made_of(const struct function_tree *tree, struct range code)
+/* The first out-of-line function with a range that starts with the code, or is its end. */
+static const struct function_die *made_of(const struct function_index *index, struct range code)
 {
-	VECTOR_FOREACH(die, &tree->functions) {
-		if (die->is_inlined)
-			continue;
-		struct range_span ranges = function_ranges(tree, die);
-		VECTOR_FOREACH(range, &ranges)
-			if (range->low < range->high &&
-			    (range->low == code.low ||
-			     (range->low > code.low && range->high == code.high)))
-				return die;
-	}
-	return NULL;
+	const struct function_die *dies = index->tree->functions.items;
+	uint32_t first = NO_INDEX;
+	FOREACH_RANGE_HOLDING(range, index, code.low)
+		if (range->low == code.low && range->die < first && !dies[range->die].is_inlined)
+			first = range->die;
+	FOREACH_RANGE_HOLDING(range, index, code.high - 1)
+		if (range->low > code.low && range->high == code.high && range->die < first &&
+		    !dies[range->die].is_inlined)
+			first = range->die;
+	return first == NO_INDEX ? NULL : &dies[first];
 }
 
-static const struct function_die *holding(const struct function_tree *tree, struct range code)
+static const struct function_die *holding(const struct function_index *index, struct range code)
 {
-	return function_tree_innermost(tree, code.low);
+	return function_index_innermost(index, code.low);
 }
 
 struct dwfind_error *function_of_symbol(struct image *image, struct range symbol,

@@ -79,7 +79,7 @@ const struct function_die *function_tree_find(const struct function_tree *tree, 
 struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die);
 bool function_holds(const struct function_tree *tree, const struct function_die *die,
 		    uint64_t address);
-/* The innermost function whose code holds `address`, or NULL. It searches the whole tree. */
+/* The innermost function that holds `address`, or NULL. For many, see function_index.h. */
 const struct function_die *function_tree_innermost(const struct function_tree *tree,
 						   uint64_t address);
 /* The out-of-line function that `die` is, or is inlined into. */

@@ -207,15 +207,7 @@ static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct
 	return findings_add_by_symbol(findings, holder, &instance);
 }
 
-static bool has_default_version(const symbol_list *found, const struct symbol *symbol)
-{
-	VECTOR_FOREACH(other, found)
-		if ((*other)->is_default_version && strcmp((*other)->name, symbol->name) == 0)
-			return true;
-	return false;
-}
-
-static bool is_wanted(const struct weighing *weighing, const symbol_list *found,
+static bool is_wanted(const struct weighing *weighing, const struct map *default_versions,
 		      const struct symbol *symbol)
 {
 	const struct name_pattern *name = weighing->query->name;
@@ -226,7 +218,7 @@ static bool is_wanted(const struct weighing *weighing, const symbol_list *found,
 	    symbol->size == 0)
 		return false;
 	if (symbol->version && !symbol->is_default_version && !(name && name->version) &&
-	    has_default_version(found, symbol))
+	    map_get_string(default_versions, symbol->name))
 		return false;
 	return !is_claimed(weighing, symbol);
 }
@@ -246,8 +238,12 @@ struct dwfind_error *findings_add_symbols(struct findings *findings, const struc
 		VECTOR_FOREACH(orphan, &weighing.orphans)
 			if (orphan->candidate->verdict == VERDICT_NO_EVIDENCE)
 				TRY(symbols_named(findings->symbols, orphan->name, &found));
+	AUTO_MAP struct map default_versions = {0};
 	VECTOR_FOREACH(symbol, &found)
-		if (is_wanted(&weighing, &found, *symbol))
+		if ((*symbol)->is_default_version)
+			TRY(map_put_string(&default_versions, (*symbol)->name, &default_versions));
+	VECTOR_FOREACH(symbol, &found)
+		if (is_wanted(&weighing, &default_versions, *symbol))
 			TRY(weigh_symbol(&weighing, *symbol));
 	return NULL;
 }

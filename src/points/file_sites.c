@@ -1,5 +1,6 @@
 /* The lines of a file: those of its functions, and those that no function of it accounts for. */
 #include "base/parallel.h"
+#include "dwarf/function_index.h"
 #include "dwarf/losses.h"
 #include "find/file_units.h"
 #include "points/statements.h"
@@ -68,9 +69,10 @@ static bool is_accounted_for(const struct search *search, const struct source_fi
 static struct dwfind_error *add_stray(const struct unit *unit, const struct line_row *row,
 				      const struct source_file *file, statement_list *statements)
 {
-	const struct function_tree *tree;
-	TRY(unit_functions(unit, &tree));
-	const struct function_die *die = function_tree_innermost(tree, row->address);
+	const struct function_index *index;
+	TRY(unit_function_index(unit, &index));
+	const struct function_tree *tree = index->tree;
+	const struct function_die *die = function_index_innermost(index, row->address);
 	if (die) {
 		const struct function_die *outer = function_outermost(tree, die);
 		struct identity identity;

@@ -133,7 +133,7 @@ struct dwfind_error *core_file_read(int fd, struct core_file *core)
 	TRY(read_header(fd, core));
 	struct bytes file;
 	size_t count;
-	file.data = (const uint8_t *)elf_rawfile(core->elf, &file.size);
+	file.data = (const uint8_t *)TRY_ELFUTILS(elf_rawfile(core->elf, &file.size));
 	if (!file.data || elf_getphdrnum(core->elf, &count) != 0)
 		return error_new(DWFIND_ERROR_UNREADABLE, "its segments cannot be read: %s",
 				 elf_errmsg(-1));

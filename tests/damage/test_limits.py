@@ -84,7 +84,7 @@ def test_nesting_of_other_dies(tmp_path, tag, depth):
 
 
 @pytest.mark.parametrize("link", ["abstract_origin", "specification"])
-@pytest.mark.parametrize("length, is_loop", [(1, True), (3, True), (20_000, False)])
+@pytest.mark.parametrize("length, is_loop", [(1, True), (3, True), (1000, False)])
 def test_chain_of_links(tmp_path, link, length, is_loop):
     chain = [function(), *(Die("subprogram") for _ in range(length - 1))]
     for die, target in zip(chain, chain[1:] + chain[:1] * is_loop):

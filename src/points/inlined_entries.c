@@ -7,6 +7,10 @@
 enum {
 	/* Before a shared tail, each copy only sets up its own arguments. */
 	MOST_STEPS_TO_SHARED_TAIL = 16,
+	/* Copies times instructions, since each copy costs a walk of its host's whole graph. */
+	MOST_GRAPH_WORK = 2000000,
+	/* A listing asks only about the few calls whose lines have no row. */
+	CALLS_PER_CALL_ASKED = 16,
 };
 
 static const char *const gate_evidence[] = {
@@ -97,8 +101,8 @@ static struct entry guess_entry(const struct evidence_in_host *evidence,
 				const struct instance *instance)
 {
 	struct entry entry = recorded_entry(instance);
-	entry.doubt = "the compiler recorded no entry for the copy, and the code cannot be "
-		      "decoded to find one";
+	entry.doubt = "the compiler recorded no entry for the copy, and the code is too big "
+		      "to search for one, or cannot be decoded";
 	struct row_group rows = rows_of(&evidence->statements, instance);
 	const struct line_row *earliest = NULL;
 	VECTOR_FOREACH(at, &rows)
@@ -222,6 +226,16 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 	return NULL;
 }
 
+/* NULL also where so many copies would make the work grow with the square of the host's size. */
+static struct dwfind_error *graph_for_copies(const struct host *host, size_t copies,
+					     const struct flow_graph **graph)
+{
+	TRY(function_flow_graph(host->tree, host->die, graph));
+	if (*graph && (uint64_t)copies * (*graph)->nodes.count > MOST_GRAPH_WORK)
+		*graph = NULL;
+	return NULL;
+}
+
 struct dwfind_error *host_inlined_entries(const struct host *host, struct entries *entries)
 {
 	bool has_inlined = false, has_unmarked = false;
@@ -237,7 +251,7 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 		TRY(host_entry_markers(host, &evidence.markers.all));
 	if (host->checks_markers || has_unmarked ||
 	    evidence.markers.all.count > host->instances.count)
-		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
+		TRY(graph_for_copies(host, host->instances.count, &evidence.graph));
 	if (has_unmarked && !evidence.graph)
 		TRY(host_statements(host, (struct line_bounds){0, UINT32_MAX},
 				    &evidence.statements.all));
@@ -258,8 +272,9 @@ struct dwfind_error *inlined_call_entries(const struct host *host,
 	struct instance instance;
 	TRY(instance_of_die(symbols, (struct function_ref){host->tree, callee}, NULL, &instance));
 	struct evidence_in_host evidence = {host, .entries = entries};
+	size_t calls = (size_t)(host->tree->functions.items + host->die->end - host->die);
 	if (instance.entry_source != ENTRY_FROM_ENTRY_PC)
-		TRY(function_flow_graph(host->tree, host->die, &evidence.graph));
+		TRY(graph_for_copies(host, calls / CALLS_PER_CALL_ASKED, &evidence.graph));
 	TRY(add_instance(&evidence, &instance));
 	VECTOR_FOREACH(entry, &entries->taken)
 		entry->instance = NULL;

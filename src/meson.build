@@ -1,5 +1,16 @@
-library_sources = files(run_command('sh', '-c', 'find . -name "*.c" ! -path "./cli/*" | sort', check: true).stdout().split())
-cli_sources = files(run_command('sh', '-c', 'find cli -name "*.c" | sort', check: true).stdout().split())
+library_sources = []
+subdir('base')
+subdir('arch')
+subdir('target')
+subdir('dwarf')
+subdir('find')
+subdir('address')
+subdir('points')
+subdir('stack')
+subdir('probe')
+subdir('check')
+subdir('explain')
+subdir('cli')
 
 libunistring = cc.find_library('unistring')
 library_dependencies = [

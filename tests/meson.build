@@ -1,7 +1,27 @@
-# Drivers for the tests: each is a program that may use the library's internals.
-foreach source : run_command('sh', '-c', 'find drivers -name "*.c" 2>/dev/null | sort', check: true).stdout().split()
-  executable(import('fs').stem(source), source, dependencies: internals_dependency)
+# Each driver is a program for the tests, which may use the library's internals.
+driver_names = [
+  'decode',
+  'image_facts',
+  'judge',
+  'line_rows',
+  'parse_query',
+  'plain_walk',
+  'resolve_numbers',
+  'sieve_check',
+]
+if host_machine.cpu_family() == 'x86_64'
+  driver_names += 'unwind_self'
+endif
+drivers = []
+foreach name : driver_names
+  drivers += executable(name, 'drivers' / name + '.c', dependencies: internals_dependency)
 endforeach
+
+# For `meson test` and `meson dist`. The script fails, and says why, where pytest is missing.
+test('everyday', files('run'), args: ['-m', 'not guest and not corpus'],
+  env: {'DWFIND_BUILD': meson.project_build_root()},
+  depends: [dwfind, drivers],
+  timeout: 1800)
 
 if get_option('fuzzers')
   subdir('fuzz')

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "dwarf/names.h"
-#include "dwarf/operations.h"
+#include "dwarf/values/operations.h"
 
 #include <dwarf.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef ADDRESS_CFI_RULES_H
 #define ADDRESS_CFI_RULES_H
 
-#include "dwarf/cfi.h"
+#include "dwarf/cfi/cfi.h"
 
 #include <dwfind/cfi.h>
 

@@ -3,7 +3,7 @@
 #define ADDRESS_UNSAVED_RETURN_H
 
 #include "arch/instructions.h"
-#include "dwarf/cfi.h"
+#include "dwarf/cfi/cfi.h"
 
 /* Keeps its decoders from one FDE to the next. Start with only `image` set. */
 struct call_finder {

@@ -3,7 +3,7 @@
 #include "dwarf/files.h"
 #include "dwarf/names.h"
 #include "dwarf/ranges.h"
-#include "dwarf/types.h"
+#include "dwarf/values/types.h"
 #include "explain/locations.h"
 #include "target/addresses.h"
 

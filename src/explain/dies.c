@@ -1,10 +1,10 @@
 /* The trees of DIEs that bear a name. */
 #include "base/limits.h"
 #include "dwarf/names.h"
-#include "dwarf/parameters.h"
+#include "dwarf/values/parameters.h"
 #include "explain/attributes.h"
 #include "explain/related_dies.h"
-#include "points/grammar.h"
+#include "points/query/grammar.h"
 #include "target/target.h"
 
 #include <dwarf.h>

@@ -1,7 +1,7 @@
 #include "explain/locations.h"
 
-#include "dwarf/location_list.h"
 #include "dwarf/names.h"
+#include "dwarf/values/location_list.h"
 #include "target/addresses.h"
 
 #include <dwarf.h>

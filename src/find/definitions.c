@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dwarf/lines.h"
-#include "find/names.h"
+#include "find/names/names.h"
 
 /* What tells one definition from another, and where the lookup holds it. */
 struct definition_key {

@@ -3,7 +3,7 @@
 #include "base/nearest.h"
 #include "base/parallel.h"
 #include "find/lookup.h"
-#include "find/names.h"
+#include "find/names/names.h"
 
 #include <stdatomic.h>
 

@@ -3,7 +3,7 @@
 #define FIND_MATCHES_H
 
 #include "find/lookup.h"
-#include "find/names.h"
+#include "find/names/names.h"
 
 /* A NULL member passes everything. */
 struct query {

@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "points/extent.h"
-#include "points/grammar.h"
-#include "points/source.h"
+#include "points/query/grammar.h"
+#include "points/source/extent.h"
+#include "points/source/source.h"
 #include "target/target.h"
 
 #include <dwfind/listing.h>

@@ -2,8 +2,8 @@
 #ifndef POINTS_SITES_H
 #define POINTS_SITES_H
 
-#include "points/entries.h"
-#include "points/grammar.h"
+#include "points/entry/entries.h"
+#include "points/query/grammar.h"
 #include "target/markers.h"
 
 #include <dwfind/sites.h>

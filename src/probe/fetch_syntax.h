@@ -3,7 +3,7 @@
 #define PROBE_FETCH_SYNTAX_H
 
 #include "base/text.h"
-#include "probe/kernel_rules.h"
+#include "probe/kernel/kernel_rules.h"
 
 enum fetch_format {
 	FORMAT_DEFAULT, /* No type is written. */

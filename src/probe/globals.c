@@ -1,6 +1,6 @@
 #include "probe/globals.h"
 
-#include "probe/kernel_tables.h"
+#include "probe/kernel/kernel_tables.h"
 #include "probe/names.h"
 #include "probe/other_units.h"
 #include "target/relocations.h"

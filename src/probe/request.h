@@ -2,7 +2,7 @@
 #ifndef PROBE_REQUEST_H
 #define PROBE_REQUEST_H
 
-#include "points/grammar.h"
+#include "points/query/grammar.h"
 #include "probe/fetch_syntax.h"
 
 enum step_kind {

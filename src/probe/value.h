@@ -2,8 +2,8 @@
 #ifndef PROBE_VALUE_H
 #define PROBE_VALUE_H
 
-#include "dwarf/location.h"
-#include "dwarf/types.h"
+#include "dwarf/values/location.h"
+#include "dwarf/values/types.h"
 #include "probe/request.h"
 
 /* Either `fetch` or `missing` is set. Reasons are clauses, such as "it is optimised out". */

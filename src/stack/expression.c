@@ -1,6 +1,6 @@
 #include "stack/expression.h"
 
-#include "dwarf/operations.h"
+#include "dwarf/values/operations.h"
 
 #include <dwarf.h>
 #include <limits.h>

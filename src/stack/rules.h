@@ -3,7 +3,7 @@
 #define STACK_RULES_H
 
 #include "arch/frames.h"
-#include "dwarf/cfi.h"
+#include "dwarf/cfi/cfi.h"
 #include "target/symbols.h"
 
 #include <dwfind/unwind.h>

@@ -2,7 +2,7 @@
 #ifndef STACK_SOURCES_H
 #define STACK_SOURCES_H
 
-#include "stack/perf_file.h"
+#include "stack/perf/perf_file.h"
 #include "stack/trace.h"
 
 #include <dwfind/stack.h>

@@ -3,7 +3,7 @@
  * Reads lines of "p|r SECTION HEX_OFFSET" about a kernel or a module, and prints the verdict on
  * each: "place TEXT" or "refusal TEXT", then a tab and any warning.
  */
-#include "probe/kernel_rules.h"
+#include "probe/kernel/kernel_rules.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Parses each line of standard input by the grammar that is named, and prints its fields. */
 #include "base/filter.h"
 #include "base/text.h"
-#include "points/grammar.h"
+#include "points/query/grammar.h"
 
 #include <err.h>
 #include <inttypes.h>

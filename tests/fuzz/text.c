@@ -1,11 +1,11 @@
 /* The parsers of text. The first byte of an input chooses one, and the rest is its text. */
 #include "base/demangle.h"
 #include "base/filter.h"
-#include "find/go_names.h"
-#include "find/name_paths.h"
-#include "find/type_spelling.h"
+#include "find/names/go_names.h"
+#include "find/names/name_paths.h"
+#include "find/names/type_spelling.h"
 #include "harness.h"
-#include "points/extent.h"
+#include "points/source/extent.h"
 #include "probe/marker_arguments.h"
 #include "target/target.h"
 

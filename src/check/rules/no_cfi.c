@@ -1,7 +1,7 @@
 /* A function that no FDE covers. */
 #include "check/rule.h"
 #include "check/toolchain.h"
-#include "dwarf/cfi.h"
+#include "dwarf/cfi/cfi.h"
 
 /* These have unwind tables of another kind, and CFI only as an extra. */
 static bool has_other_tables(const struct image *image)

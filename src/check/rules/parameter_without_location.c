@@ -1,8 +1,8 @@
 /* Parameters whose values are not known at their function's entry. */
 #include "base/text.h"
 #include "check/survey.h"
-#include "dwarf/availability.h"
-#include "dwarf/parameters.h"
+#include "dwarf/values/availability.h"
+#include "dwarf/values/parameters.h"
 #include "find/instance.h"
 
 /* The parameters of one copy of a function. */

@@ -1,6 +1,6 @@
 /* A range list or a location list that cannot be decoded. */
 #include "check/survey.h"
-#include "dwarf/location_list.h"
+#include "dwarf/values/location_list.h"
 
 #include <dwarf.h>
 

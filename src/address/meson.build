@@ -1,0 +1,15 @@
+library_sources += files(
+  'answer.c',
+  'batch.c',
+  'cfi_rows.c',
+  'cfi_rules.c',
+  'folding.c',
+  'locate.c',
+  'names.c',
+  'oops.c',
+  'place.c',
+  'place_symbol.c',
+  'query.c',
+  'unit_index.c',
+  'unsaved_return.c',
+)

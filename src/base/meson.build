@@ -1,0 +1,16 @@
+library_sources += files(
+  'arena.c',
+  'context.c',
+  'demangle.c',
+  'error.c',
+  'filter.c',
+  'map.c',
+  'nearest.c',
+  'options.c',
+  'parallel.c',
+  'path.c',
+  'symbol_spelling.c',
+  'syntax.c',
+  'text.c',
+  'vector.c',
+)

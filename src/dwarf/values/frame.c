@@ -1,0 +1,222 @@
+#include "dwarf/values/frame.h"
+
+#include "base/text.h"
+#include "dwarf/lines.h"
+#include "dwarf/producer.h"
+#include "dwarf/values/types.h"
+#include "target/code.h"
+#include "target/symbols.h"
+
+#include <dwarf.h>
+
+enum {
+	MAX_LANDING_PAD = 32, /* Bytes of markers, padding and tracing hooks at an entry. */
+};
+
+struct dwfind_error *frame_init(const struct function_tree *tree,
+				const struct function_die *function, uint64_t address,
+				uint16_t view, struct frame *frame)
+{
+	struct debuginfo *info = tree->unit->info;
+	struct image *image = debuginfo_image(info);
+	const struct function_die *outer = function_outermost(tree, function);
+	*frame = (struct frame){.image = image,
+				.arch = image_arch(image),
+				.tree = tree,
+				.function = function,
+				.outer = outer,
+				.entry = address,
+				.address = address,
+				.view = view};
+	if (!frame->arch)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "cannot locate variables in %s: its machine is not supported",
+				 image_path(image));
+
+	struct range_span ranges = function_ranges(tree, outer);
+	if (ranges.count)
+		frame->entry = outer->has_entry_pc ? outer->entry_pc : ranges.items[0].low;
+	TRY(debuginfo_die(info, function->id, &frame->function_die));
+	return debuginfo_die(info, outer->id, &frame->outer_die);
+}
+
+static const struct symbol *entry_symbol(const struct frame *frame)
+{
+	const struct symbols *symbols;
+	AUTO_ERROR struct dwfind_error *error = image_symbols(frame->image, &symbols);
+	if (error)
+		return NULL;
+	struct symbol_span found = symbols_starting_at(symbols, frame->entry);
+	return found.count ? found.items : NULL;
+}
+
+/* Where every call passes: on ppc64, that is after the code which sets up the TOC pointer. */
+static uint64_t local_entry(const struct frame *frame)
+{
+	const struct symbol *symbol = entry_symbol(frame);
+	return frame->entry + (symbol ? symbol->local_entry : 0);
+}
+
+/* NULL where the machine's code cannot be decoded. */
+static struct decoder *open_decoder(const struct frame *frame)
+{
+	struct decoder *decoder = NULL;
+	AUTO_ERROR struct dwfind_error *error =
+		image_open_decoder(frame->image, frame->entry, &decoder);
+	return error ? NULL : decoder;
+}
+
+/* Whether an instruction can leave `range` early, or come back to it from later code. */
+static bool disturbs(const struct frame *frame, struct instruction instruction, struct range range)
+{
+	bool is_before =
+		instruction.address >= frame->entry && instruction.address < range.high - 1;
+	if (instruction.flow == FLOW_RETURN || instruction.flow == FLOW_INDIRECT_JUMP)
+		return is_before;
+	/* In a module, a jump that awaits its relocation leads to its own end. */
+	uint64_t target = instruction.target;
+	if (!instruction.has_target || instruction.flow == FLOW_CALL ||
+	    target == instruction.address + instruction.size)
+		return false;
+	return is_before ? target < frame->entry || target >= range.high
+			 : target >= range.low && target < range.high;
+}
+
+bool frame_passes_once(const struct frame *frame, uint64_t address)
+{
+	AUTO_DECODER struct decoder *decoder = open_decoder(frame);
+	struct range after_entry = {local_entry(frame) + 1, address + 1};
+	struct range_span code = function_ranges(frame->tree, frame->outer);
+	for (size_t i = 0; decoder && i < code.count; i++) {
+		for (uint64_t at = code.items[i].low; at < code.items[i].high;) {
+			struct instruction next = image_instruction_at(frame->image, decoder, at);
+			if (next.size == 0)
+				break;
+			if (disturbs(frame, next, after_entry))
+				return false;
+			at += next.size;
+		}
+	}
+	return true;
+}
+
+/* A kernel function that starts with a call calls __fentry__, which keeps every argument. */
+static bool keeps_arguments(const struct frame *frame, struct instruction instruction)
+{
+	if (instruction.flow == FLOW_CALL)
+		return image_kind(frame->image) != IMAGE_PROGRAM && instruction.has_target;
+	if (instruction.flow != FLOW_PLAIN)
+		return instruction.flow == FLOW_NOP;
+	/* arm64's landing pads and return-address signing are hints. */
+	return starts_with(instruction.mnemonic, "endbr") ||
+	       starts_with(instruction.mnemonic, "hint") ||
+	       starts_with(instruction.mnemonic, "bti") ||
+	       starts_with(instruction.mnemonic, "paci");
+}
+
+bool frame_is_at_entry(const struct frame *frame)
+{
+	if (frame->address == frame->entry)
+		return true;
+	if (frame->address - frame->entry > MAX_LANDING_PAD)
+		return false;
+	uint64_t start = local_entry(frame);
+	if (frame->address <= start)
+		return true;
+
+	AUTO_DECODER struct decoder *decoder = open_decoder(frame);
+	bool has_called = false;
+	for (uint64_t at = start; at < frame->address;) {
+		if (!decoder)
+			return false;
+		struct instruction next = image_instruction_at(frame->image, decoder, at);
+		if (!keeps_arguments(frame, next) || (has_called && next.flow == FLOW_CALL))
+			return false;
+		has_called |= next.flow == FLOW_CALL;
+		at += next.size;
+	}
+	return frame_passes_once(frame, frame->address);
+}
+
+struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *address)
+{
+	*address = frame->entry;
+	uint64_t end = frame->entry;
+	struct range_span ranges = function_ranges(frame->tree, frame->outer);
+	VECTOR_FOREACH(range, &ranges) {
+		if (range_holds(*range, frame->entry))
+			end = range->high;
+	}
+
+	const struct line_table *table;
+	TRY(unit_lines(frame->tree->unit, &table));
+	struct line_span rows = line_rows_between(table, frame->entry, end);
+	uint64_t start = local_entry(frame);
+	VECTOR_FOREACH(row, &rows) {
+		if (row->ends_prologue) {
+			*address = row->address;
+			break;
+		}
+		/* GCC marks no row, but starts its second one after the spills. */
+		if (*address == frame->entry && row->address > start && row->is_statement)
+			*address = row->address;
+	}
+	return NULL;
+}
+
+bool frame_is_known_optimised(const struct frame *frame)
+{
+	if (producer_is_gnu(frame->tree->producer))
+		return producer_records_optimising(frame->tree->producer);
+	/* clang describes calls only when it optimises; GCC always does. */
+	Dwarf_Die die = frame->outer_die;
+	return dwarf_hasattr(&die, DW_AT_call_all_calls) ||
+	       dwarf_hasattr(&die, DW_AT_GNU_all_call_sites);
+}
+
+static bool is_c_or_cxx(const struct frame *frame)
+{
+	const char *producer = frame->tree->producer ?: "";
+	return frame->tree->language != DW_LANG_Rust &&
+	       (starts_with(producer, "GNU C") || strstr(producer, "clang"));
+}
+
+/* An optimiser may change how a function is called where it sees every caller. */
+static bool follows_convention(const struct frame *frame)
+{
+	Dwarf_Die die = frame->outer_die;
+	if (frame->function != frame->outer || !is_c_or_cxx(frame) ||
+	    dwarf_hasattr(&die, DW_AT_abstract_origin) ||
+	    dwarf_hasattr(&die, DW_AT_calling_convention))
+		return false;
+	const struct symbol *symbol = entry_symbol(frame);
+	if (frame_is_known_optimised(frame) && !(symbol && symbol->is_global))
+		return false;
+	/* A result in memory takes a hidden argument. */
+	struct type result = type_of(&die);
+	return result.kind == TYPE_VOID ||
+	       (type_is_scalar(&result) && result.size <= frame->arch->address_size);
+}
+
+int frame_argument_register(const struct frame *frame, const Dwarf_Die *parameter)
+{
+	Dwarf_Die function = frame->outer_die;
+	Dwarf_Die child;
+	if (!follows_convention(frame) || dwarf_child(&function, &child) != 0)
+		return NO_REGISTER;
+	size_t position = 0;
+	do {
+		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+			break;
+		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
+			continue;
+		struct type type = type_of(&child);
+		if (position == frame->arch->arguments.count || !type_is_scalar(&type) ||
+		    type.kind == TYPE_FLOAT || type.size > frame->arch->address_size)
+			break;
+		if (child.addr == parameter->addr)
+			return frame->arch->arguments.items[position];
+		position++;
+	} while (dwarf_siblingof(&child, &child) == 0);
+	return NO_REGISTER;
+}

@@ -1,0 +1,44 @@
+/* A place in a function's code, and how far the prologue has got there. */
+#ifndef DWARF_VALUES_FRAME_H
+#define DWARF_VALUES_FRAME_H
+
+#include "dwarf/function_tree.h"
+
+enum {
+	LAST_VIEW = UINT16_MAX, /* After every row at an address. */
+};
+
+/* It holds libdw DIEs, so it stays on the thread that made it. */
+struct frame {
+	struct image *image;
+	const struct arch *arch;
+	const struct function_tree *tree;
+	const struct function_die *function; /* Whose variables are meant. It may be inlined. */
+	const struct function_die *outer;    /* The out-of-line function around it. */
+	Dwarf_Die function_die;
+	Dwarf_Die outer_die;
+	uint64_t entry; /* Of `outer`. */
+	uint64_t address;
+	uint16_t view;
+	bool is_inline_entry;
+	bool is_early; /* The instruction here comes before `function`, and may set its values. */
+};
+
+/* Fails with REFUSED for a machine that has no descriptor. */
+MUST_USE struct dwfind_error *frame_init(const struct function_tree *tree,
+					 const struct function_die *function, uint64_t address,
+					 uint16_t view, struct frame *frame);
+
+/* Whether the argument registers and the stack pointer are still as the caller left them. */
+bool frame_is_at_entry(const struct frame *frame);
+/* The address at which the line table ends the prologue, or the entry where it does not tell. */
+MUST_USE struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *address);
+/* Whether each call reaches `address` just once, as far as the function's code can be decoded. */
+bool frame_passes_once(const struct frame *frame, uint64_t address);
+/* False also where the compiler does not say. */
+bool frame_is_known_optimised(const struct frame *frame);
+
+/* The register that brings `parameter` to the entry. NO_REGISTER unless that is beyond doubt. */
+int frame_argument_register(const struct frame *frame, const Dwarf_Die *parameter);
+
+#endif

@@ -1,0 +1,239 @@
+#include "dwarf/values/scope.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "dwarf/ranges.h"
+#include "dwarf/values/parameters.h"
+#include "dwarf/values/types.h"
+
+#include <dwarf.h>
+
+enum {
+	MAX_BLOCK_DEPTH = 256,
+};
+
+/* Only a constant or a static address holds in every copy of a function. */
+static bool holds_for_every_copy(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Block block;
+	if (dwarf_hasattr(die, DW_AT_const_value))
+		return true;
+	if (dwarf_tag(die) != DW_TAG_variable ||
+	    dwarf_formblock(dwarf_attr(die, DW_AT_location, &attribute), &block) != 0 ||
+	    block.length == 0)
+		return false;
+	uint8_t first = block.data[0];
+	uint8_t last = block.data[block.length - 1];
+	return first == DW_OP_addr || first == DW_OP_addrx || first == DW_OP_GNU_addr_index ||
+	       (first != DW_OP_fbreg &&
+		(last == DW_OP_form_tls_address || last == DW_OP_GNU_push_tls_address));
+}
+
+static Dwarf_Die inherited_holder(Dwarf_Die die)
+{
+	for (unsigned links = 0; links < MAX_LINK_CHAIN; links++) {
+		if (holds_for_every_copy(&die))
+			return die;
+		if (!die_origin(&die, &die))
+			break;
+	}
+	return (Dwarf_Die){0};
+}
+
+struct variable variable_from(Dwarf_Die die)
+{
+	/* Go lists results among the parameters, and marks them. */
+	Dwarf_Attribute attribute;
+	bool is_result = false;
+	dwarf_formflag(dwarf_attr_integrate(&die, DW_AT_variable_parameter, &attribute),
+		       &is_result);
+	return (struct variable){
+		.name = dwarf_diename(&die),
+		.die = die,
+		.holder = dwarf_hasattr(&die, DW_AT_location) ? die : inherited_holder(die),
+		.is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter && !is_result};
+}
+
+struct local_walk {
+	const struct frame *frame;
+	variable_list *variables;
+	bool in_origin;
+};
+
+static struct dwfind_error *add_local(struct local_walk *walk, Dwarf_Die die,
+				      const struct variable *place)
+{
+	struct variable variable = variable_from(die);
+	if (!variable.name || !*variable.name)
+		return NULL;
+	variable.block = place->block;
+	variable.depth = place->depth;
+	variable.is_outside = place->is_outside;
+	variable.is_global = dwarf_hasattr_integrate(&die, DW_AT_declaration);
+	if (walk->in_origin)
+		variable.holder = inherited_holder(die);
+	return VECTOR_PUSH(walk->variables, variable);
+}
+
+static bool has_ranges(Dwarf_Die *block)
+{
+	return dwarf_hasattr(block, DW_AT_ranges) || dwarf_hasattr(block, DW_AT_low_pc);
+}
+
+static struct dwfind_error *find_outside(const struct frame *frame, Dwarf_Die *block,
+					 bool *is_outside)
+{
+	AUTO_VECTOR range_list ranges = {0};
+	const char *damage;
+	TRY(die_written_ranges(frame->tree->unit, block, &ranges, &damage));
+	*is_outside = !ranges_hold((struct range_span){ranges.items, ranges.count}, frame->address);
+	return NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
+static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *parent,
+				       struct variable place)
+{
+	Dwarf_Die child;
+	if (place.depth == MAX_BLOCK_DEPTH || dwarf_child(parent, &child) != 0)
+		return NULL;
+	do {
+		int tag = dwarf_tag(&child);
+		struct variable inner = place;
+		inner.depth++;
+		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
+			TRY(add_local(walk, child, &place));
+		} else if (tag == DW_TAG_GNU_formal_parameter_pack) {
+			TRY(walk_block(walk, &child, inner));
+		} else if (tag == DW_TAG_lexical_block) {
+			if (walk->in_origin) {
+				inner.is_outside = true;
+			} else if (has_ranges(&child)) {
+				inner.block = child;
+				TRY(find_outside(walk->frame, &child, &inner.is_outside));
+			}
+			TRY(walk_block(walk, &child, inner));
+		}
+	} while (dwarf_siblingof(&child, &child) == 0);
+	return NULL;
+}
+
+/* Puts each variable of the copy in the place of its origin, which keeps the source's order. */
+static struct dwfind_error *merge_copy(variable_list *variables, size_t first,
+				       const variable_list *own)
+{
+	AUTO_MAP struct map origins = {0};
+	TRY(VECTOR_RESERVE(variables, own->count));
+	for (size_t i = first; i < variables->count; i++)
+		TRY(map_put(&origins, (uintptr_t)variables->items[i].die.addr,
+			    &variables->items[i]));
+	VECTOR_FOREACH(variable, own) {
+		struct variable *slot = NULL;
+		Dwarf_Die die = variable->die;
+		for (unsigned links = 0; !slot && links < MAX_LINK_CHAIN && die_origin(&die, &die);
+		     links++)
+			slot = map_get(&origins, (uintptr_t)die.addr);
+		/* GCC may describe one variable in several blocks of a copy. */
+		if (slot && slot->die.addr == die.addr)
+			*slot = *variable;
+		else
+			variables->items[variables->count++] = *variable;
+	}
+	return NULL;
+}
+
+struct dwfind_error *scope_locals(const struct frame *frame, variable_list *variables)
+{
+	Dwarf_Die function = frame->function_die;
+	Dwarf_Die origin;
+	size_t first = variables->count;
+	struct local_walk walk = {frame, variables, true};
+	if (die_origin(&function, &origin))
+		TRY(walk_block(&walk, &origin, (struct variable){0}));
+
+	AUTO_VECTOR variable_list own = {0};
+	walk = (struct local_walk){frame, &own, false};
+	TRY(walk_block(&walk, &function, (struct variable){0}));
+	return merge_copy(variables, first, &own);
+}
+
+static bool is_nearer(const struct variable *a, const struct variable *b)
+{
+	if (a->is_outside != b->is_outside)
+		return b->is_outside;
+	if (a->depth != b->depth && !a->is_outside)
+		return a->depth > b->depth;
+	return a->holder.addr && !b->holder.addr;
+}
+
+const struct variable *scope_find(const variable_list *variables, const char *name)
+{
+	const struct variable *best = NULL;
+	VECTOR_FOREACH(variable, variables) {
+		if (strcmp(variable->name, name) == 0 && (!best || is_nearer(variable, best)))
+			best = variable;
+	}
+	return best;
+}
+
+struct top_level_walk {
+	top_level_visitor *visit;
+	void *data;
+	struct map imported;
+};
+
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
+static struct dwfind_error *walk_top_level(struct top_level_walk *walk, Dwarf_Die *parent,
+					   unsigned depth)
+{
+	Dwarf_Die child, unit;
+	if (depth == MAX_BLOCK_DEPTH || dwarf_child(parent, &child) != 0)
+		return NULL;
+	do {
+		int tag = dwarf_tag(&child);
+		if (tag == DW_TAG_namespace) {
+			TRY(walk_top_level(walk, &child, depth + 1));
+		} else if (tag != DW_TAG_imported_unit) {
+			TRY(walk->visit(walk->data, &child));
+		} else if (die_follow(&child, DW_AT_import, &unit) &&
+			   !map_get(&walk->imported, (uintptr_t)unit.addr)) {
+			TRY(map_put(&walk->imported, (uintptr_t)unit.addr, unit.addr));
+			TRY(walk_top_level(walk, &unit, depth + 1));
+		}
+	} while (dwarf_siblingof(&child, &child) == 0);
+	return NULL;
+}
+
+struct dwfind_error *scope_walk_top_level(Dwarf_Die inside, top_level_visitor *visit, void *data)
+{
+	Dwarf_Die root;
+	if (!dwarf_diecu(&inside, &root, NULL, NULL))
+		return NULL;
+	struct top_level_walk walk = {.visit = visit, .data = data};
+	struct dwfind_error *error = walk_top_level(&walk, &root, 0);
+	map_release(&walk.imported);
+	return error;
+}
+
+struct global_search {
+	const char *name;
+	variable_list *variables;
+};
+
+static struct dwfind_error *add_global(void *data, Dwarf_Die *die)
+{
+	const struct global_search *search = data;
+	const char *name = dwarf_tag(die) == DW_TAG_variable ? dwarf_diename(die) : NULL;
+	if (!name || (search->name && strcmp(name, search->name) != 0))
+		return NULL;
+	struct variable variable = variable_from(*die);
+	variable.is_global = true;
+	return VECTOR_PUSH(search->variables, variable);
+}
+
+struct dwfind_error *scope_globals(Dwarf_Die inside, const char *name, variable_list *variables)
+{
+	struct global_search search = {name, variables};
+	return scope_walk_top_level(inside, add_global, &search);
+}

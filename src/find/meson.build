@@ -1,0 +1,18 @@
+library_sources += files(
+  'definitions.c',
+  'failure.c',
+  'file_units.c',
+  'functions.c',
+  'instance.c',
+  'lookup.c',
+  'matches.c',
+  'scan.c',
+  'sieve.c',
+  'symbol_evidence.c',
+  'names/go_names.c',
+  'names/name_parts.c',
+  'names/name_paths.c',
+  'names/names.c',
+  'names/overloads.c',
+  'names/type_spelling.c',
+)

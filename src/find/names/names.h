@@ -1,0 +1,42 @@
+/* Whether a function is one that a typed name means, in C, C++, Rust or Go. */
+#ifndef FIND_NAMES_NAMES_H
+#define FIND_NAMES_NAMES_H
+
+#include "dwarf/identity.h"
+#include "find/names/name_parts.h"
+#include "target/symbols.h"
+
+enum name_style {
+	NAME_PATH,   /* fill, depot::Bin::fill(int), <T as Trait>::f; also a mangled name. */
+	NAME_DOTTED, /* main.handle, pkg.(*T).Method; also a symbol such as f.isra.0. */
+	NAME_GLOB,
+};
+
+struct name_pattern {
+	const char *text; /* As typed, without a version. */
+	const char *version;
+	enum name_style style;
+	struct name_parts parts; /* Of a NAME_PATH. */
+	const char *last;	 /* The function's own name, without scopes or arguments. */
+	/* What the scan looks for: see units_mentioning(). NULL where every unit must be read. */
+	const char *stem;
+};
+
+MUST_USE struct dwfind_error *name_pattern_parse(const char *typed, struct arena *arena,
+						 struct name_pattern *pattern);
+
+/* A quick test of a DIE's own name or linkage name. It passes all that the full test would. */
+bool name_may_match(const struct name_pattern *pattern, struct function_ref function);
+MUST_USE struct dwfind_error *name_matches(const struct name_pattern *pattern,
+					   struct function_ref function,
+					   const struct identity *identity, bool *matches);
+
+/* Appends the symbols in code that the name means. */
+MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
+					       const struct name_pattern *pattern,
+					       symbol_list *found);
+
+/* The name without the arguments of templates or generics. NULL without memory. */
+const char *name_without_arguments(const char *name, struct arena *arena);
+
+#endif

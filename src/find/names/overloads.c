@@ -1,0 +1,73 @@
+#include "find/names/overloads.h"
+
+#include "base/demangle.h"
+#include "dwarf/values/types.h"
+#include "find/names/type_spelling.h"
+
+#include <dwarf.h>
+
+static bool has_const(struct slice text)
+{
+	return text.length > 0 && memmem(text.start, text.length, "const", strlen("const"));
+}
+
+/* `parameters`, which lack their const, stand in for the mangled ones unless they are NULL. */
+static bool signature_matches(const struct name_part *typed, const char *mangled,
+			      const char *parameters)
+{
+	AUTO_FREE char *signature = mangled ? demangle(mangled, DEMANGLE_SIGNATURE) : NULL;
+	if (!signature)
+		return parameters &&
+		       types_match_but_for_const(typed->parameters, slice_of(parameters));
+	struct name_parts parts;
+	name_split(slice_of(signature), &parts);
+	const struct name_part *recorded = &parts.items[parts.count - 1];
+	if (recorded->parameters.length == 0 ||
+	    (has_const(typed->qualifiers) && !has_const(recorded->qualifiers)))
+		return false;
+	if (!parameters)
+		return types_match(typed->parameters, recorded->parameters);
+	return has_const(typed->parameters) == has_const(recorded->parameters) &&
+	       types_match_but_for_const(typed->parameters, slice_of(parameters));
+}
+
+bool mangled_overload_matches(const struct name_part *typed, const char *mangled)
+{
+	return signature_matches(typed, mangled, NULL);
+}
+
+static void append_declared_parameters(Dwarf_Die *function, struct text *text)
+{
+	const char *separator = "";
+	text_append(text, "(");
+	Dwarf_Die child;
+	for (int status = dwarf_child(function, &child); status == 0;
+	     status = dwarf_siblingof(&child, &child)) {
+		int tag = dwarf_tag(&child);
+		if ((tag != DW_TAG_formal_parameter && tag != DW_TAG_unspecified_parameters) ||
+		    dwarf_hasattr(&child, DW_AT_artificial))
+			continue;
+		text_append(text, separator);
+		separator = ", ";
+		if (tag == DW_TAG_formal_parameter)
+			type_name_of(&child, text);
+		else
+			text_append(text, "...");
+	}
+	text_append(text, ")");
+}
+
+struct dwfind_error *overload_matches(const struct name_part *typed, struct debuginfo *info,
+				      const struct identity *identity, bool *matches)
+{
+	*matches = signature_matches(typed, identity->linkage_name, NULL);
+	if (*matches)
+		return NULL;
+	Dwarf_Die declaration;
+	TRY(debuginfo_die(info, identity->last, &declaration));
+	AUTO_TEXT struct text declared = {0};
+	append_declared_parameters(&declaration, &declared);
+	TRY_ALLOC(!declared.failed);
+	*matches = signature_matches(typed, identity->linkage_name, text_string(&declared));
+	return NULL;
+}

@@ -1,0 +1,126 @@
+#include "points/source/tokens.h"
+
+#include "base/text.h"
+
+#define BLANKS " \t\f\v"
+
+enum directive {
+	DIRECTIVE_OTHER,
+	DIRECTIVE_IF,
+	DIRECTIVE_ELSE, /* Also #elif and its kin. */
+	DIRECTIVE_ENDIF,
+};
+
+struct directive_line {
+	enum directive kind;
+	bool is_never_taken; /* Its condition is a plain 0. */
+	const char *end;
+};
+
+/* The end of the line, or of the last one that backslashes join to it. */
+static const char *logical_line_end(const char *at)
+{
+	for (;;) {
+		const char *end = at + strcspn(at, "\r\n");
+		const char *last = end;
+		while (last > at && strchr(BLANKS, last[-1]))
+			last--;
+		if (!*end || last == at || last[-1] != '\\')
+			return end;
+		at = end + (starts_with(end, "\r\n") ? 2 : 1);
+	}
+}
+
+static struct directive_line read_directive(const char *hash)
+{
+	const char *name = hash + 1 + strspn(hash + 1, BLANKS);
+	const char *condition = word_end(name) + strspn(word_end(name), BLANKS);
+	struct directive_line line = {DIRECTIVE_OTHER, false, logical_line_end(hash)};
+	if (starts_with(name, "if"))
+		line.kind = DIRECTIVE_IF;
+	else if (starts_with(name, "el"))
+		line.kind = DIRECTIVE_ELSE;
+	else if (starts_with(name, "endif"))
+		line.kind = DIRECTIVE_ENDIF;
+	line.is_never_taken =
+		*condition == '0' && condition + 1 + strspn(condition + 1, BLANKS) == line.end;
+	return line;
+}
+
+/* Moves past the #endif of the group that the walk is in, or else past its next live #else. */
+static void leave_branch(struct tokens *tokens, bool takes_next_branch)
+{
+	size_t depth = 0;
+	for (const char *hash; (hash = strchr(tokens->end, '#'));) {
+		struct directive_line line = read_directive(hash);
+		tokens->end = line.end;
+		if (!depth && line.kind == DIRECTIVE_ELSE && takes_next_branch &&
+		    !line.is_never_taken)
+			return;
+		if (!depth && line.kind == DIRECTIVE_ENDIF) {
+			tokens->conditionals -= tokens->conditionals > 0;
+			return;
+		}
+		depth = depth + (line.kind == DIRECTIVE_IF) - (line.kind == DIRECTIVE_ENDIF);
+	}
+	tokens->end += strlen(tokens->end);
+}
+
+static void obey_directive(struct tokens *tokens)
+{
+	struct directive_line line = read_directive(tokens->token);
+	tokens->end = line.end;
+	if (line.kind == DIRECTIVE_IF) {
+		if (tokens->conditionals < MAX_CONDITIONAL_DEPTH)
+			tokens->braces_at_conditional[tokens->conditionals] = tokens->braces;
+		tokens->conditionals++;
+		if (line.is_never_taken)
+			leave_branch(tokens, true);
+	} else if (line.kind == DIRECTIVE_ELSE) {
+		leave_branch(tokens, false);
+	} else if (line.kind == DIRECTIVE_ENDIF) {
+		tokens->conditionals -= tokens->conditionals > 0;
+	}
+}
+
+void tokens_advance(struct tokens *tokens)
+{
+	for (;;) {
+		tokens->token = tokens->end + strspn(tokens->end, BLANKS "\r\n\\");
+		if (*tokens->token != '#' || tokens->source->language != LANGUAGE_C)
+			break;
+		obey_directive(tokens);
+	}
+	tokens->end = word_end(tokens->token);
+	if (tokens->end == tokens->token && *tokens->token)
+		tokens->end += starts_with(tokens->token, "::") ? 2 : 1;
+	tokens->braces += *tokens->token == '{';
+	tokens->braces -= *tokens->token == '}' && tokens->braces;
+}
+
+struct tokens tokens_from(const struct source_text *source, const char *start)
+{
+	struct tokens tokens = {.source = source, .end = start};
+	tokens_advance(&tokens);
+	return tokens;
+}
+
+bool tokens_abandon_branch(struct tokens *tokens)
+{
+	if (tokens->conditionals == 0 || tokens->conditionals > MAX_CONDITIONAL_DEPTH)
+		return false;
+	tokens->braces = tokens->braces_at_conditional[tokens->conditionals - 1];
+	leave_branch(tokens, true);
+	return true;
+}
+
+bool token_is(const struct tokens *tokens, const char *text)
+{
+	return strlen(text) == (size_t)(tokens->end - tokens->token) &&
+	       starts_with(tokens->token, text);
+}
+
+uint32_t token_line(const struct tokens *tokens)
+{
+	return source_line_number(tokens->source, (size_t)(tokens->token - tokens->source->code));
+}

@@ -1,0 +1,33 @@
+/* What the kernel will do with a kprobe, told from its image alone. */
+#ifndef PROBE_KERNEL_KERNEL_RULES_H
+#define PROBE_KERNEL_KERNEL_RULES_H
+
+#include "points/sites.h"
+
+/* What tracefs takes, for kprobes and uprobes alike. Lengths leave out the terminator. */
+enum {
+	TRACEFS_MAX_EVENT_NAME = 63, /* Also of a group. */
+	TRACEFS_MAX_ARGUMENT_NAME = 32,
+	TRACEFS_MAX_FETCH = 63, /* What follows "NAME=", the type included. */
+	TRACEFS_MAX_ARGUMENTS = 128,
+	TRACEFS_MAX_DEREFERENCES = 14,
+	TRACEFS_MAX_ARRAY = 64,
+	TRACEFS_MAX_LINE = 4094,
+};
+
+/* Either `place` or `refusal` is set. Reasons are clauses, to follow "cannot probe X: ". */
+struct kernel_verdict {
+	const char *place; /* SYMBOL+N, MODULE:SYMBOL+N or _text+N. */
+	const char *refusal;
+	const char *warning; /* May come with a place. */
+};
+
+/*
+ * Judges a site in a kernel or a module. Strings are static or in `arena`. A refusal is a verdict,
+ * not a failure. Safe on any thread.
+ */
+MUST_USE struct dwfind_error *kernel_judge(struct image *image, const struct site *site,
+					   bool is_return, struct arena *arena,
+					   struct kernel_verdict *verdict);
+
+#endif

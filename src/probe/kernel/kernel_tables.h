@@ -1,0 +1,46 @@
+/* What a kernel or a module records about its own code: special areas, and tables of places. */
+#ifndef PROBE_KERNEL_KERNEL_TABLES_H
+#define PROBE_KERNEL_KERNEL_TABLES_H
+
+#include "base/range.h"
+#include "probe/kernel/address_set.h"
+#include "target/symbols.h"
+
+enum kernel_area {
+	AREA_TEXT, /* What stays after boot. Empty in a module. */
+	AREA_NOINSTR,
+	AREA_KPROBES,
+	AREA_ENTRY,
+	AREA_IRQ_ENTRY,
+	AREA_IDENTITY_MAPPED,
+	AREA_HYPERVISOR,
+	AREA_HYPERVISOR_IDENTITY_MAPPED,
+	AREA_COUNT,
+};
+
+enum kernel_table {
+	TABLE_FTRACE,
+	TABLE_BLACKLIST,
+	TABLE_JUMP_LABELS,
+	TABLE_STATIC_CALLS,
+	TABLE_BUGS,
+	/* These two matter, and are read, only on arm64. */
+	TABLE_EXCEPTIONS,
+	TABLE_ALTERNATIVES,
+	TABLE_COUNT,
+};
+
+/* What the file lacks is empty. */
+struct kernel_tables {
+	const struct symbols *symbols;
+	struct range areas[AREA_COUNT];
+	struct address_set places[TABLE_COUNT];
+	/* The start of a kernel's code, by a name that kallsyms has; else NULL. */
+	const struct symbol *origin;
+};
+
+/* Read on first use and owned by the image. Safe on any thread. */
+MUST_USE struct dwfind_error *image_kernel_tables(struct image *image,
+						  const struct kernel_tables **tables);
+
+#endif

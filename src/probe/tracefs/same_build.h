@@ -1,0 +1,11 @@
+/* Whether a target is what runs on this machine. */
+#ifndef PROBE_TRACEFS_SAME_BUILD_H
+#define PROBE_TRACEFS_SAME_BUILD_H
+
+#include "target/target.h"
+
+/* Fails with REFUSED for another build or another machine's file, and warns where it cannot tell.
+ */
+MUST_USE struct dwfind_error *require_running_build(const struct dwfind_target *target);
+
+#endif

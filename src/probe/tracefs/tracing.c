@@ -1,0 +1,150 @@
+#include "probe/tracefs/tracing.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <mntent.h>
+#include <stdio.h>
+#include <tracefs.h>
+#include <unistd.h>
+
+static const char *probe_file(bool is_uprobe)
+{
+	return is_uprobe ? "uprobe_events" : "kprobe_events";
+}
+
+static void close_stream(FILE **stream)
+{
+	if (*stream)
+		(void)fclose(*stream);
+}
+
+static struct dwfind_error *cannot_use(const char *folder, const char *file, int number)
+{
+	const char *remedy = "";
+	if (number == EACCES)
+		remedy = "\nrun as root, or as a user who may read and write the files of tracefs";
+	else if (number == EPERM)
+		remedy = "\nrun as root, on a kernel that is not in lockdown";
+	else if (number == EROFS)
+		remedy = "\nmount tracefs for writing; in a container, that takes privileges";
+	else if (number == ENOENT)
+		remedy = "\nthe kernel needs CONFIG_KPROBE_EVENTS or CONFIG_UPROBE_EVENTS";
+	errno = number;
+	return error_new(DWFIND_ERROR_REFUSED, "cannot use %s/%s: %m%s", folder, file, remedy);
+}
+
+static struct dwfind_error *open_folder(const char *folder, struct tracefs_instance **tracing)
+{
+	if (eaccess(folder, X_OK) != 0)
+		return cannot_use(folder, "", errno);
+	TRY_ALLOC(*tracing = tracefs_instance_alloc(folder, NULL));
+	return NULL;
+}
+
+/* Left to find the folder itself, libtracefs would mount tracefs, and remember it for good. */
+struct dwfind_error *tracing_open(struct tracefs_instance **tracing)
+{
+	CLEANUP(close_stream) FILE *mounts = fopen("/proc/mounts", "re");
+	struct mntent mount;
+	char strings[2 * PATH_MAX];
+	while (mounts && getmntent_r(mounts, &mount, strings, sizeof(strings)))
+		if (strcmp(mount.mnt_type, "tracefs") == 0)
+			return open_folder(mount.mnt_dir, tracing);
+	return error_new(DWFIND_ERROR_REFUSED,
+			 "tracefs is not mounted\n"
+			 "as root, run: mount -t tracefs tracefs /sys/kernel/tracing");
+}
+
+void tracing_release(struct tracefs_instance **tracing)
+{
+	tracefs_instance_free(TAKE(*tracing));
+}
+
+const char *tracing_folder(struct tracefs_instance *tracing)
+{
+	return tracefs_instance_get_trace_dir(tracing);
+}
+
+static struct dwfind_error *read_probes(struct tracefs_instance *tracing, bool is_uprobe,
+					struct event_list *list)
+{
+	/* An empty file also gives NULL. A kernel may lack either kind of probe. */
+	errno = 0;
+	AUTO_FREE char *text = tracefs_instance_file_read(tracing, probe_file(is_uprobe), NULL);
+	if (!text && errno != 0 && errno != ENOENT)
+		return cannot_use(tracing_folder(tracing), probe_file(is_uprobe), errno);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		if (*line)
+			TRY(event_list_add(list, line, is_uprobe));
+	return NULL;
+}
+
+struct dwfind_error *tracing_read(struct tracefs_instance *tracing, struct event_list *list)
+{
+	TRY(read_probes(tracing, false, list));
+	return read_probes(tracing, true, list);
+}
+
+bool tracing_has_event(struct tracefs_instance *tracing, const char *group, const char *name)
+{
+	return tracefs_event_file_exists(tracing, group, name, "format");
+}
+
+bool tracing_is_enabled(struct tracefs_instance *tracing, const struct dwfind_event *event)
+{
+	AUTO_FREE char *state =
+		tracefs_event_file_read(tracing, event->group, event->name, "enable", NULL);
+	/* "0*" is enabled softly, by a trigger. */
+	return state && strcmp(state, "0\n") != 0;
+}
+
+static bool is_about_access(int number)
+{
+	return number == EACCES || number == EPERM || number == EROFS;
+}
+
+/* An entry of error_log is "[TIME] PLACE: error: REASON", the command, and a caret under it. */
+static struct dwfind_error *refused_line(struct tracefs_instance *tracing, const char *line,
+					 const char *earlier_entry, int number)
+{
+	static const char lead[] = "error: ";
+	AUTO_FREE char *entry = tracefs_error_last(tracing);
+	const char *reason = entry ? strstr(entry, lead) : NULL;
+	if (reason && strstr(reason, line) && compare_strings(entry, earlier_entry) != 0)
+		return error_new(DWFIND_ERROR_REFUSED, "the kernel refused a probe: %s",
+				 reason + strlen(lead));
+	errno = number;
+	return error_new(DWFIND_ERROR_REFUSED, "the kernel refused a probe: %m\n  Command: %s",
+			 line);
+}
+
+struct dwfind_error *tracing_add(struct tracefs_instance *tracing, const struct dwfind_event *event,
+				 int *number)
+{
+	const char *file = probe_file(event->is_uprobe);
+	AUTO_FREE char *earlier_entry = tracefs_error_last(tracing);
+	if (tracefs_instance_file_append(tracing, file, event->line) >= 0)
+		return NULL;
+	*number = errno;
+	if (is_about_access(*number) || !tracefs_file_exists(tracing, file))
+		return cannot_use(tracing_folder(tracing), file, *number);
+	return refused_line(tracing, event->line, earlier_entry, *number);
+}
+
+struct dwfind_error *tracing_delete(struct tracefs_instance *tracing,
+				    const struct dwfind_event *event)
+{
+	char command[2 * NAME_MAX];
+	(void)snprintf(command, sizeof(command), "-:%s/%s", event->group, event->name);
+	const char *file = probe_file(event->is_uprobe);
+	if (tracefs_instance_file_append(tracing, file, command) >= 0 || errno == ENOENT)
+		return NULL;
+	if (errno == EBUSY)
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "%s:%s is in use, by perf, a BPF program, a trigger or a trace "
+				 "instance; stop that first",
+				 event->group, event->name);
+	return cannot_use(tracing_folder(tracing), file, errno);
+}

@@ -101,6 +101,8 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 	Dwarf_Die own_root;
 	if (!TRY_ELFUTILS(dwarf_offdie(dwarf, unit->offset + unit->header_size, &own_root)))
 		return unit_damaged(unit, dwarf_errmsg(-1));
+	/* libdw 0.188 also succeeds without its table of abbreviations, and crashes later. */
+	TRY_ALLOC(errno != ENOMEM);
 	if (!facts->dwo_name) {
 		*root = own_root;
 		return NULL;

@@ -155,6 +155,26 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 	return NULL;
 }
 
+/* Without markers, a copy that starts on the line where the last one ended gets no statement row.
+ */
+static struct dwfind_error *add_carried_row(const struct sieve *sieve,
+					    const struct line_table *lines,
+					    const struct instance *instance,
+					    statement_list *statements)
+{
+	const struct line_row *row = line_row_at(lines, instance->entry);
+	const struct line_row *before = line_row_at(lines, instance->entry - 1);
+	if (instance->kind != INSTANCE_INLINED || !row || !before || row->file != before->file ||
+	    row->line != before->line || (row != before && row->is_statement))
+		return NULL;
+	struct line_row *carried;
+	TRY_ALLOC(carried = arena_copy(debuginfo_arena(instance->tree->unit->info), row, 1,
+				       sizeof(*row)));
+	carried->address = instance->entry;
+	carried->is_statement = true;
+	return add_rows(sieve, (struct line_span){carried, 1}, statements);
+}
+
 /* Of the statements from `first` on. The search for the next function ends with their lines. */
 static struct dwfind_error *drop_later_functions(const struct host *host, size_t first,
 						 statement_list *statements)
@@ -200,5 +220,8 @@ struct dwfind_error *host_statements(const struct host *host, struct line_bounds
 			TRY(add_rows(&sieve, sequence_rows_between(at, range->low, range->high),
 				     statements));
 	}
+	if (!sieve.has_markers)
+		VECTOR_FOREACH(at, &host->instances)
+			TRY(add_carried_row(&sieve, lines, *at, statements));
 	return drop_later_functions(host, first, statements);
 }

@@ -140,3 +140,10 @@ def test_go_package_paths(dwfind, go_program, name):
 
 def test_go_return_is_refused(dwfind, go_program):
     assert "stack moves" in dwfind("-P", "main.handle%return", go_program, status=1).err
+
+
+def test_a_rust_shim_by_its_demangled_name(dwfind, build):
+    program = build("rustc -g -C opt-level=1 ", "names/forms.rs")
+    shims = {at for name, at in symbol_addresses(program).items() if "vtable.shim" in name}
+    sites = dwfind("--json", "-P", "FnOnce::call_once{{vtable.shim}}", program).records
+    assert shims and shims <= {int(site["address"], 16) for site in sites}

@@ -40,9 +40,9 @@ static struct dwfind_error *parse_path(struct arena *arena, struct name_pattern 
 		parts->items[parts->count++] = (struct name_part){.base = slice_of("operator()")};
 	struct slice last = last_part(parts)->base;
 	TRY_ALLOC(pattern->last = arena_strndup(arena, last.start, last.length));
-	/* Compilers spell closures, and operators with words in them, each in its own way. */
-	bool is_spelled_one_way =
-		last.length > 0 && !strchr(pattern->last, ' ') && last.start[0] != '{';
+	/* Compilers spell closures, shims, and operators with words in them, each in its own way.
+	 */
+	bool is_spelled_one_way = last.length > 0 && !strpbrk(pattern->last, " {");
 	pattern->stem = is_spelled_one_way ? pattern->last : NULL;
 	return NULL;
 }

@@ -6,6 +6,7 @@ cli_sources = files(
   'check_report.c',
   'command.c',
   'die.c',
+  'escape.c',
   'find.c',
   'line_reader.c',
   'main.c',

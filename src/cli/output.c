@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include "escape.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -7,9 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unictype.h>
 #include <unistd.h>
-#include <unistr.h>
 
 enum {
 	ANSWER_BUFFER_SIZE = 64 * 1024,
@@ -18,12 +18,6 @@ enum {
 	NULL_PAGES_SIZE = 64 * 1024, /* Linux maps nothing below this. */
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
-};
-
-/* How an unsafe character is spelt out. */
-enum notation {
-	NOTATION_BYTES,
-	NOTATION_JSON,
 };
 
 static const char *const style_codes[] = {
@@ -54,56 +48,6 @@ static FILE *answers(void)
 {
 	stop_if_memory_ran_out();
 	return output.capture ? output.capture : stdout;
-}
-
-/* Controls, and the characters that break a line or turn the text around. */
-static bool is_unsafe(ucs4_t character)
-{
-	if (character < 0x80)
-		return (character < ' ' && character != '\t') || character == 0x7f;
-	return uc_is_general_category_withtable(character, UC_CATEGORY_MASK_Cc |
-								   UC_CATEGORY_MASK_Zl |
-								   UC_CATEGORY_MASK_Zp) ||
-	       uc_is_property_bidi_control(character);
-}
-
-/* How many bytes at the start are printable ASCII. */
-static size_t plain_length(const uint8_t *bytes, size_t length)
-{
-	const uint64_t ones = UINT64_MAX / UINT8_MAX;
-	size_t at = 0;
-	for (uint64_t word; length - at >= sizeof(word); at += sizeof(word)) {
-		memcpy(&word, bytes + at, sizeof(word));
-		/* A top bit shows a byte below the space, or above the tilde. */
-		if (((word - ones * ' ') | (word + ones) | word) & ones * 0x80)
-			break;
-	}
-	while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')
-		at++;
-	return at;
-}
-
-static void write_escaped(FILE *stream, enum notation notation, const char *text, size_t length)
-{
-	const uint8_t *bytes = (const uint8_t *)text;
-	size_t written = 0;
-	for (size_t at = 0, size; (at += plain_length(bytes + at, length - at)) < length;
-	     at += size) {
-		/* A byte that is no part of UTF-8 is judged as Latin-1. */
-		ucs4_t character = bytes[at];
-		int decoded =
-			character < 0x80 ? 1 : u8_mbtoucr(&character, bytes + at, length - at);
-		size = decoded > 0 ? (size_t)decoded : 1;
-		if (!is_unsafe(decoded > 0 ? character : bytes[at]))
-			continue;
-		fwrite(bytes + written, 1, at - written, stream);
-		written = at + size;
-		if (notation == NOTATION_JSON)
-			fprintf(stream, "\\u%04x", (unsigned)character);
-		for (size_t i = at; notation == NOTATION_BYTES && i < written; i++)
-			fprintf(stream, "\\x%02x", bytes[i]);
-	}
-	fwrite_unlocked(bytes + written, 1, length - written, stream);
 }
 
 static void write_styled(FILE *stream, enum style style, const char *text, size_t length)

@@ -36,7 +36,7 @@ bool unit_header_read(struct bytes bytes, bool big_endian, struct unit *unit)
 {
 	struct cursor section = cursor_over(bytes, big_endian);
 	struct cursor header = cursor_contribution(&section, &unit->offset_size);
-	if (header.failed || (size_t)(header.end - bytes.data) > UINT32_MAX)
+	if (!bytes.data || header.failed || (size_t)(header.end - bytes.data) > UINT32_MAX)
 		return false;
 	unit->bytes = (struct bytes){bytes.data, (size_t)(header.end - bytes.data)};
 	unit->version = cursor_u16(&header);

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 
 enum {
@@ -13,6 +14,7 @@ struct loop {
 	size_t count;
 	atomic_size_t next;
 	atomic_bool stopped;
+	cpu_set_t cores; /* The caller's; empty where they are unknown. */
 };
 
 struct worker {
@@ -65,13 +67,33 @@ static void *work(void *argument)
 	return NULL;
 }
 
+static void *run_worker(void *argument)
+{
+	struct worker *worker = argument;
+	const cpu_set_t *cores = &worker->loop->cores;
+	if (CPU_COUNT(cores) > 0)
+		sched_setaffinity(0, sizeof(*cores), cores);
+	return work(worker);
+}
+
+/* Linux may queue a new thread behind its creator for as long as a whole lookup takes. */
+static void start_on_another_core(pthread_attr_t *attributes, cpu_set_t cores)
+{
+	int own = sched_getcpu();
+	if (own >= 0)
+		CPU_CLR(own, &cores);
+	if (CPU_COUNT(&cores) > 0)
+		pthread_attr_setaffinity_np(attributes, sizeof(cores), &cores);
+}
+
 static bool start_worker(struct worker *worker)
 {
 	pthread_attr_t attributes;
 	if (pthread_attr_init(&attributes) != 0)
 		return false;
+	start_on_another_core(&attributes, worker->loop->cores);
 	bool is_started = pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE) == 0 &&
-			  pthread_create(&worker->thread, &attributes, work, worker) == 0;
+			  pthread_create(&worker->thread, &attributes, run_worker, worker) == 0;
 	pthread_attr_destroy(&attributes);
 	return is_started;
 }
@@ -116,6 +138,7 @@ struct dwfind_error *parallel_for(unsigned jobs, size_t count, parallel_step *st
 	}
 
 	struct loop loop = {.step = step, .data = data, .count = count};
+	sched_getaffinity(0, sizeof(loop.cores), &loop.cores);
 	struct worker workers[MAX_WORKERS] = {{.loop = &loop}};
 	unsigned started = 1;
 	/* A thread that cannot be made leaves its share to the others. */

@@ -11,6 +11,8 @@ from support.running import run_dwfind
 def private_environment(tmp_path_factory):
     os.environ["DEBUGINFOD_URLS"] = ""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    # Otherwise files would be found in the user's own cache of perf.
+    os.environ["PERF_BUILDID_DIR"] = str(tmp_path_factory.mktemp("perf-cache"))
 
 
 @pytest.fixture(scope="session")

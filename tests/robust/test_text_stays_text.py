@@ -4,11 +4,13 @@ import json
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from support.running import run
 
 BLANK = "X" * 12
+LIBC = Path("/usr/lib/x86_64-linux-gnu/libc.so.6")
 # Wherever one of these gets out of its place, "evil" stands alone.
 HOSTILE = [
     b"\np:evil x:1\n",
@@ -51,6 +53,9 @@ def answer(dwfind, inputs, folder, *arguments):
         mirror = folder / "root" / inputs.relative_to("/")
         if not mirror.exists():
             mirror.mkdir(parents=True)
+            libc = folder / "root" / LIBC.relative_to("/")
+            libc.parent.mkdir(parents=True)
+            shutil.copy(LIBC, libc)
             for program in folder.iterdir():
                 if len(os.fsencode(program.name)) == len(BLANK):
                     shutil.copy(program, mirror)

@@ -160,7 +160,9 @@ def test_small_stack_copy(dwfind, spin, tmp_path):
     assert result.err.count("ran past the saved stack") == 1
 
 
-def test_file_that_was_replaced_is_found_in_the_build_id_cache(dwfind, build, spin, tmp_path):
+def test_file_that_was_replaced_is_found_in_the_build_id_cache(
+    dwfind, build, spin, tmp_path, monkeypatch
+):
     program = shutil.copy(spin, tmp_path / "moving")
     data = record(tmp_path, program, ROUNDS)
     home = {"HOME": tmp_path / "home"}
@@ -173,6 +175,7 @@ def test_file_that_was_replaced_is_found_in_the_build_id_cache(dwfind, build, sp
     stopped = [s for s in result.records if s["frames"][-1]["module"] == str(program)]
     assert {(s["end"], s["frames"][-1]["function"]) for s in stopped} == {("missing-file", None)}
     assert result.err.count(f"{len(stopped)} stacks stop in {program}") == 1
+    monkeypatch.delenv("PERF_BUILDID_DIR")
     assert_true_spin_stacks(dwfind("--stack", data, "--json", env=home).records)
     assert_true_spin_stacks(dwfind("--stack", data, "--json", "-x", spin).records)
 

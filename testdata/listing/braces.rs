@@ -1,5 +1,7 @@
 // Functions whose ends are hard to find. FIRST and LAST mark the lines that -L must give.
-use std::hint::black_box;
+fn opaque<T: Copy>(value: T) -> T {
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 #[inline(never)]
 fn lifetimes<'a>(text: &'a str, _pad: [u8; 2]) -> &'a str { // FIRST lifetimes
@@ -14,11 +16,11 @@ fn literals(n: usize) -> usize { // FIRST literals
     /* nested /* } */ } */
     let text = "}
 }";
-    black_box(text).len() + black_box(r#"" } \"#).len() + n
+    opaque(text).len() + opaque(r#"" } \"#).len() + n
 
 } // LAST literals
 
 fn main() {
-    black_box(lifetimes(black_box("x"), [0; 2]));
-    black_box(literals(black_box(1)));
+    opaque(lifetimes(opaque("x"), [0; 2]));
+    opaque(literals(opaque(1)));
 }

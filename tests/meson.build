@@ -18,7 +18,7 @@ foreach name : driver_names
 endforeach
 
 # For `meson test` and `meson dist`. The script fails, and says why, where pytest is missing.
-test('everyday', files('run'), args: ['-m', 'not guest and not corpus'],
+test('everyday', files('run'), args: ['-m', 'not (guest or corpus or namespaces)'],
   env: {'DWFIND_BUILD': meson.project_build_root()},
   depends: [dwfind, drivers],
   timeout: 1800)

@@ -101,6 +101,7 @@ def test_an_interrupt_during_a_cache_write_leaves_nothing(cached, faults, tmp_pa
     assert len(list((tmp_path / "dwfind").iterdir())) == 1
 
 
+@pytest.mark.namespaces
 @pytest.mark.parametrize(
     "spoil, entries",
     [

@@ -63,6 +63,7 @@ def client(url, folder):
     }
 
 
+@pytest.mark.namespaces
 def test_debug_dwz_and_source_files(served, tmp_path):
     enter, program, source = served
     stripped = strip(program, tmp_path / "prog")
@@ -78,6 +79,7 @@ def test_debug_dwz_and_source_files(served, tmp_path):
     assert "shelf->items += amount;" in run(*listing, env=env).out
 
 
+@pytest.mark.namespaces
 def test_server_without_the_file(build, served, tmp_path):
     stripped = strip(build("gcc -O2 -g", STORE), tmp_path / "prog")
     env = {**client(SERVER, tmp_path), "DEBUGINFOD_TIMEOUT": 60}

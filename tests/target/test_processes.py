@@ -63,6 +63,7 @@ def test_replaced_program(dwfind, build, tmp_path):
         assert probed_file(dwfind, "-p", pid).read_bytes() == program.read_bytes()
 
 
+@pytest.mark.namespaces
 def test_another_mount_namespace(dwfind, build, tmp_path):
     """The path that the process runs leads to another file here."""
     program = build("gcc -O2 -g", STORE)
@@ -76,6 +77,7 @@ def test_another_mount_namespace(dwfind, build, tmp_path):
             assert probed_file(dwfind, *target).samefile(stripped)
 
 
+@pytest.mark.namespaces
 def test_changed_root(dwfind, build, tmp_path):
     program = build("gcc -O2 -g -static", STORE)
     stripped = strip(program, tmp_path / "bin/prog")

@@ -1,6 +1,7 @@
 #include "address/batch.h"
 
 #include "address/answer.h"
+#include "base/key_sort.h"
 
 enum {
 	ENTRIES_PER_STEP = 256,
@@ -68,23 +69,26 @@ struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t sta
 	return push_entry(batch, &entry, error);
 }
 
-static int compare_entries(const void *left, const void *right)
+/* Entries are stored in the order given, so in address order they lie all over memory. */
+static void prefetch_entry(const struct batch_entry *entry)
 {
-	const struct sorted_entry *a = left, *b = right;
-	return ORDER(a->address, b->address);
+	__builtin_prefetch(&entry->shown);
+	__builtin_prefetch(&entry->place);
+	__builtin_prefetch(&entry->problem);
 }
 
 static struct dwfind_error *answer_some(void *data, size_t step)
 {
 	const struct batch_work *work = data;
 	struct batch *batch = work->batch;
-	/* Steps that run at once lie far apart, so that none waits for a unit that another reads.
-	 */
+	/* Steps that run at once lie far apart, so that none waits for another's unit. */
 	size_t first =
 		(step % work->lanes * work->steps_per_lane + step / work->lanes) * ENTRIES_PER_STEP;
 	AUTO_SOURCE_LOCATION struct source_location location = {0};
 	for (size_t i = first; i < first + ENTRIES_PER_STEP && i < work->sorted.count; i++) {
 		struct batch_entry *entry = work->sorted.items[i].entry;
+		if (i + 1 < work->sorted.count)
+			prefetch_entry(work->sorted.items[i + 1].entry);
 		const struct query_place *place = &entry->place;
 		TRY(locate_in_symbol(place->image, place->symbol, place_lookup_address(place),
 				     &location));
@@ -107,7 +111,7 @@ static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *w
 			TRY(locate_prepare(entry->place.image));
 		prepared = entry->place.image;
 	}
-	VECTOR_SORT(&work->sorted, compare_entries);
+	TRY(VECTOR_SORT_BY_KEY(&work->sorted, address));
 
 	size_t steps = (work->sorted.count + ENTRIES_PER_STEP - 1) / ENTRIES_PER_STEP;
 	unsigned jobs = target_context(batch->target)->jobs;
@@ -157,6 +161,13 @@ struct dwfind_error *batch_finish(struct batch **finished, struct dwfind_address
 	return NULL;
 }
 
+static struct dwfind_error *reserve_entries(struct batch *batch, size_t count)
+{
+	TRY(VECTOR_RESERVE(&batch->entries, count));
+	ask_for_huge_pages(batch->entries.items, count * sizeof(*batch->entries.items));
+	return NULL;
+}
+
 struct dwfind_error *dwfind_resolve_queries(struct dwfind_target *target,
 					    const char *const *queries, size_t count,
 					    const struct dwfind_address_options *options,
@@ -164,7 +175,7 @@ struct dwfind_error *dwfind_resolve_queries(struct dwfind_target *target,
 {
 	AUTO_BATCH struct batch *batch = NULL;
 	TRY(batch_new(target, options, &batch));
-	TRY(VECTOR_RESERVE(&batch->entries, count));
+	TRY(reserve_entries(batch, count));
 	for (size_t i = 0; i < count; i++)
 		TRY(batch_add(batch, queries[i], 0, strlen(queries[i])));
 	return batch_finish(&batch, addresses);
@@ -177,7 +188,7 @@ struct dwfind_error *dwfind_resolve_numbers(struct dwfind_target *target, const 
 {
 	AUTO_BATCH struct batch *batch = NULL;
 	TRY(batch_new(target, options, &batch));
-	TRY(VECTOR_RESERVE(&batch->entries, count));
+	TRY(reserve_entries(batch, count));
 	for (size_t i = 0; i < count; i++) {
 		struct address_query query = {.number = numbers[i], .is_number = true};
 		struct batch_entry entry = {0};

@@ -19,7 +19,14 @@ struct arena_block {
 	alignas(max_align_t) char bytes[];
 };
 
-/* A big arena asks for huge pages: faults on small ones cost more than filling them. */
+void ask_for_huge_pages(void *memory, size_t size)
+{
+	size_t unaligned = -(uintptr_t)memory % HUGE_PAGE;
+	if (size >= unaligned + HUGE_PAGE)
+		madvise((char *)memory + unaligned, (size - unaligned) / HUGE_PAGE * HUGE_PAGE,
+			MADV_HUGEPAGE);
+}
+
 static struct arena_block *new_block(size_t wanted, size_t needed)
 {
 	size_t total = wanted < LAST_BLOCK_SIZE ? wanted : LAST_BLOCK_SIZE;
@@ -33,8 +40,7 @@ static struct arena_block *new_block(size_t wanted, size_t needed)
 		count_memory_shortages(1);
 		return NULL;
 	}
-	if (is_huge)
-		madvise(block, total, MADV_HUGEPAGE);
+	ask_for_huge_pages(block, total);
 	block->size = total - sizeof(*block);
 	return block;
 }

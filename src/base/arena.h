@@ -22,4 +22,7 @@ PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ..
 char *arena_adopt(struct arena *arena, char *text);
 void arena_release(struct arena *arena);
 
+/* For big memory that will all be used: faults on small pages cost more than filling them. */
+void ask_for_huge_pages(void *memory, size_t size);
+
 #endif

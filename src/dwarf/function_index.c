@@ -1,12 +1,7 @@
 #include "dwarf/function_index.h"
 
+#include "base/key_sort.h"
 #include "dwarf/state.h"
-
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct indexed_range *a = left, *b = right;
-	return a->low != b->low ? ORDER(a->low, b->low) : ORDER(a->die, b->die);
-}
 
 /* Steps from a range to the nearest one, itself or earlier, that reaches past `address`. */
 static uint32_t first_reaching(const struct function_index *index, uint32_t at, uint64_t address)
@@ -33,7 +28,7 @@ static struct dwfind_error *index_ranges(const struct unit *unit, void *zeroed)
 				TRY(VECTOR_PUSH(&index->ranges, indexed));
 		}
 	}
-	VECTOR_SORT(&index->ranges, compare_ranges);
+	TRY(VECTOR_SORT_BY_KEY(&index->ranges, low));
 	for (uint32_t i = 1; i < index->ranges.count; i++) {
 		struct indexed_range *range = &index->ranges.items[i];
 		range->below = first_reaching(index, i - 1, range->low);

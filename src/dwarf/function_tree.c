@@ -9,6 +9,7 @@
 
 enum {
 	PREFETCH_DISTANCE = 2048,
+	PREFETCH_SIZE = 1024,
 	CACHE_LINE = 64,
 	LANGUAGE_C17 = 0x2c, /* Newer than elfutils 0.188. */
 };
@@ -27,12 +28,21 @@ struct level {
 	size_t functions_before;
 };
 
+/* How to pass over a DIE that adds nothing to the tree. With no `size`, it has to be read. */
+struct shortcut {
+	uint8_t size; /* With the code; if `has_sibling`, up to the end of that link. */
+	bool has_sibling;
+	bool is_known;
+};
+
 struct pass {
 	struct unit_root root;
 	struct function_tree *tree;
 	bool types_hold_functions;
 	struct die_values values;
 	VECTOR(struct level) levels;
+	struct shortcut shortcuts[UINT8_MAX + 1]; /* By a DIE's first byte. */
+	size_t prefetched;
 };
 
 bool language_is_c(unsigned language)
@@ -135,10 +145,15 @@ static void leave_level(struct pass *pass)
 		tree->scopes.count = level->scope;
 }
 
+static bool is_own_parameter(const struct abbrev *abbrev)
+{
+	return abbrev->tag == DW_TAG_formal_parameter && !slots_have(abbrev->slots, SLOT_ORIGIN);
+}
+
 static void note_parameter(struct pass *pass, const struct abbrev *abbrev,
 			   const struct level *level)
 {
-	if (level->kind != LEVEL_FUNCTION || slots_have(abbrev->slots, SLOT_ORIGIN))
+	if (level->kind != LEVEL_FUNCTION)
 		return;
 	struct function_die *function = &pass->tree->functions.items[level->function];
 	if (slots_have(abbrev->slots, SLOT_NAME))
@@ -195,6 +210,52 @@ static enum die_role role_of(const struct pass *pass, uint16_t tag)
 	}
 }
 
+static struct shortcut shortcut_for(const struct pass *pass, const struct abbrev *abbrev)
+{
+	enum die_role role = role_of(pass, abbrev->tag);
+	if (role == ROLE_BARREN && abbrev->sibling_end > 0 && abbrev->sibling_end < UINT8_MAX)
+		return (struct shortcut){(uint8_t)(1 + abbrev->sibling_end), true, true};
+	if (role == ROLE_FUNCTION || abbrev->has_children || !abbrev->has_fixed_size ||
+	    abbrev->size >= UINT8_MAX || is_own_parameter(abbrev))
+		return (struct shortcut){.is_known = true};
+	return (struct shortcut){(uint8_t)(1 + abbrev->size), false, true};
+}
+
+/* Jumps over children defeat the processor's own prefetcher. */
+static void prefetch_after(struct pass *pass, struct bytes unit, size_t at)
+{
+	while (pass->prefetched < at + PREFETCH_DISTANCE &&
+	       pass->prefetched + PREFETCH_SIZE <= unit.size) {
+		for (size_t offset = 0; offset < PREFETCH_SIZE; offset += CACHE_LINE)
+			__builtin_prefetch(unit.data + pass->prefetched + offset);
+		pass->prefetched += PREFETCH_SIZE;
+	}
+}
+
+/* Most DIEs are types and variables. This passes a run of them with no branch on their kinds. */
+static void take_shortcuts(struct pass *pass, struct cursor *cursor)
+{
+	struct bytes unit = pass->root.view.header.bytes;
+	size_t at = (size_t)(cursor->at - unit.data);
+	while (unit.size - at > UINT8_MAX) {
+		prefetch_after(pass, unit, at);
+		struct shortcut shortcut = pass->shortcuts[unit.data[at]];
+		if (shortcut.size == 0)
+			break;
+		size_t end = at + shortcut.size;
+		uint32_t link; /* The unit's header lies before even the smallest DIE. */
+		memcpy(&link, unit.data + end - sizeof(link), sizeof(link));
+		size_t link_mask = -(size_t)shortcut.has_sibling;
+		size_t next = (le32toh(link) & link_mask) | (end & ~link_mask);
+		/* The checks of skip_subtree(), which gets the DIEs that fail them. */
+		if (next >= unit.size || next < end + shortcut.has_sibling ||
+		    (unit.data[next - 1] & link_mask) != 0)
+			break;
+		at = next;
+	}
+	cursor->at = unit.data + at;
+}
+
 static struct dwfind_error *read_die(struct pass *pass, struct cursor *cursor, die_id id,
 				     const struct abbrev *abbrev)
 {
@@ -202,10 +263,11 @@ static struct dwfind_error *read_die(struct pass *pass, struct cursor *cursor, d
 	enum die_role role = role_of(pass, abbrev->tag);
 	if (role == ROLE_BARREN && skip_subtree(pass, cursor, abbrev))
 		return NULL;
-	if (abbrev->tag == DW_TAG_formal_parameter)
+	if (is_own_parameter(abbrev))
 		note_parameter(pass, abbrev, around);
 	bool is_leaf = role != ROLE_FUNCTION && !abbrev->has_children;
-	if (is_leaf && abbrev->has_fixed_size)
+	bool needs_values = role == ROLE_FUNCTION || (role == ROLE_SCOPE && !is_leaf);
+	if (!needs_values && abbrev->has_fixed_size)
 		cursor_take(cursor, abbrev->size);
 	else
 		die_read(cursor, pass->root.abbrevs, abbrev, &pass->values);
@@ -230,12 +292,8 @@ static struct dwfind_error *read_dies(struct pass *pass)
 	struct cursor cursor = pass->root.children;
 	TRY(VECTOR_PUSH(&pass->levels, (struct level){LEVEL_OTHER, NO_INDEX, NO_INDEX, 0}));
 	while (pass->levels.count > 0 && cursor_left(&cursor) > 0) {
+		take_shortcuts(pass, &cursor);
 		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
-		/* Jumps over children defeat the processor's own prefetcher. */
-		if (cursor_left(&cursor) > PREFETCH_DISTANCE + CACHE_LINE) {
-			__builtin_prefetch(cursor.at + PREFETCH_DISTANCE);
-			__builtin_prefetch(cursor.at + PREFETCH_DISTANCE + CACHE_LINE);
-		}
 		uint64_t code = cursor_uleb(&cursor);
 		if (code == 0) {
 			leave_level(pass);
@@ -245,6 +303,8 @@ static struct dwfind_error *read_dies(struct pass *pass)
 		TRY(abbrev_find(pass->root.abbrevs, code, &abbrev));
 		if (!abbrev)
 			return unit_damaged(pass->tree->unit, "a DIE has no abbreviation");
+		if (code <= INT8_MAX && !pass->shortcuts[code].is_known && !cursor.big_endian)
+			pass->shortcuts[code] = shortcut_for(pass, abbrev);
 		TRY(read_die(pass, &cursor, id, abbrev));
 	}
 	if (cursor.failed)

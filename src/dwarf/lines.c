@@ -61,7 +61,18 @@ static inline struct dwfind_error *emit(struct machine *machine)
 		if (machine->row.address < last)
 			TRY(close_sequence(machine, last + 1));
 	}
-	TRY(VECTOR_PUSH(&table->rows, machine->row));
+	TRY(VECTOR_RESERVE(&table->rows, 1));
+	/* Field by field, so that the machine's row can stay in registers. */
+	const struct line_row *row = &machine->row;
+	table->rows.items[table->rows.count++] = (struct line_row){
+		.address = row->address,
+		.line = row->line,
+		.file = row->file,
+		.column = row->column,
+		.view = row->view,
+		.is_statement = row->is_statement,
+		.ends_prologue = row->ends_prologue,
+	};
 	machine->row.view++;
 	machine->row.ends_prologue = false;
 	return NULL;
@@ -133,7 +144,8 @@ static struct dwfind_error *run_standard(struct machine *machine, uint8_t opcode
 	return NULL;
 }
 
-static struct dwfind_error *run_program(const struct unit *unit, struct line_table *table)
+__attribute__((flatten)) static struct dwfind_error *run_program(const struct unit *unit,
+								 struct line_table *table)
 {
 	struct line_header header;
 	TRY(line_header_read(unit, &header));

@@ -47,7 +47,7 @@ static struct dwfind_error *note_folding(const struct source_location *location,
 /* Versions of one name, and the variants of a C++ constructor, are the same function. */
 static bool is_other_name(const struct symbol *own, const struct symbol *other)
 {
-	if (other->kind != SYMBOL_FUNCTION || other->size != own->size ||
+	if (other == own || other->kind != SYMBOL_FUNCTION || other->size != own->size ||
 	    strcmp(own->name, other->name) == 0 || ends_with(other->name, ".localalias"))
 		return false;
 	AUTO_FREE char *a = demangle(own->name, DEMANGLE_NAME);

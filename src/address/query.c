@@ -2,14 +2,12 @@
 
 #include "base/text.h"
 
-#include <errno.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
 #define BLANKS " \t\r\n\v\f"
 #define DECIMAL_DIGITS "0123456789"
-#define HEX_DIGITS DECIMAL_DIGITS "abcdefABCDEF"
 
 static char *trim(char *text)
 {
@@ -32,18 +30,28 @@ static char *strip_trace_marks(char *text)
 	return text + 2;
 }
 
-/* 0x makes any number hex. */
-static bool parse_number(const char *text, int base, uint64_t *value)
+static unsigned digit_value(char character)
+{
+	unsigned decimal = (uint8_t)character - (unsigned)'0';
+	unsigned letter = ((uint8_t)character | ('a' - 'A')) - (unsigned)'a';
+	return decimal < 10 ? decimal : letter < 6 ? 10 + letter : UINT_MAX;
+}
+
+/* 0x makes any number hex. strtoull() would take signs and blanks too, and is slow. */
+static bool parse_number(const char *text, unsigned base, uint64_t *value)
 {
 	if (strncasecmp(text, "0x", 2) == 0) {
 		text += 2;
 		base = 16;
 	}
-	if (!*text || text[strspn(text, base == 16 ? HEX_DIGITS : DECIMAL_DIGITS)])
-		return false;
-	errno = 0;
-	*value = strtoull(text, NULL, base);
-	return errno == 0;
+	*value = 0;
+	for (const char *at = text; *at; at++) {
+		unsigned digit = digit_value(*at);
+		if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
+		    __builtin_add_overflow(*value, digit, value))
+			return false;
+	}
+	return *text;
 }
 
 /* Cuts " [MODULE]" or " [MODULE BUILD-ID]" off the end, or else "MODULE:" off the start. */

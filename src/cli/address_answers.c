@@ -1,7 +1,6 @@
 /* The answers of -A. */
 #include "address.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 void record_address(json_object *record, const struct dwfind_address *address)
@@ -27,18 +26,21 @@ void record_address(json_object *record, const struct dwfind_address *address)
 
 void print_frame_source(const struct dwfind_source_frame *frame, bool with_column)
 {
-	print_styled(STYLE_PATH, "%s", frame->file);
+	print_string(STYLE_PATH, frame->file);
+	if (frame->line)
+		print_decimal(':', frame->line);
 	if (frame->line && frame->column && with_column)
-		print(":%u:%u", frame->line, frame->column);
-	else if (frame->line)
-		print(":%u", frame->line);
+		print_decimal(':', frame->column);
 }
 
 static void print_address(const struct command *command, const struct dwfind_address *address)
 {
-	print_styled(STYLE_NUMBER, "0x%" PRIx64, address->address);
-	if (address->symbol)
-		print(" %s+0x%" PRIx64, address->symbol, address->offset);
+	print_hex(STYLE_NUMBER, 0, address->address);
+	if (address->symbol) {
+		print_string(STYLE_PLAIN, " ");
+		print_string(STYLE_PLAIN, address->symbol);
+		print_hex(STYLE_PLAIN, '+', address->offset);
+	}
 	/* A module's sections all start at 0, and so do a process's libraries. */
 	if (address->section && strcmp(address->section, ".text") != 0)
 		print(" in %s", address->section);
@@ -47,10 +49,12 @@ static void print_address(const struct command *command, const struct dwfind_add
 	print_newline();
 	for (const struct dwfind_source_frame *frame = address->frames; frame;
 	     frame = frame->next) {
-		print(frame == address->frames ? "    " : "    inlined into ");
-		print_styled(STYLE_NAME, "%s", frame->function ? frame->function : "??");
+		print_string(STYLE_PLAIN, "    ");
+		if (frame != address->frames)
+			print_string(STYLE_PLAIN, "inlined into ");
+		print_string(STYLE_NAME, frame->function ? frame->function : "??");
 		if (frame->file) {
-			print(" at ");
+			print_string(STYLE_PLAIN, " at ");
 			print_frame_source(frame, true);
 		}
 		print_newline();
@@ -95,7 +99,7 @@ static enum exit_status report_unanswered(const struct dwfind_address *address, 
 /* Answers were made in address order, so in the order given they lie all over memory. */
 static void prefetch_ahead(const struct dwfind_addresses *addresses, size_t next)
 {
-	const size_t distance = 4;
+	const size_t distance = 8;
 	if (next + 2 * distance >= addresses->count)
 		return;
 	const struct dwfind_address *far = addresses->items[next + 2 * distance];

@@ -15,6 +15,7 @@ enum {
 	ANSWER_BUFFER_SIZE = 64 * 1024,
 	BRIEF_TEXT_SIZE = 256,
 	CONTINUATION_INDENT = 2,
+	LINE_BUFFER_SIZE = 1024,
 	NULL_PAGES_SIZE = 64 * 1024, /* Linux maps nothing below this. */
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
@@ -36,6 +37,8 @@ static struct {
 	FILE *capture;
 	char *captured;
 	size_t captured_size;
+	char line[LINE_BUFFER_SIZE]; /* Parts of a line wait here, to be escaped in one go. */
+	size_t line_length;
 } output;
 
 void stop_if_memory_ran_out(void)
@@ -44,10 +47,19 @@ void stop_if_memory_ran_out(void)
 		exit_out_of_memory();
 }
 
+static FILE *write_waiting_parts(void)
+{
+	FILE *stream = output.capture ? output.capture : stdout;
+	if (output.line_length > 0)
+		write_escaped(stream, NOTATION_BYTES, output.line, output.line_length);
+	output.line_length = 0;
+	return stream;
+}
+
 static FILE *answers(void)
 {
 	stop_if_memory_ran_out();
-	return output.capture ? output.capture : stdout;
+	return write_waiting_parts();
 }
 
 static void write_styled(FILE *stream, enum style style, const char *text, size_t length)
@@ -91,6 +103,7 @@ static bool answers_are_lost(void)
 
 static void flush_answers(void)
 {
+	write_waiting_parts();
 	fflush(stdout);
 	answers_are_lost();
 }
@@ -222,6 +235,7 @@ bool output_has_warned(void)
 
 void exit_out_of_memory(void)
 {
+	output.line_length = 0;
 	write_message(STYLE_ERROR, "error: ", "out of memory");
 	exit(EXIT_BAD_INPUT);
 }
@@ -257,10 +271,48 @@ char *new_text(const char *format, ...)
 	return text;
 }
 
+void print_part(enum style style, const char *text, size_t length)
+{
+	clear_progress();
+	if ((style != STYLE_PLAIN && output.colors_answers) ||
+	    length > sizeof(output.line) - output.line_length) {
+		write_styled(answers(), style, text, length);
+		return;
+	}
+	memcpy(output.line + output.line_length, text, length);
+	output.line_length += length;
+}
+
+static inline void print_digits(enum style style, char sign, uint64_t number, unsigned base)
+{
+	char text[sizeof("+18446744073709551615")];
+	char *end = text + sizeof(text), *start = end;
+	do
+		*--start = "0123456789abcdef"[number % base];
+	while (number /= base);
+	if (base == 16) {
+		*--start = 'x';
+		*--start = '0';
+	}
+	if (sign)
+		*--start = sign;
+	print_part(style, start, (size_t)(end - start));
+}
+
+void print_decimal(char sign, uint64_t number)
+{
+	print_digits(STYLE_PLAIN, sign, number, 10);
+}
+
+void print_hex(enum style style, char sign, uint64_t number)
+{
+	print_digits(style, sign, number, 16);
+}
+
 PRINTF_LIKE(2, 0)
 static void print_formatted(enum style style, const char *format, va_list arguments)
 {
-	/* Most calls have nothing to format, and a big batch makes millions. */
+	/* Most calls have nothing to format. */
 	char *made = NULL;
 	char brief[BRIEF_TEXT_SIZE];
 	const char *text = format;
@@ -269,8 +321,7 @@ static void print_formatted(enum style style, const char *format, va_list argume
 	else if (strchr(format, '%'))
 		text = fits(brief, format, arguments) ? brief
 						      : (made = new_text_from(format, arguments));
-	clear_progress();
-	write_styled(answers(), style, text, strlen(text));
+	print_string(style, text);
 	free(made);
 }
 
@@ -328,12 +379,13 @@ void print_json(const char *text)
 
 void capture_start(void)
 {
+	write_waiting_parts();
 	output.capture = allocated(open_memstream(&output.captured, &output.captured_size));
 }
 
 char *capture_finish(void)
 {
-	if (ferror(output.capture) || fclose(output.capture) != 0)
+	if (ferror(answers()) || fclose(output.capture) != 0)
 		exit_out_of_memory();
 	output.capture = NULL;
 	return allocated(output.captured);

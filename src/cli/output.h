@@ -9,6 +9,8 @@
 #include <dwfind/context.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
@@ -55,6 +57,10 @@ PRINTF_LIKE(2, 3) void print_styled(enum style style, const char *format, ...);
 /* The same, and then the end of the line. */
 PRINTF_LIKE(1, 2) void print_line(const char *format, ...);
 void print_newline(void);
+/* Parts of a line with no format to parse, for a batch that prints millions. A `sign` may be 0. */
+void print_part(enum style style, const char *text, size_t length);
+void print_decimal(char sign, uint64_t number);
+void print_hex(enum style style, char sign, uint64_t number);
 /* Prose of one or more lines, each put after `indent` spaces. */
 void print_paragraph(unsigned indent, const char *text);
 /* Source text, which may hold any byte. It keeps its tabs, and a final carriage return. */
@@ -86,6 +92,11 @@ _Noreturn void exit_out_of_memory(void);
 void stop_if_memory_ran_out(void);
 /* Gives `pointer` back, or ends the program where an allocation gave NULL. */
 __attribute__((returns_nonnull)) void *allocated(void *pointer);
+
+static inline void print_string(enum style style, const char *text)
+{
+	print_part(style, text, strlen(text));
+}
 
 static inline enum exit_status worse_status(enum exit_status a, enum exit_status b)
 {

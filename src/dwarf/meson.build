@@ -6,6 +6,7 @@ library_sources += files(
   'function_at.c',
   'function_index.c',
   'function_lists.c',
+  'function_reader.c',
   'function_tree.c',
   'handles.c',
   'identity.c',

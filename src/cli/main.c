@@ -88,6 +88,7 @@ int main(int argc, char **argv)
 {
 	struct command command = {.site_options = DWFIND_SITE_OPTIONS};
 	fit_arenas_to_limit();
+	watch_for_faults();
 	output_start();
 	struct dwfind_error *error = dwfind_context_new(&command.context);
 	if (error)

@@ -1,6 +1,7 @@
 cli_sources = files(
   'address.c',
   'address_answers.c',
+  'allocation.c',
   'cfi.c',
   'check.c',
   'check_report.c',

@@ -16,7 +16,6 @@ enum {
 	BRIEF_TEXT_SIZE = 256,
 	CONTINUATION_INDENT = 2,
 	LINE_BUFFER_SIZE = 1024,
-	NULL_PAGES_SIZE = 64 * 1024, /* Linux maps nothing below this. */
 	PROGRESS_BAR_WIDTH = 20,
 	PROGRESS_TASK_WIDTH = 44, /* With the bar, this fits in 80 columns. */
 };
@@ -40,12 +39,6 @@ static struct {
 	char line[LINE_BUFFER_SIZE]; /* Parts of a line wait here, to be escaped in one go. */
 	size_t line_length;
 } output;
-
-void stop_if_memory_ran_out(void)
-{
-	if (dwfind_memory_shortages() > 0)
-		exit_out_of_memory();
-}
 
 static FILE *write_waiting_parts(void)
 {
@@ -183,31 +176,8 @@ static bool wants_color(enum color_mode mode, int descriptor)
 	return is_capable_terminal(descriptor) && !(no_color && *no_color);
 }
 
-/* Capstone and libdw each use a few allocations unchecked. Any other fault takes its course. */
-static void explain_fault(int number, siginfo_t *fault, void *context)
-{
-	(void)context;
-	static const char message[] = "dwfind: error: out of memory\n";
-	if (errno == ENOMEM && (uintptr_t)fault->si_addr < NULL_PAGES_SIZE) {
-		(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-		_exit(EXIT_BAD_INPUT);
-	}
-	(void)raise(number);
-}
-
-/* A sanitizer's own handler stays. */
-static void watch_for_faults(void)
-{
-	struct sigaction old;
-	struct sigaction ours = {.sa_sigaction = explain_fault,
-				 .sa_flags = SA_SIGINFO | (int)SA_RESETHAND};
-	if (sigaction(SIGSEGV, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-		sigaction(SIGSEGV, &ours, NULL);
-}
-
 void output_start(void)
 {
-	watch_for_faults();
 	/* A write that fails must not kill the program in the middle of a change. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -240,19 +210,6 @@ void exit_out_of_memory(void)
 	exit(EXIT_BAD_INPUT);
 }
 
-void *allocated(void *pointer)
-{
-	if (!pointer)
-		exit_out_of_memory();
-	return pointer;
-}
-
-char *new_text_from(const char *format, va_list arguments)
-{
-	char *text;
-	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 PRINTF_LIKE(2, 0) static bool fits(char *brief, const char *format, va_list arguments)
 {
 	va_list copy;
@@ -260,15 +217,6 @@ PRINTF_LIKE(2, 0) static bool fits(char *brief, const char *format, va_list argu
 	int length = vsnprintf(brief, BRIEF_TEXT_SIZE, format, copy);
 	va_end(copy);
 	return length >= 0 && length < BRIEF_TEXT_SIZE;
-}
-
-char *new_text(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	char *text = new_text_from(format, arguments);
-	va_end(arguments);
-	return text;
 }
 
 void print_part(enum style style, const char *text, size_t length)

@@ -6,13 +6,12 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include "allocation.h"
+
 #include <dwfind/context.h>
-#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 enum exit_status {
 	EXIT_ANSWERED = 0,
@@ -83,15 +82,7 @@ PRINTF_LIKE(2, 3) enum exit_status report_failure(enum exit_status status, const
 /* Prints and frees the error, and gives its exit status. NULL gives EXIT_ANSWERED. */
 enum exit_status report_error(struct dwfind_error *error);
 
-/* Strings to free. They end the program where memory runs out. */
-PRINTF_LIKE(1, 2) char *new_text(const char *format, ...);
-PRINTF_LIKE(1, 0) char *new_text_from(const char *format, va_list arguments);
-
 _Noreturn void exit_out_of_memory(void);
-/* After a shortage, any answer or error from the library may be wrong. */
-void stop_if_memory_ran_out(void);
-/* Gives `pointer` back, or ends the program where an allocation gave NULL. */
-__attribute__((returns_nonnull)) void *allocated(void *pointer);
 
 static inline void print_string(enum style style, const char *text)
 {

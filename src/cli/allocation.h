@@ -1,0 +1,20 @@
+/* The command's own memory. Where it runs out, the program ends with a message. */
+#ifndef CLI_ALLOCATION_H
+#define CLI_ALLOCATION_H
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+/* Gives `pointer` back, unless it is NULL. */
+__attribute__((returns_nonnull)) void *allocated(void *pointer);
+/* Strings to free. */
+PRINTF_LIKE(1, 2) char *new_text(const char *format, ...);
+PRINTF_LIKE(1, 0) char *new_text_from(const char *format, va_list arguments);
+
+/* After a shortage, any answer or error from the library may be wrong. */
+void stop_if_memory_ran_out(void);
+/* From now on, a library that uses a failed allocation ends with the same message. */
+void watch_for_faults(void);
+
+#endif

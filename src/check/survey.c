@@ -30,10 +30,26 @@ bool survey_has_die(const struct unit_survey *unit, die_id die)
 	       unit->die_starts.items[offset / CHAR_BIT] & 1U << offset % CHAR_BIT;
 }
 
-static struct dwfind_error *add_pieces(struct unit_survey *unit, const struct function_tree *tree,
+/*
+ * Padding has no line rows, while code that a DIE wrongly leaves out has. One at its first byte
+ * may be the last of the function before.
+ */
+static bool starts_with_padding(const struct line_table *lines, const struct instance *instance)
+{
+	const struct symbol *symbol = instance->symbol;
+	if (!symbol || symbol->address >= instance->entry)
+		return false;
+	const struct line_row *before = line_row_at(lines, instance->entry - 1);
+	return (!before || before->address <= symbol->address) &&
+	       line_rows_between(lines, instance->entry, instance->entry + 1).count > 0;
+}
+
+static struct dwfind_error *add_pieces(struct unit_survey *unit,
+				       const struct unit_contents *contents,
 				       const struct symbols *symbols,
 				       const struct function_die *die)
 {
+	const struct function_tree *tree = &contents->tree;
 	struct instance instance;
 	TRY(instance_of_die(symbols, (struct function_ref){tree, die}, NULL, &instance));
 	struct code_piece piece = {
@@ -41,10 +57,14 @@ static struct dwfind_error *add_pieces(struct unit_survey *unit, const struct fu
 		.die = die->id,
 		.is_whole = instance.ranges.count == 1,
 	};
+	if (starts_with_padding(&contents->lines, &instance))
+		piece.entry = instance.symbol->address;
 	TRY(function_identify(tree, die, &piece.identity));
 	VECTOR_FOREACH(range, &instance.ranges) {
 		piece.range = *range;
-		piece.holds_entry = range_holds(*range, piece.entry);
+		piece.holds_entry = range_holds(*range, instance.entry);
+		if (piece.holds_entry && piece.entry < range->low)
+			piece.range.low = piece.entry;
 		if (range->low < range->high)
 			TRY(VECTOR_PUSH(&unit->pieces, piece));
 	}
@@ -131,7 +151,7 @@ struct dwfind_error *survey_add_functions(struct unit_survey *unit,
 		if (likeness == MAYBE_PROTOTYPE && marks_prototypes)
 			likeness = UNLIKE_PROTOTYPE;
 		if (die->range_count > 0)
-			TRY(add_pieces(unit, &contents->tree, symbols, die));
+			TRY(add_pieces(unit, contents, symbols, die));
 		else
 			TRY(add_codeless(unit, contents, symbols, die, likeness));
 	}

@@ -20,6 +20,7 @@ static const struct {
 	{"OUTLINED_FUNCTION_*", LACKS_DIE},
 	{"_ZT[hvc]*", LACKS_DIE},
 	{"__SCT__*", LACKS_DIE},
+	{"e843419", LACKS_DIE | LACKS_CFI}, /* A veneer for a Cortex-A53 erratum. */
 	{"load_gp", LACKS_CFI},
 	{"frame_dummy", LACKS_CFI},
 	{"register_tm_clones", LACKS_CFI},

@@ -14,6 +14,11 @@ def test_healthy_files_have_no_errors(dwfind, name):
     assert dwfind("--check", "--only=error", "--json", corpus(name)).records == []
 
 
+def test_the_padded_functions_of_an_arm64_kernel_are_no_defect(dwfind):
+    kernel = corpus("arm64-vmlinux")
+    assert dwfind("--check", "--only=error,symbol-mismatch", "--json", kernel).records == []
+
+
 def test_a_kernel_with_bug_97060(dwfind, tmp_path):
     kernel = unmark_declarations(corpus("vmlinux"), tmp_path / "vmlinux")
     text = dwfind("--why", "getname_flags", kernel).out

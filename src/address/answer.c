@@ -88,6 +88,10 @@ static struct dwfind_error *add_notes(const struct query_place *place,
 			&answer->notes, arena, "first-of-name",
 			"other symbols have this name, and the same source at this offset; "
 			"the address is that of the first"));
+	if (place->ends_function_before && location->symbol)
+		TRY(note_prepend(&answer->notes, arena, "last-call",
+				 arena_printf(arena, "this is the call that ends %s",
+					      location->symbol->name)));
 	if (place->could_be_name)
 		TRY(note_prepend(&answer->notes, arena, "read-as-number",
 				 "this was read as hex; for the function of that name, add +0"));

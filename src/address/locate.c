@@ -1,10 +1,18 @@
 #include "address/locate.h"
 
 #include "address/folding.h"
+#include "address/own_row.h"
 #include "base/parallel.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
+
+#include <sys/param.h>
+
+enum {
+	MAX_ENTRY_PADDING = 64,
+};
 
 /* What is kept for an image. */
 struct locator {
@@ -105,7 +113,7 @@ static struct dwfind_error *add_inline_chain(const struct claim *claim, uint64_t
 	const struct line_row *row;
 	TRY(claimed_row(claim, address, &row));
 	struct source_frame frame = {0};
-	if (row)
+	if (row && claim_owns_row(claim, row))
 		frame = place_in(index->unit, row->file, row->line, row->column);
 	for (const struct function_die *die = claim->innermost;;
 	     die = function_parent(index->tree, die)) {
@@ -130,33 +138,92 @@ static struct dwfind_error *add_claimed(const struct locator *locator, const str
 	return list_folded(claims, chosen, aliases, location);
 }
 
-static struct dwfind_error *add_from_units(struct locator *locator, uint64_t address,
-					   struct source_location *location)
-{
+/* The units that cover an address, and their functions that hold it. */
+struct cover {
 	const struct unit *units[MAX_CLAIMS];
-	size_t count = unit_map_find(locator->map, address, units, COUNT_OF(units));
-
+	size_t unit_count;
 	struct claims claims;
-	claims.count = 0;
-	for (size_t i = 0; i < count; i++) {
-		struct unit_index *index = &locator->indexes[units[i]->index];
-		TRY(unit_index_build(index, units[i]));
-		unit_index_claim(index, address, &claims);
+};
+
+static struct dwfind_error *find_cover(struct locator *locator, uint64_t address,
+				       struct cover *cover, struct source_location *location)
+{
+	cover->unit_count = unit_map_find(locator->map, address, cover->units, MAX_CLAIMS);
+	cover->claims.count = 0;
+	for (size_t i = 0; i < cover->unit_count; i++) {
+		struct unit_index *index = &locator->indexes[cover->units[i]->index];
+		TRY(unit_index_build(index, cover->units[i]));
+		unit_index_claim(index, address, &cover->claims);
 		if (index->problem)
 			location->problem = index->problem;
 	}
-	if (claims.count > 0)
-		return add_claimed(locator, &claims, address, location);
+	return NULL;
+}
+
+/* The place of the first row that starts exactly at `address`; with no file if there is none. */
+static struct source_frame place_starting_at(const struct locator *locator,
+					     const struct cover *cover, uint64_t address)
+{
+	for (size_t i = 0; i < cover->unit_count; i++) {
+		const struct line_table *lines = locator->indexes[cover->units[i]->index].lines;
+		struct line_span rows = lines ? line_rows_between(lines, address, address + 1)
+					      : (struct line_span){0};
+		if (rows.count > 0)
+			return place_in(cover->units[i], rows.items->file, rows.items->line,
+					rows.items->column);
+	}
+	return (struct source_frame){0};
+}
+
+/*
+ * GCC leaves the padding of -fpatchable-function-entry out of the function's DIE and rows. A row
+ * at its first byte is the last of the function before, so it yields to a DIE that starts later.
+ */
+static struct dwfind_error *add_if_padding(struct locator *locator, uint64_t address, bool has_row,
+					   struct source_location *location)
+{
+	const struct symbol *symbol = location->symbol;
+	if (symbol->kind != SYMBOL_FUNCTION || is_cold_symbol(symbol->name))
+		return NULL;
+	uint64_t end = symbol->address + MIN(symbol->size, MAX_ENTRY_PADDING);
+	struct source_frame frame = {0};
+	struct cover cover;
+	for (uint64_t at = symbol->address + 1; !frame.file && at < end; at++) {
+		TRY(find_cover(locator, at, &cover, location));
+		frame = place_starting_at(locator, &cover, at);
+		if (frame.file && (at <= address || (has_row && cover.claims.count == 0)))
+			return NULL;
+	}
+	if (!frame.file)
+		return NULL;
+	if (cover.claims.count > 0) {
+		const struct claim *chosen;
+		TRY(choose_claim(&cover.claims, symbol, &chosen));
+		TRY(unit_index_name(chosen->index, chosen->function, &frame.function));
+	}
+	return VECTOR_PUSH(&location->frames, frame);
+}
+
+static struct dwfind_error *add_from_units(struct locator *locator, uint64_t address,
+					   struct source_location *location)
+{
+	struct cover cover;
+	TRY(find_cover(locator, address, &cover, location));
+	if (cover.claims.count > 0)
+		return add_claimed(locator, &cover.claims, address, location);
 
 	/* Assembly, and a function whose DIE lacks addresses, still have their lines. */
-	for (size_t i = 0; i < count; i++) {
-		const struct line_table *lines = locator->indexes[units[i]->index].lines;
-		const struct line_row *row = lines ? line_row_at(lines, address) : NULL;
-		if (row)
-			return VECTOR_PUSH(&location->frames,
-					   place_in(units[i], row->file, row->line, row->column));
+	const struct line_row *row = NULL;
+	const struct unit *unit = NULL;
+	for (size_t i = 0; i < cover.unit_count && !row; i++) {
+		unit = cover.units[i];
+		row = own_row_of_symbol(&locator->indexes[unit->index], location->symbol, address);
 	}
-	return NULL;
+	if (location->symbol && address - location->symbol->address < MAX_ENTRY_PADDING)
+		TRY(add_if_padding(locator, address, row != NULL, location));
+	if (!row || location->frames.count > 0)
+		return NULL;
+	return VECTOR_PUSH(&location->frames, place_in(unit, row->file, row->line, row->column));
 }
 
 static bool has_gap(const struct source_location *location)

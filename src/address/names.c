@@ -62,6 +62,12 @@ struct dwfind_error *image_for_query(struct dwfind_target *target,
 			 query->module);
 }
 
+static bool demangles_to(const char *symbol, enum demangle_style style, const char *name)
+{
+	AUTO_FREE char *plain = demangle(symbol, style);
+	return plain && strcmp(plain, name) == 0;
+}
+
 /* Whether `symbol` is a clone of `name`, or a mangled form of it. */
 static bool stands_for(const char *symbol, const char *name, bool with_clones)
 {
@@ -75,9 +81,9 @@ static bool stands_for(const char *symbol, const char *name, bool with_clones)
 	if ((!with_clones && is_cold_symbol(symbol)) ||
 	    (!strpbrk(last, "<>~(") && !starts_with(last, "operator") && !strstr(symbol, last)))
 		return false;
-	AUTO_FREE char *plain =
-		demangle(symbol, strchr(name, '(') ? DEMANGLE_SIGNATURE : DEMANGLE_NAME);
-	return plain && strcmp(plain, name) == 0;
+	/* A name may have parentheses of its own: "operator()", "(anonymous namespace)::f". */
+	return demangles_to(symbol, DEMANGLE_NAME, name) ||
+	       (strchr(name, '(') && demangles_to(symbol, DEMANGLE_SIGNATURE, name));
 }
 
 static int compare_symbol_addresses(const void *left, const void *right)

@@ -25,8 +25,11 @@ static const char *const counter_labels[] = {
 	"PC is at", /* arm */
 	"NIP",	    /* powerpc */
 	"PSW",	    /* s390 */
-	"WARNING:",
+	"WARNING:", "idling at",
 };
+
+/* What stands right before the return address of a frame. */
+static const char *const frame_leads[] = {"  ", "] ", "=> ", "lr : ", "ra : "};
 
 /* In an arm64 trace, the frame after one of these is where the exception struck. */
 static const char *const exception_entries[] = {
@@ -97,6 +100,32 @@ static bool is_exception_entry(const char *text)
 	return false;
 }
 
+/* A trace prints a kprobe's hit as "EVENT: (PLACE)", and a kretprobe's as "(CALLER <- NAME)". */
+static bool is_probe_hit(const char *line, struct reference reference)
+{
+	return reference.start >= strlen(": (") &&
+	       starts_with(line + reference.start - strlen(": ("), ": (") &&
+	       line[reference.start + reference.length] == ')';
+}
+
+/* Elsewhere than in a call trace, the first byte of a function is a pointer to it. */
+static bool is_pointer(const char *line, struct reference reference)
+{
+	const char *text = line + reference.start, *after = text + reference.length;
+	if (!starts_with(strchr(text, '+'), "+0x0/"))
+		return false;
+	if (after[strspn(after, " \t\r\n")])
+		return true;
+	if (strspn(line, " \t") == reference.start)
+		return false;
+	for (size_t i = 0; i < COUNT_OF(frame_leads); i++) {
+		size_t length = strlen(frame_leads[i]);
+		if (reference.start >= length && starts_with(text - length, frame_leads[i]))
+			return false;
+	}
+	return true;
+}
+
 /* Looks at the text from `since`, the end of the line's previous reference. */
 static struct dwfind_error *classify(struct dwfind_oops *oops, const char *line, size_t since,
 				     struct reference reference, bool *is_return)
@@ -108,7 +137,8 @@ static struct dwfind_error *classify(struct dwfind_oops *oops, const char *line,
 		oops->program_counter && strncmp(text, oops->program_counter, bare_length + 1) == 0;
 	/* Since 6.13, arm64 marks a program counter in a trace. */
 	bool is_marked = starts_with(text + reference.length, " (P)");
-	*is_return = !is_counter && !is_repeat && !is_marked && !oops->follows_exception;
+	*is_return = !is_counter && !is_repeat && !is_marked && !oops->follows_exception &&
+		     !is_probe_hit(line, reference) && !is_pointer(line, reference);
 
 	oops->follows_exception = is_exception_entry(text);
 	if (is_counter) {

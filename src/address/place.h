@@ -13,8 +13,9 @@ struct query_place {
 	uint64_t address;
 	const struct symbol *symbol; /* The one that the query names, or NULL. */
 	bool is_return;
-	bool has_twins;	    /* Other symbols have the name, and lead to the same source. */
-	bool could_be_name; /* It was read as a number, but a function is spelt the same. */
+	bool has_twins;		   /* Other symbols have the name, and lead to the same source. */
+	bool ends_function_before; /* A return address that was given as a symbol's first byte. */
+	bool could_be_name;	   /* It was read as a number, but a function is spelt the same. */
 };
 
 /* The address that stands for the place. A return address lies after its call. */

@@ -4,6 +4,7 @@
 #include "address/place.h"
 #include "base/text.h"
 #include "target/addresses.h"
+#include "target/code.h"
 
 #include <inttypes.h>
 
@@ -130,6 +131,41 @@ static struct dwfind_error *require_inside(const struct address_query *query,
 			 query->offset, symbol->name);
 }
 
+/* Whether the last instruction of the function before `symbol` is a call, with no padding after. */
+static struct dwfind_error *follows_call(struct image *image, const struct symbol *symbol,
+					 bool *follows)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	const struct symbol *before = symbol_holding(symbols, symbol->address - 1);
+	*follows = false;
+	if (!before)
+		return NULL;
+	AUTO_DECODER struct decoder *decoder = NULL;
+	AUTO_ERROR struct dwfind_error *error =
+		image_open_decoder(image, before->address, &decoder);
+	if (error)
+		return take_if_fatal(&error);
+	struct instruction last = {0};
+	for (uint64_t at = before->address; at < symbol->address; at += last.size) {
+		last = image_instruction_at(image, decoder, at);
+		if (last.size == 0)
+			return NULL;
+	}
+	*follows = last.flow == FLOW_CALL && last.address + last.size == symbol->address;
+	return NULL;
+}
+
+/* Only a call that ends the function before, and never returns, leaves such a return address. */
+static struct dwfind_error *any_follows_call(struct image *image, const symbol_list *found,
+					     bool *follows)
+{
+	*follows = false;
+	for (size_t i = 0; i < found->count && !*follows; i++)
+		TRY(follows_call(image, found->items[i], follows));
+	return NULL;
+}
+
 struct dwfind_error *place_symbol(struct dwfind_target *target, const struct address_query *query,
 				  struct query_place *place)
 {
@@ -138,8 +174,14 @@ struct dwfind_error *place_symbol(struct dwfind_target *target, const struct add
 	if (query->size)
 		TRY(keep_those_of_size(place->image, query->size, &found));
 	keep_default_version(&found);
-	/* No call returns to the first byte of the function that makes it. */
-	place->is_return &= query->offset > 0;
+	if (place->is_return && query->offset == 0) {
+		TRY(any_follows_call(place->image, &found, &place->is_return));
+		place->ends_function_before = place->is_return;
+	}
+	if (place->ends_function_before) {
+		place->address = found.items[0]->address;
+		return found.count > 1 ? refuse_choice(place->image, query, &found) : NULL;
+	}
 	if (found.count > 1) {
 		TRY(lead_to_same_source(place->image, &found, query->offset - place->is_return,
 					&place->has_twins));

@@ -19,15 +19,19 @@ static char *trim(char *text)
 	return text;
 }
 
-/* A kernel's trace puts "? " before a guess, and an older one "[<" and ">]" around a number. */
+/*
+ * A kernel's trace puts "? " before a guess, and an older one "[<" and ">]" around a number. gdb
+ * and objdump put "<" and ">" around a symbol with its offset.
+ */
 static char *strip_trace_marks(char *text)
 {
 	if (starts_with(text, "? "))
 		text = trim(text + 2);
-	if (!starts_with(text, "[<") || !ends_with(text, ">]"))
-		return text;
-	text[strlen(text) - 2] = '\0';
-	return text + 2;
+	size_t marks = starts_with(text, "[<") && ends_with(text, ">]")				? 2
+		       : starts_with(text, "<") && ends_with(text, ">") && !strstr(text, ">::") ? 1
+												: 0;
+	text[strlen(text) - marks] = '\0';
+	return text + marks;
 }
 
 static unsigned digit_value(char character)
@@ -91,7 +95,7 @@ static struct dwfind_error *parse_offset(char *text, struct address_query *query
 static char *find_offset(char *text)
 {
 	char *plus = strrchr(text, '+');
-	bool is_operator = plus && strstr(text, "operator") && (!plus[1] || plus[1] == '=');
+	bool is_operator = plus && strstr(text, "operator") && strchr("=(<", plus[1]);
 	return is_operator ? NULL : plus;
 }
 

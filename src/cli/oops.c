@@ -58,7 +58,8 @@ static void print_decoded(const char *line, const struct dwfind_addresses *addre
 		print("%.*s", (int)(end - done), line + done);
 		print_place(outermost(address));
 		for (const struct dwfind_note *note = address->notes; note; note = note->next)
-			if (strcmp(note->code, "folded") == 0)
+			if (strcmp(note->code, "folded") == 0 ||
+			    strcmp(note->code, "last-call") == 0)
 				print_styled(STYLE_NOTE, " [%s]", note->message);
 		done = end;
 	}

@@ -78,7 +78,7 @@ def test_spellings_of_one_address(dwfind, build):
         f" outer + {offset} ",
         f"prog:outer+{offset}",
     ]
-    spellings += [f"[<{address:016x}>]", f"? outer+{offset:#x}"]
+    spellings += [f"[<{address:016x}>]", f"? outer+{offset:#x}", f"<outer+{offset}>"]
     records = dwfind("--json", *(f"-A{each}" for each in spellings), program).records
     assert [(r["address"], r["symbol"], r["offset"], chain(r)) for r in records] == [
         (hex(address), "outer", offset, AT_THE_CALL)
@@ -248,6 +248,20 @@ def test_cxx_names_are_taken_and_given_as_the_source_has_them(ask, build, tmp_pa
         assert (
             ask("ns::twice", "--no-demangle", library)["frames"][0]["function"] == "_ZN2nsL5twiceEi"
         )
+
+
+def test_cxx_names_with_parentheses_or_a_plus(dwfind, build, tmp_path):
+    (tmp_path / "a.cc").write_text(
+        "struct K { int operator+(int), operator()(int); };\n"
+        "int K::operator+(int n) { return n + 1; }\n"
+        "int K::operator()(int n) { return n + 2; }\n"
+        "namespace { [[gnu::used]] int hidden(int n) { return n + 3; } }\n"
+    )
+    lines = {"K::operator+": 2, "K::operator()": 3, "(anonymous namespace)::hidden": 4}
+    library = build("g++ -O2 -g -shared", tmp_path / "a.cc")
+    for suffix in ("", "+1", "(int)", "(int)+1"):
+        records = dwfind("--json", *(f"-A{name}{suffix}" for name in lines), library).records
+        assert [record["frames"][0]["line"] for record in records] == list(lines.values())
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,11 @@ def test_a_program_counter_is_taken_as_it_is_also_in_the_trace(decode, return_ad
     assert decode("\n".join(lines)).lines == [f"{line} {AFTER}" for line in lines]
 
 
+def test_a_kprobe_hits_a_program_counter_and_a_kretprobe_returns(decode, return_address):
+    assert AFTER in decode(f"sh-93 [000] d.... 3.7: hit: ({return_address}) n=1\n").out
+    assert CALL in decode(f"sh-93 [000] d.... 3.7: hit: ({return_address} <- callee)\n").out
+
+
 def test_on_arm64_the_frame_under_an_exception_is_a_program_counter(decode, return_address):
     result = decode(f" el1h_64_irq+0x64/0x68\n {return_address}\n")
     assert result.lines == [" el1h_64_irq+0x64/0x68", f" {return_address} {AFTER}"]
@@ -102,21 +107,28 @@ def test_a_file_and_json(dwfind, module, return_address, tmp_path):
 
 
 @pytest.mark.guest
-def test_a_real_panic_under_kaslr(dwfind, tmp_path):
-    guest = Guest(tmp_path)
+@pytest.mark.parametrize(
+    "machine, kernel, entry, entry_call",
+    [
+        ("x86-64", "vmlinux", "do_syscall_64", "do_syscall_x64("),
+        ("arm64", "arm64-vmlinux", "el0_svc", "do_el0_svc("),
+    ],
+)
+def test_a_real_panic_under_kaslr(dwfind, tmp_path, machine, kernel, entry, entry_call):
+    guest = Guest(tmp_path, machine)
     guest.step("crash", "dmesg -n 8; echo c > /proc/sysrq-trigger")
     with pytest.raises(AssertionError, match="gave no results"):
         guest.boot()
     assert "Kernel Offset: 0x" in (tmp_path / "console").read_text()
 
-    result = dwfind("--json", "--oops", tmp_path / "console", "-k", corpus("vmlinux"))
+    result = dwfind("--json", "--oops", tmp_path / "console", "-k", corpus(kernel))
     assert result.err == ""
     trace = [r for r in result.records if r["addresses"] and " ? " not in r["text"]]
     frames = [frame for record in trace for frame in record["addresses"][0]["frames"]]
 
     def source_line(function):
         (frame,) = (frame for frame in frames if frame["function"] == function)
-        path = re.search(r"(drivers/tty|fs/proc|fs|arch/x86/entry)/[\w.]+$", frame["file"])[0]
+        path = re.search(r"/((drivers|fs|arch)/.*)", frame["file"])[1]
         return (corpus("linux-source") / path).read_text().split("\n")[frame["line"] - 1]
 
     calls = {
@@ -127,7 +139,7 @@ def test_a_real_panic_under_kaslr(dwfind, tmp_path):
         "proc_reg_write": "pde_write(",
         "vfs_write": "->write(",
         "ksys_write": "vfs_write(",
-        "do_syscall_64": "do_syscall_x64(",
+        entry: entry_call,
     }
     assert {name: call in source_line(name) for name, call in calls.items()} == dict.fromkeys(
         calls, True

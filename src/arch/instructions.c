@@ -274,7 +274,15 @@ static const struct machine *machine_of(const struct arch *arch)
 	return NULL;
 }
 
-/* Capstone fills global tables, with no lock, as it opens a handle. */
+static void decode_x86_nop(const struct decoder *decoder)
+{
+	const uint8_t *code = (const uint8_t[]){0x90};
+	size_t size = 1;
+	uint64_t address = 0;
+	cs_disasm_iter(decoder->handle, &code, &size, &address, decoder->decoded);
+}
+
+/* Capstone fills global tables with no lock: as it opens a handle, and on its first x86 code. */
 static cs_err start_capstone(struct decoder *decoder)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -286,7 +294,11 @@ static cs_err start_capstone(struct decoder *decoder)
 		return status;
 	cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
 	decoder->decoded = cs_malloc(decoder->handle);
-	return decoder->decoded ? CS_ERR_OK : CS_ERR_MEM;
+	if (!decoder->decoded)
+		return CS_ERR_MEM;
+	if (decoder->machine->arch == CS_ARCH_X86)
+		decode_x86_nop(decoder);
+	return CS_ERR_OK;
 }
 
 struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool is_thumb,

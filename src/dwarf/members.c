@@ -39,7 +39,7 @@ static uint64_t old_bit_offset(Dwarf_Die *die, const struct member *member, bool
 
 static struct member read_member(Dwarf_Die *die, bool big_endian)
 {
-	struct member member = {.kind = MEMBER_FIXED, .type = type_of(die)};
+	struct member member = {.kind = MEMBER_FIXED, .die = *die, .type = type_of(die)};
 	uint64_t bytes;
 	die_unsigned(die, DW_AT_bit_size, &member.bit_size);
 	if (dwarf_tag(die) == DW_TAG_variable || dwarf_hasattr(die, DW_AT_declaration))

@@ -24,6 +24,7 @@ library_sources += files(
   'cfi/cfi.c',
   'cfi/cfi_entries.c',
   'values/availability.c',
+  'values/enclosing.c',
   'values/expression.c',
   'values/frame.c',
   'values/location.c',

@@ -2,95 +2,17 @@
 
 #include "probe/kernel/kernel_tables.h"
 #include "probe/names.h"
-#include "probe/other_units.h"
 #include "target/relocations.h"
 
 #include <dwarf.h>
 #include <gelf.h>
 #include <inttypes.h>
 
-struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
-				      variable_list *globals)
-{
-	/* After link-time optimisation, the code is in another unit than the declarations. */
-	Dwarf_Die function = scope->frame.function_die;
-	Dwarf_Die origin = function;
-	TRY(scope_globals(function, name, globals));
-	Dwarf_Attribute declared;
-	if (dwarf_attr_integrate(&function, DW_AT_name, &declared) && declared.cu != function.cu &&
-	    dwarf_cu_die(declared.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL))
-		TRY(scope_globals(origin, name, globals));
-	return NULL;
-}
-
-static struct dwfind_error *has_data_symbol(struct image *image, const char *name, bool *result)
-{
-	const struct symbols *symbols;
-	AUTO_VECTOR symbol_list found = {0};
-	TRY(image_symbols(image, &symbols));
-	TRY(symbols_named(symbols, name, &found));
-	*result = false;
-	VECTOR_FOREACH(symbol, &found)
-		*result |= (*symbol)->kind >= SYMBOL_LABEL;
-	return NULL;
-}
-
-/* NULL for a variable that has no name at all. */
-static const char *symbol_name(const struct variable *variable)
-{
-	Dwarf_Die die = variable->die;
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
-	return name ? name : variable->name;
-}
-
-static bool is_external(const struct variable *variable)
-{
-	Dwarf_Die die = variable->die;
-	return dwarf_hasattr_integrate(&die, DW_AT_external);
-}
-
-/* The linker makes one of the weak and inline definitions that several units have. */
-static bool is_same_global(const struct variable *a, const struct variable *b)
-{
-	return a->holder.addr == b->holder.addr ||
-	       (b->holder.addr && is_external(a) && is_external(b) &&
-		compare_strings(symbol_name(a), symbol_name(b)) == 0);
-}
-
-struct dwfind_error *global_by_name(const struct site_scope *scope, const char *name,
-				    bool everywhere, struct variable *global, struct value *value)
-{
-	AUTO_VECTOR variable_list found = {0};
-	bool has_symbol = false;
-	*global = (struct variable){0};
-	TRY(globals_in_scope(scope, name, &found));
-	if (found.count == 0 && everywhere)
-		TRY(has_data_symbol(scope_image(scope), name, &has_symbol));
-	if (has_symbol)
-		TRY(other_units_globals(scope->source, name, &found));
-
-	size_t definitions = 0;
-	VECTOR_FOREACH(variable, &found) {
-		bool is_new = variable->holder.addr && !is_same_global(variable, global);
-		definitions += is_new;
-		if (is_new || !global->name)
-			*global = *variable;
-	}
-	if (definitions > 1)
-		return value_refuse(
-			scope, value, DWFIND_ERROR_REFUSED,
-			"%zu globals bear the name '%s', in different files or namespaces",
-			definitions, name);
-	return NULL;
-}
-
 /* The only symbol of the variable's name, or NULL. With `skips_statics`, those do not count. */
 static struct dwfind_error *find_symbol(struct image *image, const struct variable *variable,
 					bool skips_statics, const struct symbol **symbol)
 {
-	const char *name = symbol_name(variable);
+	const char *name = variable_symbol_name(variable);
 	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
 	TRY(image_symbols(image, &symbols));
@@ -111,9 +33,9 @@ struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 {
 	Dwarf_Die die = variable->die;
 	const struct symbol *symbol = NULL;
-	if (is_external(variable))
+	if (variable_is_external(variable))
 		TRY(find_symbol(scope_image(scope), variable, true, &symbol));
-	if (!symbol && is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration))
+	if (!symbol && variable_is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration))
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "it is defined outside this file, so its address is unknown%s",
 				    image_kind(scope_image(scope)) == IMAGE_MODULE

@@ -1,4 +1,4 @@
-/* Finding a global variable, and reaching it from a probe wherever the image is loaded. */
+/* Reaching a global variable from a probe, wherever the image is loaded. */
 #ifndef PROBE_GLOBALS_H
 #define PROBE_GLOBALS_H
 
@@ -6,10 +6,6 @@
 
 /* Each of these may set `value->missing`. */
 
-/* Searches the site's own unit and then, with `everywhere`, the rest. None found has no name. */
-MUST_USE struct dwfind_error *global_by_name(const struct site_scope *scope, const char *name,
-					     bool everywhere, struct variable *global,
-					     struct value *value);
 /* The address of a variable that the unit only declares. */
 MUST_USE struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 					       const struct variable *variable,
@@ -18,10 +14,6 @@ MUST_USE struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 MUST_USE struct dwfind_error *global_write_load(const struct site_scope *scope,
 						const struct variable *variable, uint64_t address,
 						struct text *fetch, struct value *value);
-
-/* Appends the globals of the site's unit, and of the unit that its function was written in. */
-MUST_USE struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
-					       variable_list *globals);
 
 /* Whether the image always runs at its link addresses. */
 bool image_has_fixed_addresses(const struct image *image);

@@ -2,6 +2,7 @@ library_sources += files(
   'bpftrace.c',
   'definitions.c',
   'fetch_syntax.c',
+  'global_names.c',
   'globals.c',
   'marker_arguments.c',
   'named_value.c',

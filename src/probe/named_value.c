@@ -1,5 +1,14 @@
 /* Which variable a name means at a site. */
-#include "probe/globals.h"
+#include "dwarf/values/enclosing.h"
+#include "probe/global_names.h"
+#include "probe/object.h"
+
+#include <dwarf.h>
+
+static bool is_settled(const struct value *value)
+{
+	return value->fetch || value->missing;
+}
 
 static struct dwfind_error *refuse_unknown(const struct site_scope *scope, const char *name,
 					   struct value *value)
@@ -33,22 +42,105 @@ static struct dwfind_error *value_outside_block(const struct site_scope *scope,
 	return NULL;
 }
 
+static struct dwfind_error *try_global(const struct site_scope *scope, const char *name,
+				       bool everywhere, const struct argument_request *request,
+				       struct value *value)
+{
+	struct variable global;
+	TRY(global_by_name(scope, name, everywhere, &global, value));
+	return global.name && !value->missing ? value_of_variable(scope, &global, request, value)
+					      : NULL;
+}
+
+static struct dwfind_error *value_of_static_member(const struct site_scope *scope, Dwarf_Die member,
+						   const struct argument_request *request,
+						   struct value *value)
+{
+	struct variable constant = variable_from(member);
+	constant.is_global = true;
+	if (constant.holder.addr)
+		return value_of_variable(scope, &constant, request, value);
+
+	AUTO_TEXT struct text name = {0};
+	text_append(&name, "::");
+	enclosing_path(member, &name);
+	text_append(&name, request->variable);
+	TRY_ALLOC(!name.failed);
+	TRY(try_global(scope, text_string(&name), true, request, value));
+	if (is_settled(value))
+		return NULL;
+	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+			    "it is the static member %s, whose definition is not in this file",
+			    text_string(&name));
+}
+
+/* In a method, a member hides a global. clang's lambdas have their captures as members. */
+static struct dwfind_error *try_member(const struct site_scope *scope,
+				       const struct argument_request *request, struct value *value)
+{
+	const struct variable *self = scope_find(&scope->locals, "this");
+	unsigned language = scope->frame.tree->language;
+	if (!self || language_is_c(language) || language == DW_LANG_Go || language == DW_LANG_Rust)
+		return NULL;
+
+	struct step step = {request->steps, STEP_ARROW, request->variable, 0, 0};
+	struct step captured_this = {&step, STEP_ARROW, "this", 0, 0};
+	struct argument_request through_this = *request;
+	through_this.steps = &step;
+	Dwarf_Die die = self->die;
+	struct type pointer = type_of(&die);
+	struct type record = type_target(&pointer);
+	struct member member, outer = {.kind = MEMBER_ABSENT};
+	TRY(record_member(scope, &record, request->variable, &member));
+	if (member.kind == MEMBER_ABSENT)
+		TRY(record_member(scope, &record, "this", &outer));
+	if (outer.kind == MEMBER_FIXED) {
+		through_this.steps = &captured_this;
+		record = type_target(&outer.type);
+		TRY(record_member(scope, &record, request->variable, &member));
+	}
+	if (member.kind == MEMBER_STATIC)
+		return value_of_static_member(scope, member.die, request, value);
+	return member.kind == MEMBER_ABSENT ? NULL
+					    : value_of_variable(scope, self, &through_this, value);
+}
+
+/* Go names a global with its package, which the grammar has read as a variable and members. */
+static struct dwfind_error *try_go_global(const struct site_scope *scope,
+					  const struct argument_request *request,
+					  struct value *value)
+{
+	struct argument_request rest = *request;
+	while (!is_settled(value) && rest.steps && rest.steps->kind == STEP_DOT) {
+		TRY_ALLOC(rest.variable = arena_printf(scope->source->arena, "%s.%s", rest.variable,
+						       rest.steps->member));
+		rest.steps = rest.steps->next;
+		TRY(try_global(scope, rest.variable, true, &rest, value));
+	}
+	return NULL;
+}
+
 struct dwfind_error *value_by_name(const struct site_scope *scope,
 				   const struct argument_request *request, struct value *value)
 {
 	*value = (struct value){0};
 	if (!scope->has_frame)
 		return site_scope_failure(scope, value);
-	const struct variable *local = scope_find(&scope->locals, request->variable);
+	const char *name = request->variable;
+	const struct variable *local = scope_find(&scope->locals, name);
 	if (local && !local->is_outside)
 		return value_of_variable(scope, local, request, value);
 
-	struct variable global;
-	TRY(global_by_name(scope, request->variable, local == NULL, &global, value));
-	if (value->missing)
+	TRY(try_member(scope, request, value));
+	if (!is_settled(value) && enclosing_function_has(scope->frame.function_die, name))
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+				    "it belongs to the function around this one; probe that");
+	if (!is_settled(value))
+		TRY(try_global(scope, name, local == NULL, request, value));
+	if (scope->frame.tree->language == DW_LANG_Go && !local)
+		TRY(try_go_global(scope, request, value));
+	if (is_settled(value))
 		return NULL;
-	if (global.name)
-		return value_of_variable(scope, &global, request, value);
 	return local ? value_outside_block(scope, request, value)
-		     : refuse_unknown(scope, request->variable, value);
+		     : refuse_unknown(scope, name, value);
 }

@@ -83,6 +83,13 @@ static struct dwfind_error *complete_record(void *source, struct type *record)
 	return other_units_complete(source, record);
 }
 
+struct dwfind_error *record_member(const struct site_scope *scope, const struct type *record,
+				   const char *name, struct member *member)
+{
+	return type_member(record, name, scope->frame.arch->big_endian,
+			   (struct type_completer){complete_record, scope->source}, member);
+}
+
 static struct dwfind_error *complete_object(const struct path_walk *walk)
 {
 	struct type *type = &walk->object->type;
@@ -133,8 +140,7 @@ static struct dwfind_error *enter_member(const struct path_walk *walk)
 	if (name[0] >= '0' && name[0] <= '9')
 		TRY_ALLOC(name = arena_printf(walk->scope->source->arena, "__%s", name));
 	struct member member;
-	TRY(type_member(&object->type, name, walk->scope->frame.arch->big_endian,
-			(struct type_completer){complete_record, walk->scope->source}, &member));
+	TRY(record_member(walk->scope, &object->type, name, &member));
 	if (member.kind != MEMBER_FIXED)
 		return refuse_member(walk, member.kind);
 	object->type = member.type;

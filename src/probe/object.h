@@ -19,6 +19,11 @@ struct object {
 	uint8_t first_pointer_load; /* The first load that goes through a pointer, or NO_POINTER. */
 };
 
+/* As type_member(), with the definitions that other units have. */
+MUST_USE struct dwfind_error *record_member(const struct site_scope *scope,
+					    const struct type *record, const char *name,
+					    struct member *member);
+
 /* Each of these may set `value->missing`, after which the object is void. */
 
 /* Follows the request's steps from `variable`. */

@@ -76,12 +76,12 @@ static struct dwfind_error *parse_event(const struct parser *parser, struct span
 	return parse_name(parser, span, "an event's", TRACEFS_MAX_EVENT_NAME, &request->event);
 }
 
-/* Wider than C's: Go names a result ~r0, and source may be UTF-8. */
+/* Wider than C's: Go has ~r0 and net/http, C++ has scopes, and source may be UTF-8. */
 static struct dwfind_error *parse_identifier(const struct parser *parser, struct span *rest,
 					     const char *expected, const char **identifier)
 {
 	const char *end = rest->start;
-	while (end < rest->end && (isalnum((unsigned char)*end) || strchr("_$~", *end) ||
+	while (end < rest->end && (isalnum((unsigned char)*end) || strchr("_$~/:", *end) ||
 				   !isascii((unsigned char)*end)))
 		end++;
 	if (end == rest->start)
@@ -182,6 +182,15 @@ static bool strip_user(struct span *span)
 	return true;
 }
 
+/* The ':' before TYPE, or NULL. A "::" before a name is part of a variable's. */
+static const char *find_cast(struct span span)
+{
+	const char *colon = span_find(span, ':');
+	while (colon && span.end - colon > 2 && colon[1] == ':' && is_word_character(colon[2]))
+		colon = span_find((struct span){colon + 2, span.end}, ':');
+	return colon;
+}
+
 static struct dwfind_error *parse_argument(const struct parser *parser, struct span span,
 					   struct argument_request *argument)
 {
@@ -193,7 +202,7 @@ static struct dwfind_error *parse_argument(const struct parser *parser, struct s
 		span.start = equals + 1;
 	}
 	argument->is_user = strip_user(&span);
-	const char *colon = span_find(span, ':');
+	const char *colon = find_cast(span);
 	if (colon) {
 		TRY(parse_cast(parser, (struct span){colon + 1, span.end}, &argument->cast));
 		span.end = colon;

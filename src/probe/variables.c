@@ -1,7 +1,7 @@
 /* Lists the variables at each site, as a definition would fetch them. */
 #include "base/filter.h"
 #include "base/options.h"
-#include "probe/globals.h"
+#include "probe/global_names.h"
 
 #include <dwfind/variables.h>
 

@@ -10,6 +10,7 @@ type request struct {
 }
 
 var sink int
+var fallback = request{base{11}, 12, "/"}
 
 //go:noinline
 func handle(r *request, count int, label string, small int8) (total int) {
@@ -17,5 +18,5 @@ func handle(r *request, count int, label string, small int8) (total int) {
 }
 
 func main() {
-	sink = handle(&request{base{7}, -8, "/index"}, 9, "label", -10)
+	sink = handle(&request{base{7}, -8, "/index"}, 9, "label", -10) + len(fallback.path)
 }

@@ -66,6 +66,8 @@ def test_go(dwfind, tmp_path):
     assert recorded(dwfind, program, probe, anchor="main.main") == {
         "main_handle": [[7, -8, 6, 9, 5, ord("l"), -10]]
     }
+    probe = "e=main.handle main.fallback.size"
+    assert recorded(dwfind, program, probe, anchor="main.main") == {"e": [[12]]}
     result = dwfind(program, "-D", "main.handle $params")
     assert result.out.split()[2:] == ["r=%ax:x64", "count=%bx:s64", "small=%si:s8"]
 
@@ -83,3 +85,30 @@ def test_library_global_is_read_through_the_got(dwfind, build):
     (relocation,) = (line for line in run("readelf", "-rW", library).lines if " level " in line)
     distance = int(relocation.split()[0], 16) - symbol_addresses(library)["report"]
     assert dwfind(library, "-D", "report level").out.split()[2] == f"level=+0(+{distance}(%ip)):s32"
+
+
+@pytest.mark.parametrize("command", ["g++ -O0 -g", "g++ -Og -gdwarf-4", "clang++-19 -O0 -g"])
+def test_a_name_means_what_it_does_in_the_source(dwfind, build, command):
+    probes = {
+        "Bin::weigh": {"count": 10, "sizes[1]": 51, "total": 30, "limit": 40, "::count": 1},
+        "depot::fill": {"level": 20, "::level:s16": 2, "hidden": 21, "Base::total": 30},
+        "later::{lambda#1}": {"held": 60, "count": 10},
+        "main": {"level": 2, "depot::level": 20, "total": 3},
+    }
+    program = build(command, "values/scopes.cc")
+    for point, values in probes.items():
+        hits = recorded(dwfind, program, f"e={point} {' '.join(values)}")
+        assert hits == {"e": [[*values.values()]]}
+    for probe, reason in {
+        "later::{lambda#1} level": "belongs to the function around",
+        "Bin::weigh level": "write one in full: ::level, ::depot::level",
+        "main pot::level": "no variable 'pot::level'",
+    }.items():
+        assert reason in dwfind(program, "-D", probe, status=1).err
+
+
+def test_a_nested_function_does_not_take_a_global_for_its_hosts_local(dwfind, build, tmp_path):
+    source = tmp_path / "nested.c"
+    source.write_text("int n; int main(int n, char **v) { int in(void) { return n; } return in(); }")
+    result = dwfind(build("gcc -O0 -g", source), "-D", "in n", status=1)
+    assert "belongs to the function around" in result.err

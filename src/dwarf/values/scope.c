@@ -237,3 +237,18 @@ struct dwfind_error *scope_globals(Dwarf_Die inside, const char *name, variable_
 	struct global_search search = {name, variables};
 	return scope_walk_top_level(inside, add_global, &search);
 }
+
+const char *variable_symbol_name(const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
+	return name ? name : variable->name;
+}
+
+bool variable_is_external(const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	return dwarf_hasattr_integrate(&die, DW_AT_external);
+}

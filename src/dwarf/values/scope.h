@@ -41,5 +41,8 @@ MUST_USE struct dwfind_error *scope_walk_top_level(Dwarf_Die inside, top_level_v
 
 /* Describes one variable or parameter DIE. */
 struct variable variable_from(Dwarf_Die die);
+/* NULL for a variable that has no name at all. */
+const char *variable_symbol_name(const struct variable *variable);
+bool variable_is_external(const struct variable *variable);
 
 #endif

@@ -37,6 +37,7 @@ enum member_kind {
 
 struct member {
 	enum member_kind kind;
+	Dwarf_Die die;
 	struct type type;
 	uint64_t bit_offset; /* In memory order: on a big-endian machine, from the high bit. */
 	uint64_t bit_size;   /* 0 unless it is a bit-field. */

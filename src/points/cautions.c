@@ -1,5 +1,6 @@
 #include "points/cautions.h"
 
+#include "base/limits.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "points/ifunc.h"
@@ -103,14 +104,60 @@ struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
 	return caution_folding(set, site, definition);
 }
 
-struct dwfind_error *return_probe_check(const struct site_set *set, const struct instance *instance)
+static bool returns_twice(const char *name)
+{
+	static const char *const names[] = {"setjmp", "sigsetjmp", "vfork", "getcontext",
+					    "swapcontext"};
+	name += strspn(name, "_");
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+static struct dwfind_error *never_returns(const struct instance *instance, bool *result)
+{
+	struct function_ref ref = {instance->tree, instance->die};
+	*result = false;
+	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN && !*result; hops++) {
+		*result = ref.die->is_noreturn;
+		TRY(function_follow(&ref));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *check_uretprobe(const struct site_set *set,
+					    const struct instance *instance)
 {
 	bool is_go = instance->tree ? instance->tree->language == DW_LANG_Go
 				    : image_section_named(set->image, ".go.buildinfo") != NULL;
-	if (!is_go)
-		return NULL;
-	return error_new(DWFIND_ERROR_REFUSED,
-			 "%%return is refused for Go: a uretprobe replaces the return address, "
-			 "which crashes the program when its stack moves\nProbe the lines of the "
-			 "return statements instead; -L lists them.");
+	if (is_go)
+		return error_new(
+			DWFIND_ERROR_REFUSED,
+			"%%return is refused for Go: a uretprobe replaces the return address, "
+			"which crashes the program when its stack moves\nProbe the lines of the "
+			"return statements instead; -L lists them.");
+	const char *name = instance->symbol ? instance->symbol->name : "";
+	if (strcmp(name, "_start") == 0)
+		context_warn(image_context(set->image),
+			     "_start has no return address, so a uretprobe on it may overwrite "
+			     "argc and crash the program");
+	else if (returns_twice(name))
+		context_warn(image_context(set->image),
+			     "%s keeps its return address to use it again, so a uretprobe, which "
+			     "replaces that address, may crash the program",
+			     name);
+	return NULL;
+}
+
+struct dwfind_error *return_probe_check(const struct site_set *set,
+					const struct definition *definition,
+					const struct instance *instance)
+{
+	bool is_endless;
+	TRY(never_returns(instance, &is_endless));
+	if (is_endless)
+		context_warn(image_context(set->image),
+			     "%s never returns, so its return probe never fires", definition->name);
+	return image_kind(set->image) == IMAGE_PROGRAM ? check_uretprobe(set, instance) : NULL;
 }

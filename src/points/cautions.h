@@ -9,8 +9,9 @@
 MUST_USE struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
 						const struct definition *definition);
 
-/* Fails with REFUSED where a return probe would endanger the program. */
+/* Warns where a return probe would never fire or endanger the program. Go's fail with REFUSED. */
 MUST_USE struct dwfind_error *return_probe_check(const struct site_set *set,
+						 const struct definition *definition,
 						 const struct instance *instance);
 
 #endif

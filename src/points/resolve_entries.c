@@ -17,7 +17,7 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 	const struct instance *instance = entry->instance;
 	uint64_t address = entry->address;
 	if (point->kind == POINT_RETURN) {
-		TRY(return_probe_check(set, instance));
+		TRY(return_probe_check(set, definition, instance));
 		/* The kernel takes a return probe only at the very start. */
 		if (instance->symbol)
 			address = instance->symbol->address + instance->symbol->local_entry;

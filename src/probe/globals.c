@@ -61,6 +61,28 @@ static const char *section_refusal(const struct image *image, const struct secti
 	return NULL;
 }
 
+struct dwfind_error *global_check_symbol(const struct site_scope *scope, const struct fetch *fetch,
+					 struct value *value)
+{
+	struct image *image = scope_image(scope);
+	const struct symbols *symbols;
+	AUTO_VECTOR symbol_list found = {0};
+	AUTO_FREE char *name = strndup(fetch->name, (size_t)fetch->name_length);
+	TRY_ALLOC(name);
+	TRY(image_symbols(image, &symbols));
+	TRY(symbols_named(symbols, name, &found));
+	if (found.count > 1)
+		value->caveat = "several symbols bear that name, and the kernel reads the first";
+	/* Without debuginfo, the symbols may be only those of code. */
+	if (found.count == 0 && image_kind(image) == IMAGE_KERNEL && scope->has_frame)
+		value->caveat = "the kernel has no such symbol, and refuses the probe unless a "
+				"loaded module has it";
+	const struct section *section =
+		found.count == 1 ? image_section_at(image, found.items[0]->address) : NULL;
+	const char *refusal = section ? section_refusal(image, section) : NULL;
+	return refusal ? value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal) : NULL;
+}
+
 static bool is_fetch_symbol(const struct symbol *symbol)
 {
 	return name_is_plain_symbol(symbol->name) && !isdigit((unsigned char)symbol->name[0]);

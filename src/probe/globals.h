@@ -15,6 +15,10 @@ MUST_USE struct dwfind_error *global_write_load(const struct site_scope *scope,
 						const struct variable *variable, uint64_t address,
 						struct text *fetch, struct value *value);
 
+/* Judges a kprobe's @SYMBOL, which may also get a caveat. */
+MUST_USE struct dwfind_error *global_check_symbol(const struct site_scope *scope,
+						  const struct fetch *fetch, struct value *value);
+
 /* Whether the image always runs at its link addresses. */
 bool image_has_fixed_addresses(const struct image *image);
 

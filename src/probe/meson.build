@@ -11,6 +11,7 @@ library_sources += files(
   'other_units.c',
   'plan.c',
   'plan_messages.c',
+  'raw_caveats.c',
   'raw_value.c',
   'reasons.c',
   'request.c',

@@ -1,5 +1,6 @@
 /* A fetch that the user wrote: passed on, once it is clear that the kernel will take it. */
-#include "probe/value.h"
+#include "probe/globals.h"
+#include "probe/raw_caveats.h"
 
 #include <elf.h>
 
@@ -128,5 +129,9 @@ struct dwfind_error *value_of_raw(const struct site_scope *scope,
 	refusal = refusal ? refusal : fetch_excess(value->fetch, type);
 	if (refusal)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal);
-	return fetch.base == FETCH_REGISTER ? check_register(scope, &fetch, value) : NULL;
+	if (fetch.base == FETCH_REGISTER)
+		return check_register(scope, &fetch, value);
+	if (fetch.base == FETCH_SYMBOL)
+		return global_check_symbol(scope, &fetch, value);
+	return raw_add_caveat(scope, &fetch, value);
 }

@@ -4,6 +4,7 @@
 #include "probe/globals.h"
 #include "probe/object.h"
 
+#include <dwarf.h>
 #include <elf.h>
 #include <inttypes.h>
 
@@ -273,6 +274,10 @@ static struct dwfind_error *read_sequence(struct reading *reading)
 		return refuse_type(reading,
 				   cast.count ? "which holds no pointers to characters"
 					      : "not a pointer to characters or an array of them");
+	unsigned language = reading->scope->frame.tree->language;
+	if (fetch_type_is_string(cast) && (language == DW_LANG_Go || language == DW_LANG_Rust))
+		reading->value->caveat = "this language's strings end in no NUL, so tracefs reads "
+					 "on past the end; record the length too";
 	if (reading->object.type.kind == TYPE_POINTER)
 		TRY(object_follow(reading->scope, &reading->object, reading->value));
 	return reading->value->missing ? NULL : read_in_place(reading, cast);
@@ -312,6 +317,18 @@ static struct dwfind_error *read_object(struct reading *reading)
 				   : "for which tracefs has no type; give one, such as :x64");
 }
 
+/* A slot that is a variable's for life holds leftovers until its declaration has run. */
+static bool may_be_unset(const struct site_scope *scope, const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	Dwarf_Die function = scope->frame.function_die;
+	int line, first_line;
+	return !variable->is_parameter && variable_has_fixed_home(variable) &&
+	       dwarf_decl_line(&die, &line) == 0 && dwarf_decl_line(&function, &first_line) == 0 &&
+	       line > first_line && scope->site->shown.line != 0 &&
+	       (uint32_t)line >= scope->site->shown.line;
+}
+
 struct dwfind_error *value_of_variable(const struct site_scope *scope,
 				       const struct variable *variable,
 				       const struct argument_request *request, struct value *value)
@@ -319,6 +336,8 @@ struct dwfind_error *value_of_variable(const struct site_scope *scope,
 	struct reading reading = {.scope = scope, .request = request, .value = value};
 	struct object *object = &reading.object;
 	*value = (struct value){0};
+	if (may_be_unset(scope, variable))
+		value->caveat = "its declaration has yet to run, so its slot may hold a leftover";
 	TRY(object_from_path(scope, variable, request, object, value));
 
 	/* A reference stands for its referent; one to a record is shown as the address. */

@@ -27,6 +27,7 @@ def test_line(dwfind, probe, line):
     "probe, reason",
     [
         ("vfs_read current_task->pid", "per-CPU"),
+        ("vfs_read @cpu_number", "per-CPU"),
         ("vfs_read boot_command_line[0]", "__init data"),
         ("vfs_read+5 $arg1", "only at the entry"),
         ("start_kernel", "__init"),
@@ -35,6 +36,14 @@ def test_line(dwfind, probe, line):
 def test_refusal(dwfind, probe, reason):
     result = dwfind("-k", corpus("vmlinux"), "-D", probe, status=1)
     assert result.out == "" and reason in result.err
+
+
+@pytest.mark.parametrize(
+    "probe, warning",
+    [("vfs_read @no_such_name", "no such symbol"), ("ZSTD_execSequenceEnd $arg1", "is a clone")],
+)
+def test_warning(dwfind, probe, warning):
+    assert warning in dwfind("-k", corpus("vmlinux"), "-D", probe).err
 
 
 def test_all_sites_of_an_event_agree(dwfind):

@@ -239,6 +239,11 @@ static struct dwfind_error *write_place(const struct judgement *judgement,
 
 static const char *warning_for(const struct judgement *judgement)
 {
+	if (image_kind(judgement->image) == IMAGE_MODULE &&
+	    !image_section_named(judgement->image, ".gnu.linkonce.this_module"))
+		return "the file is an object file, and is taken for a kernel module; for a "
+		       "uprobe, "
+		       "name the program that links it";
 	if (is_init(judgement->section))
 		return "it is __init code, so the probe must be added before the module is loaded";
 	if (image_bytes_at(judgement->image, judgement->address).size == 0)

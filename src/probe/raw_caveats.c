@@ -1,0 +1,55 @@
+#include "probe/raw_caveats.h"
+
+#include "dwarf/values/parameters.h"
+
+/* -g1 and assemblers record no types, so that every function seems to return nothing. */
+static bool records_types(Dwarf_Die function)
+{
+	Dwarf_Die parameter = {0};
+	return dwarf_hasattr_integrate(&function, DW_AT_prototyped) ||
+	       next_parameter(&function, &parameter);
+}
+
+static const char *result_doubt(const struct frame *frame)
+{
+	Dwarf_Die function = frame->function_die;
+	struct type result = type_of(&function);
+	if (result.kind == TYPE_VOID)
+		return records_types(function) ? "returns nothing, so this is a leftover" : NULL;
+	if (result.kind == TYPE_FLOAT)
+		return "returns a floating-point number, which most machines put in another "
+		       "register";
+	if (result.size > frame->arch->address_size)
+		return "returns more than a register holds, so this is a part or an address";
+	return NULL;
+}
+
+static bool may_have_other_signature(const struct site *site)
+{
+	return site->symbol &&
+	       (strstr(site->symbol->name, ".isra.") || strstr(site->symbol->name, ".constprop."));
+}
+
+static const char *function_doubt(const struct site_scope *scope, enum fetch_base base)
+{
+	const char *doubt =
+		base == FETCH_RETVAL && scope->has_frame ? result_doubt(&scope->frame) : NULL;
+	if (doubt || !may_have_other_signature(scope->site))
+		return doubt;
+	return base == FETCH_RETVAL
+		       ? "is a clone, which returns nothing if no caller uses the result"
+		       : "is a clone, whose arguments may be dropped or moved; name the parameter";
+}
+
+struct dwfind_error *raw_add_caveat(const struct site_scope *scope, const struct fetch *fetch,
+				    struct value *value)
+{
+	if (fetch->base != FETCH_RETVAL && fetch->base != FETCH_ARGUMENT)
+		return NULL;
+	const char *doubt = function_doubt(scope, fetch->base);
+	if (doubt)
+		TRY_ALLOC(value->caveat =
+				  arena_printf(scope->source->arena, "%s %s",
+					       scope->site->shown.symbol ?: "the function", doubt));
+	return NULL;
+}

@@ -1,0 +1,46 @@
+"""What the kernel accepts, but would mislead, gets a warning."""
+
+import pytest
+from support.programs import line_of
+from support.replay import replay
+
+SOURCE = "values/doubts.c"
+
+
+@pytest.mark.parametrize(
+    "probe, warning",
+    [
+        ("nothing%return $retval", "nothing returns nothing"),
+        ("real%return $retval", "floating-point"),
+        ("big%return $retval", "more than a register holds"),
+        ("unheard%return $retval", "is a clone"),
+        ("leave%return", "never returns"),
+        ("_start%return", "no return address"),
+    ],
+)
+def test_returns(dwfind, build, probe, warning):
+    assert warning in dwfind(build("gcc -O2 -g", SOURCE), "-D", probe).err
+
+
+@pytest.mark.parametrize("command", ["gcc -g", "gcc -g1", "clang-19 -gline-tables-only"])
+def test_an_integer_result_gets_none(dwfind, build, command):
+    assert dwfind(build(f"{command} -O2", SOURCE), "-D", "plain%return $retval").err == ""
+
+
+def test_a_function_that_returns_twice(dwfind):
+    assert "may crash the program" in dwfind("-x", "libc", "-D", "_setjmp%return").err
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_a_local_before_its_declaration_has_run(dwfind, build, compiler):
+    program = build(f"{compiler} -O0 -g", SOURCE)
+    for tag in ("before", "declared"):
+        probe = f"doubts.c:{line_of(SOURCE, f'/* {tag}')} late"
+        assert "yet to run" in dwfind(program, "-D", probe).err
+    result = dwfind(program, "--json", "-D", f"e=doubts.c:{line_of(SOURCE, '/* after')} late argc")
+    assert result.err == "" and replay(program, result.records) == {"e": [[1, 1]]}
+
+
+def test_an_object_file_is_no_program(dwfind, build):
+    result = dwfind(build("gcc -O2 -g -c", SOURCE), "-D", "plain")
+    assert "taken for a kernel module" in result.err

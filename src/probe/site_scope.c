@@ -30,19 +30,25 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 	return scope_locals(&scope->frame, &scope->locals);
 }
 
-/* Unoptimised code gives every variable a stack slot for life. */
+/* Unoptimised code gives every variable a stack slot for life, but a record that came by address.
+ */
 static bool looks_unoptimised(const struct site_scope *scope)
 {
 	if (frame_is_known_optimised(&scope->frame))
 		return false;
-	bool has_slot = false;
+	bool has_slot = false, has_parameter_slot = false, has_loose_record = false;
 	VECTOR_FOREACH(variable, &scope->locals) {
+		Dwarf_Die die = variable->die;
 		bool is_fixed = variable_has_fixed_home(variable);
 		has_slot |= is_fixed;
-		if (!is_fixed && variable->is_parameter && variable->holder.addr)
+		has_parameter_slot |= is_fixed && variable->is_parameter;
+		if (is_fixed || !variable->is_parameter || !variable->holder.addr)
+			continue;
+		if (type_of(&die).kind != TYPE_RECORD)
 			return false;
+		has_loose_record = true;
 	}
-	return has_slot;
+	return has_loose_record ? has_parameter_slot : has_slot;
 }
 
 static bool stays_at_entry(const struct point *point)

@@ -59,6 +59,11 @@ def test_rust(dwfind, build, level):
     assert recorded(dwfind, program, probe) == {"admit": [[5, -600, -8, 3, 20, -1]]}
 
 
+def test_unoptimised_rust_with_a_record_that_comes_by_address(dwfind, build):
+    program = build("rustc -g -Cprefer-dynamic -Crpath", "values/gate.rs")
+    assert recorded(dwfind, program, "punch holes ticket.price") == {"punch": [[3, -600]]}
+
+
 def test_go(dwfind, tmp_path):
     program = tmp_path / "prog"
     run("go", "build", "-o", program, TESTDATA / "values/handle.go", env={"GOCACHE": tmp_path})
@@ -68,6 +73,7 @@ def test_go(dwfind, tmp_path):
     }
     probe = "e=main.handle main.fallback.size"
     assert recorded(dwfind, program, probe, anchor="main.main") == {"e": [[12]]}
+    assert "no NUL" in dwfind(program, "-D", "main.handle label.str:string").err
     result = dwfind(program, "-D", "main.handle $params")
     assert result.out.split()[2:] == ["r=%ax:x64", "count=%bx:s64", "small=%si:s8"]
 

@@ -147,3 +147,14 @@ def test_a_rust_shim_by_its_demangled_name(dwfind, build):
     shims = {at for name, at in symbol_addresses(program).items() if "vtable.shim" in name}
     sites = dwfind("--json", "-P", "FnOnce::call_once{{vtable.shim}}", program).records
     assert shims and shims <= {int(site["address"], 16) for site in sites}
+
+
+def test_overloads_by_reference_qualifier(dwfind, build, tmp_path):
+    source = tmp_path / "take.cc"
+    source.write_text(
+        "struct Box {\nint take() & { return 1; }\nint take() && { return 2; }\n};\n"
+        "int main() { Box box; return box.take() + Box().take(); }\n"
+    )
+    program = build("g++ -g", source)
+    for name, lines in {"take() &": [2], "take()&&": [3], "take()": [2, 3]}.items():
+        assert [site["line"] for site in dwfind(program, "--json", "-P", name).records] == lines

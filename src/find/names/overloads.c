@@ -11,6 +11,22 @@ static bool has_const(struct slice text)
 	return text.length > 0 && memmem(text.start, text.length, "const", strlen("const"));
 }
 
+static size_t count_ampersands(struct slice text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.length; i++)
+		count += text.start[i] == '&';
+	return count;
+}
+
+/* A const, & or && that is left out matches any. */
+static bool qualifiers_match(struct slice typed, struct slice recorded)
+{
+	size_t ampersands = count_ampersands(typed);
+	return (!has_const(typed) || has_const(recorded)) &&
+	       (ampersands == 0 || ampersands == count_ampersands(recorded));
+}
+
 /* `parameters`, which lack their const, stand in for the mangled ones unless they are NULL. */
 static bool signature_matches(const struct name_part *typed, const char *mangled,
 			      const char *parameters)
@@ -23,7 +39,7 @@ static bool signature_matches(const struct name_part *typed, const char *mangled
 	name_split(slice_of(signature), &parts);
 	const struct name_part *recorded = &parts.items[parts.count - 1];
 	if (recorded->parameters.length == 0 ||
-	    (has_const(typed->qualifiers) && !has_const(recorded->qualifiers)))
+	    !qualifiers_match(typed->qualifiers, recorded->qualifiers))
 		return false;
 	if (!parameters)
 		return types_match(typed->parameters, recorded->parameters);

@@ -7,6 +7,15 @@ bool is_made_from(const char *symbol, const char *name)
 	       (symbol[length] == '\0' || symbol[length] == '.');
 }
 
+/* A suffix that ends in a dot has a number after it, unlike Go's main.part.func1. */
+static bool starts_with_suffix(const char *text, const char *suffix)
+{
+	if (!starts_with(text, suffix))
+		return false;
+	char next = text[strlen(suffix)];
+	return ends_with(suffix, ".") ? isdigit((unsigned char)next) : !is_word_character(next);
+}
+
 size_t length_without_suffix(const char *symbol)
 {
 	static const char *const suffixes[] = {".isra.",   ".constprop.",   ".part.",
@@ -14,9 +23,7 @@ size_t length_without_suffix(const char *symbol)
 					       ".__uniq.", ".specialized.", ".abi0"};
 	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
 		for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-			if (starts_with(dot, suffixes[i]) &&
-			    !(is_word_character(dot[strlen(suffixes[i]) - 1]) &&
-			      is_word_character(dot[strlen(suffixes[i])])))
+			if (starts_with_suffix(dot, suffixes[i]))
 				return (size_t)(dot - symbol);
 	return strlen(symbol);
 }

@@ -4,6 +4,8 @@
 #include "dwarf/ranges.h"
 #include "find/opening.h"
 
+#include <dwarf.h>
+
 static const struct symbol *symbol_at(const struct symbols *symbols, struct range range,
 				      const char *name)
 {
@@ -41,6 +43,9 @@ static void enter_out_of_line(const struct symbols *symbols, const char *name,
 		if (range->low == instance->entry)
 			entered = *range;
 	instance->symbol = symbol_at(symbols, entered, name);
+	/* In Go, main.cold is a function's own name. */
+	if (instance->tree->language == DW_LANG_Go)
+		return;
 	/* The cold part of a function may be listed first. */
 	VECTOR_FOREACH(range, &instance->ranges) {
 		if (!instance->symbol || !is_continuation_symbol(instance->symbol->name))

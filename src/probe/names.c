@@ -2,6 +2,7 @@
 
 #include "base/symbol_spelling.h"
 
+#include <dwarf.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -63,7 +64,7 @@ const char *name_group(const struct probe_request *request, const struct image *
 		return request->group;
 	if (image_kind(image) != IMAGE_PROGRAM)
 		return "probe";
-	const char *file = basename(image_probe_path(image));
+	const char *file = image_file_name(image);
 	const char *group = site->marker ? arena_printf(arena, "sdt_%s", site->marker->provider)
 					 : arena_printf(arena, "probe_%.*s",
 							(int)strspn(file, NAME_CHARACTERS), file);
@@ -71,8 +72,10 @@ const char *name_group(const struct probe_request *request, const struct image *
 }
 
 /* Without a symbol's version, or the suffix that a compiler gives to a clone. */
-static size_t stem_length(const char *function)
+static size_t stem_length(const char *function, const struct site *site)
 {
+	if (site->tree && site->tree->language == DW_LANG_Go)
+		return strlen(function);
 	return MIN(strcspn(function, "@"), length_without_suffix(function));
 }
 
@@ -90,8 +93,8 @@ const char *event_subject(const struct probe_request *request, const struct site
 	return site->shown.symbol ? site->shown.symbol : point->text;
 }
 
-const char *name_event(const struct probe_request *request, const char *subject,
-		       struct arena *arena)
+const char *name_event(const struct probe_request *request, const struct site *site,
+		       const char *subject, struct arena *arena)
 {
 	const struct point *point = &request->point;
 	if (request->event)
@@ -101,7 +104,8 @@ const char *name_event(const struct probe_request *request, const char *subject,
 		(void)snprintf(suffix, sizeof(suffix), "__return");
 	else if (point->kind == POINT_FUNCTION_LINE && point->line)
 		(void)snprintf(suffix, sizeof(suffix), "_L%u", point->line);
-	return make_valid(subject, stem_length(subject), suffix, TRACEFS_MAX_EVENT_NAME, arena);
+	return make_valid(subject, stem_length(subject, site), suffix, TRACEFS_MAX_EVENT_NAME,
+			  arena);
 }
 
 const char *name_argument(const struct argument_request *request, struct arena *arena)

@@ -18,8 +18,8 @@ const char *event_subject(const struct probe_request *request, const struct site
 /* These give a string in `arena`, or NULL without memory. */
 const char *name_group(const struct probe_request *request, const struct image *image,
 		       const struct site *site, struct arena *arena);
-const char *name_event(const struct probe_request *request, const char *subject,
-		       struct arena *arena);
+const char *name_event(const struct probe_request *request, const struct site *site,
+		       const char *subject, struct arena *arena);
 const char *name_argument(const struct argument_request *request, struct arena *arena);
 
 /*

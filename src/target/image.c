@@ -1,3 +1,4 @@
+#include "base/path.h"
 #include "base/text.h"
 #include "target/image_private.h"
 #include "target/relocatable.h"
@@ -177,6 +178,11 @@ const char *image_path(const struct image *image)
 const char *image_probe_path(const struct image *image)
 {
 	return image->probe_path;
+}
+
+const char *image_file_name(const struct image *image)
+{
+	return path_last_component(image->inner_path ?: image->probe_path);
 }
 
 const char *image_root(const struct image *image)

@@ -53,6 +53,8 @@ const char *image_path(const struct image *image);
 /* The absolute path by which the kernel reaches the file. Under a sysroot, that machine's kernel.
  */
 const char *image_probe_path(const struct image *image);
+/* Without its folder, and also where only a link in /proc still leads to the file. */
+const char *image_file_name(const struct image *image);
 /* The sysroot or the root of its process, as target/root.h takes it. */
 const char *image_root(const struct image *image);
 const char *image_module_name(const struct image *image);

@@ -80,10 +80,20 @@ def test_go(dwfind, tmp_path):
 
 def test_go_names_are_not_taken_for_clones(dwfind, tmp_path):
     source = tmp_path / "parts.go"
-    source.write_text("package main\n//go:noinline\nfunc part2() {}\nfunc main() { part2() }\n")
+    source.write_text(
+        "package main\n"
+        "//go:noinline\nfunc part2() {}\n"
+        "//go:noinline\nfunc cold() {}\n"
+        "//go:noinline\nfunc part() func() { return func() { cold() } }\n"
+        "func main() { part2(); part()() }\n"
+    )
     program = tmp_path / "prog"
     run("go", "build", "-o", program, source, env={"GOCACHE": tmp_path})
-    assert dwfind(program, "-D", "main.part2").out.split()[0] == "p:probe_prog/main_part2"
+    addresses = symbol_addresses(program)
+    for name in ("main.part2", "main.cold", "main.part", "main.part.func1"):
+        (record,) = dwfind(program, "--json", "-D", name).records
+        assert record["event"] == name.replace(".", "_")
+        assert int(record["address"], 16) == addresses[name]
 
 
 def test_library_global_is_read_through_the_got(dwfind, build):

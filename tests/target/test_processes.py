@@ -61,6 +61,23 @@ def test_replaced_program(dwfind, build, tmp_path):
         copy(build("gcc -O0 -g", STORE), tmp_path / "new").replace(path)
         assert_reads_debuginfo(dwfind, program, "-p", pid, "-x", "prog")
         assert probed_file(dwfind, "-p", pid).read_bytes() == program.read_bytes()
+        assert dwfind("-p", pid, "-D", "restock").out.startswith("p:probe_prog/restock ")
+
+
+def test_replaced_library(dwfind, build, tmp_path):
+    library = build("gcc -O2 -g -shared -fPIC", "values/library.c", name="liblevel.so")
+    path = copy(library, tmp_path / "liblevel.so")
+    with running("env", f"LD_PRELOAD={path}", build("gcc -O2 -g", STORE)) as (pid, _):
+        copy(build("gcc -O0 -g -shared -fPIC", STORE), tmp_path / "new").replace(path)
+        query = ("-p", pid, "-x", "liblevel", "-D", "report")
+        try:
+            next(Path(f"/proc/{pid}/map_files").iterdir()).open().close()
+        except PermissionError:
+            assert "root" in dwfind(*query, status=2).err
+            return
+        event, place = dwfind(*query).out.split()
+        assert event == "p:probe_liblevel/report"
+        assert Path(place.rpartition(":")[0]).read_bytes() == library.read_bytes()
 
 
 @pytest.mark.namespaces

@@ -125,7 +125,7 @@ static struct dwfind_error *assign_site(struct plan *plan, struct event_index *i
 			return join_event(&plan->events.items[each->event], site);
 
 	struct namesake *added = ARENA_NEW(&plan->arena, struct namesake, 1);
-	const char *name = name_event(&plan->request, subject, &plan->arena);
+	const char *name = name_event(&plan->request, site->site, subject, &plan->arena);
 	TRY_ALLOC(added && name);
 	*added = (struct namesake){first, plan->events.count};
 	TRY(map_put_string(&index->by_function, key, added));

@@ -44,7 +44,7 @@ static bool is_same_global(const struct variable *a, const struct variable *b)
 		compare_strings(variable_symbol_name(a), variable_symbol_name(b)) == 0);
 }
 
-static struct dwfind_error *full_name(const struct site_scope *scope, Dwarf_Die die,
+struct dwfind_error *global_full_name(const struct site_scope *scope, Dwarf_Die die,
 				      const char *name, const char **full)
 {
 	AUTO_TEXT struct text text = {0};
@@ -63,7 +63,7 @@ static struct dwfind_error *keep_spelled(const struct site_scope *scope, const c
 	size_t kept = 0;
 	VECTOR_FOREACH(variable, found) {
 		const char *full;
-		TRY(full_name(scope, variable->die, variable->name, &full));
+		TRY(global_full_name(scope, variable->die, variable->name, &full));
 		variable->name = full;
 		if (is_full ? strcmp(full, name) == 0
 			    : ends_with(full, name) && full[strlen(full) - strlen(name) - 1] == ':')
@@ -94,10 +94,10 @@ static struct dwfind_error *keep_nearest(const struct site_scope *scope, const c
 		const char *inner = arena_printf(scope->source->arena, "%s::%s",
 						 dwarf_diename(&function) ?: "", name);
 		TRY_ALLOC(inner);
-		TRY(full_name(scope, function, inner, &full));
+		TRY(global_full_name(scope, function, inner, &full));
 		keep_if_any(found, full);
 	}
-	TRY(full_name(scope, function, name, &full));
+	TRY(global_full_name(scope, function, name, &full));
 	keep_if_any(found, full);
 	return NULL;
 }

@@ -12,6 +12,10 @@ MUST_USE struct dwfind_error *global_by_name(const struct site_scope *scope, con
 					     bool everywhere, struct variable *global,
 					     struct value *value);
 
+/* `name` in the scope that declares `die`, from the outermost on: ::depot::level. */
+MUST_USE struct dwfind_error *global_full_name(const struct site_scope *scope, Dwarf_Die die,
+					       const char *name, const char **full);
+
 /* Appends the globals of the site's unit, and of the unit that its function was written in. */
 MUST_USE struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
 					       variable_list *globals);

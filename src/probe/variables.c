@@ -115,22 +115,43 @@ static struct dwfind_error *describe(struct listing *listing, const struct site_
 	return NULL;
 }
 
-/* A unit may declare a global before it defines it, and a local may hide it. */
+/* A unit may declare a global before it defines it. */
+static struct dwfind_error *drop_repeats(variable_list *globals)
+{
+	AUTO_MAP struct map by_symbol = {0};
+	size_t kept = 0;
+	VECTOR_FOREACH(global, globals) {
+		struct variable *known = map_get_string(&by_symbol, variable_symbol_name(global));
+		if (!known) {
+			known = &globals->items[kept++];
+			*known = *global;
+			TRY(map_put_string(&by_symbol, variable_symbol_name(known), known));
+		} else if (global->holder.addr && !known->holder.addr) {
+			*known = *global;
+		}
+	}
+	globals->count = kept;
+	return NULL;
+}
+
+/* A local may hide a global. Globals that share a name are shown in full, as -D takes them. */
 static struct dwfind_error *add_globals(const struct site_scope *scope, variable_list *visible)
 {
 	AUTO_VECTOR variable_list globals = {0};
-	AUTO_MAP struct map by_name = {0};
+	AUTO_MAP struct map seen = {0};
+	AUTO_MAP struct map shared = {0};
 	TRY(globals_in_scope(scope, NULL, &globals));
+	TRY(drop_repeats(&globals));
+	VECTOR_FOREACH(global, &globals)
+		TRY(map_put_string(map_get_string(&seen, global->name) ? &shared : &seen,
+				   global->name, global));
 	VECTOR_FOREACH(global, &globals) {
-		const struct variable *known = map_get_string(&by_name, global->name);
-		if (!known || (global->holder.addr && !known->holder.addr))
-			TRY(map_put_string(&by_name, global->name, global));
-	}
-	VECTOR_FOREACH(global, &globals) {
-		const struct variable *local = scope_find(&scope->locals, global->name);
-		if (map_get_string(&by_name, global->name) == global &&
-		    (!local || !site_scope_shows(scope, local)))
-			TRY(VECTOR_PUSH(visible, *global));
+		struct variable shown = *global;
+		if (map_get_string(&shared, global->name))
+			TRY(global_full_name(scope, global->die, global->name, &shown.name));
+		const struct variable *local = scope_find(&scope->locals, shown.name);
+		if (!local || !site_scope_shows(scope, local))
+			TRY(VECTOR_PUSH(visible, shown));
 	}
 	return NULL;
 }

@@ -121,6 +121,8 @@ def test_a_name_means_what_it_does_in_the_source(dwfind, build, command):
         "main pot::level": "no variable 'pot::level'",
     }.items():
         assert reason in dwfind(program, "-D", probe, status=1).err
+    listed = dwfind(program, "-V", "main", "--externs", "--filter", "*level").out.split()
+    assert sorted(word for word in listed if "level" in word) == ["::depot::level", "::level"]
 
 
 def test_a_nested_function_does_not_take_a_global_for_its_hosts_local(dwfind, build, tmp_path):

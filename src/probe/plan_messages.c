@@ -77,6 +77,34 @@ static void warn_of_sites(const struct plan *plan)
 			     refused, plan->sites.count, plan->request.point.text);
 }
 
+static const char *count_doubt(const struct site *site)
+{
+	for (const struct dwfind_note *note = site->shown.notes; note; note = note->next)
+		if (strcmp(note->code, "inexact-count") == 0)
+			return note->message;
+	return NULL;
+}
+
+/* A definition's line has no room for the notes of its site. */
+static void note_inexact_counts(const struct plan *plan)
+{
+	const struct planned_site *first = NULL;
+	size_t count = 0;
+	VECTOR_FOREACH(planned, &plan->sites) {
+		if (planned->place && count_doubt(planned->site) && count++ == 0)
+			first = planned;
+	}
+	if (!first)
+		return;
+	struct dwfind_context *context = image_context(plan->set.image);
+	const char *point = plan->request.point.text;
+	context_note(context, "the count of hits may be inexact at %s: %s", first->label,
+		     count_doubt(first->site));
+	if (count > 1)
+		context_note(context, "%zu sites of %s are in such doubt; dwfind -P '%s' shows why",
+			     count, point, point);
+}
+
 static void warn_of_column(const struct plan *plan, const struct planned_event *event,
 			   const struct column *column)
 {
@@ -110,6 +138,7 @@ static void warn_of_column(const struct plan *plan, const struct planned_event *
 void plan_warn(const struct plan *plan)
 {
 	warn_of_sites(plan);
+	note_inexact_counts(plan);
 	VECTOR_FOREACH(event, &plan->events) {
 		if (event->is_for_other_types)
 			context_note(

@@ -44,3 +44,15 @@ def test_a_local_before_its_declaration_has_run(dwfind, build, compiler):
 def test_an_object_file_is_no_program(dwfind, build):
     result = dwfind(build("gcc -O2 -g -c", SOURCE), "-D", "plain")
     assert "taken for a kernel module" in result.err
+
+
+def test_a_site_that_fires_too_often_says_so(dwfind, build, tmp_path):
+    source = tmp_path / "spin.c"
+    source.write_text(
+        'asm(".type spin, @function; spin: dec %edi; jnz spin; ret; .size spin, . - spin");\n'
+        "void spin(int); int main(void) { spin(3); }\n"
+    )
+    program = build("gcc -O2 -g", source)
+    result = dwfind(program, "--json", "--strict", "-D", "spin")
+    assert len(replay(program, result.records)["spin"]) == 3
+    assert "may be inexact at spin+0" in result.err

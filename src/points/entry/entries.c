@@ -64,7 +64,8 @@ static struct dwfind_error *search_hosts(const struct lookup *lookup,
 }
 
 /* Continuations, code that has no DIE, and the instances in units that could not be read. */
-static struct dwfind_error *add_others(const struct definition *definition, struct entries *entries)
+static struct dwfind_error *add_others(struct image *image, const struct definition *definition,
+				       struct entries *entries)
 {
 	AUTO_MAP struct map judged = {0};
 	VECTOR_FOREACH(entry, &entries->taken)
@@ -77,6 +78,8 @@ static struct dwfind_error *add_others(const struct definition *definition, stru
 		struct entry entry = recorded_entry(instance);
 		if (instance->kind == INSTANCE_INLINED)
 			entry.doubt = "the line table cannot be read, so the entry is unchecked";
+		else if (instance->symbol)
+			entry.doubt = symbol_loop_doubt(image, instance->symbol);
 		if (instance->kind != INSTANCE_CONTINUATION)
 			TRY(VECTOR_PUSH(&entries->taken, entry));
 		else
@@ -124,7 +127,7 @@ struct dwfind_error *definition_entries(const struct lookup *lookup,
 					struct entries *entries)
 {
 	TRY(search_hosts(lookup, definition, entries));
-	TRY(add_others(definition, entries));
+	TRY(add_others(lookup->image, definition, entries));
 	if (entries->taken.count == 0)
 		TRY(take_remains(entries));
 	VECTOR_SORT(&entries->taken, by_instance);

@@ -2,11 +2,15 @@
 
 #include "points/flow/flow_graph.h"
 #include "points/lines/statements.h"
+#include "target/code.h"
 
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */
 	MOST_BYTES_WITHOUT_PROLOGUE = 512,
 };
+
+static const char jumps_back[] = "the function jumps back to its first instruction, so the site "
+				 "also fires for each round of that loop";
 
 static const struct line_row *first_statement(struct line_span rows)
 {
@@ -61,8 +65,7 @@ struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doub
 	    image_kind(debuginfo_image(host->tree->unit->info)) == IMAGE_PROGRAM)
 		TRY(function_flow_graph(host->tree, host->die, &graph));
 	if (graph && flow_heads_loop(graph, graph->entry)) {
-		*doubt = "the function jumps back to its first instruction, so the site also fires "
-			 "for each round of that loop";
+		*doubt = jumps_back;
 		return NULL;
 	}
 	bool repeats = false;
@@ -72,5 +75,24 @@ struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doub
 	if (repeats)
 		*doubt = "the function loops back to its first statement; if those were calls of "
 			 "itself, the site misses them";
+	return NULL;
+}
+
+const char *symbol_loop_doubt(struct image *image, const struct symbol *symbol)
+{
+	if (symbol->size > MOST_BYTES_WITHOUT_PROLOGUE || image_kind(image) != IMAGE_PROGRAM)
+		return NULL;
+	AUTO_DECODER struct decoder *decoder = NULL;
+	AUTO_ERROR struct dwfind_error *error =
+		image_open_decoder(image, symbol->address, &decoder);
+	uint64_t entry = symbol->address + symbol->local_entry;
+	for (uint64_t at = entry; !error && at - symbol->address < symbol->size;) {
+		struct instruction next = image_instruction_at(image, decoder, at);
+		if (next.size == 0)
+			break;
+		if (next.has_target && next.target == entry && next.flow != FLOW_CALL)
+			return jumps_back;
+		at += next.size;
+	}
 	return NULL;
 }

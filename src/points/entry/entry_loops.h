@@ -7,5 +7,7 @@
 
 /* Gives the reason why the host's own entry may not fire once for each call, or NULL. */
 MUST_USE struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doubt);
+/* The same for code that has no DIE, and so no graph. */
+const char *symbol_loop_doubt(struct image *image, const struct symbol *symbol);
 
 #endif

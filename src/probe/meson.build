@@ -22,6 +22,7 @@ library_sources += files(
   'kernel/kernel_instructions.c',
   'kernel/kernel_rules.c',
   'kernel/kernel_tables.c',
+  'kernel/per_cpu.c',
   'tracefs/add_events.c',
   'tracefs/event_list.c',
   'tracefs/events.c',

@@ -1,6 +1,7 @@
 #include "probe/object.h"
 
 #include "probe/globals.h"
+#include "probe/kernel/per_cpu.h"
 #include "probe/other_units.h"
 
 #include <dwarf.h>
@@ -31,6 +32,16 @@ struct dwfind_error *object_locate(const struct site_scope *scope, const struct 
 struct dwfind_error *object_follow(const struct site_scope *scope, struct object *object,
 				   struct value *value)
 {
+	bool is_per_cpu = false;
+	if (object->declaration.addr)
+		TRY(is_per_cpu_pointer(scope_image(scope), object->declaration, &is_per_cpu));
+	if (is_per_cpu)
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+				    "'%s' points to per-CPU data, and tracefs cannot find a CPU's "
+				    "own copy",
+				    dwarf_diename(&object->declaration));
+	object->declaration = (Dwarf_Die){0};
+
 	struct location pointer;
 	TRY(object_locate(scope, object, 0, 8 * object->type.size, &pointer, value));
 	if (value->missing)
@@ -144,6 +155,7 @@ static struct dwfind_error *enter_member(const struct path_walk *walk)
 	if (member.kind != MEMBER_FIXED)
 		return refuse_member(walk, member.kind);
 	object->type = member.type;
+	object->declaration = member.die;
 	object->bit_offset += member.bit_offset;
 	object->bit_size = member.bit_size;
 	return NULL;
@@ -211,8 +223,10 @@ struct dwfind_error *object_from_path(const struct site_scope *scope,
 				      struct value *value)
 {
 	Dwarf_Die die = variable->die;
-	*object = (struct object){
-		.type = type_of(&die), .variable = *variable, .first_pointer_load = NO_POINTER};
+	*object = (struct object){.type = type_of(&die),
+				  .variable = *variable,
+				  .declaration = die,
+				  .first_pointer_load = NO_POINTER};
 	if (variable->is_global && !variable->holder.addr) {
 		object->is_in_memory = true;
 		TRY(global_by_symbol(scope, variable, &object->address, value));

@@ -14,6 +14,7 @@ struct object {
 	uint64_t bit_offset; /* In memory order, within the variable or from `address`. */
 	uint64_t bit_size;   /* 0 unless it is a bit-field. */
 	struct variable variable;
+	Dwarf_Die declaration; /* The variable or member that it is; absent behind a pointer. */
 	bool is_in_memory;
 	struct term address;
 	uint8_t first_pointer_load; /* The first load that goes through a pointer, or NO_POINTER. */

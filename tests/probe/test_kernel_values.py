@@ -46,6 +46,13 @@ def test_warning(dwfind, probe, warning):
     assert warning in dwfind("-k", corpus("vmlinux"), "-D", probe).err
 
 
+def test_the_source_shows_a_pointer_to_per_cpu_data(dwfind):
+    target = ("-k", corpus("vmlinux"), "-s", corpus("linux-source"))
+    for probe in ("dev_get_tstats64 dev->tstats->rx_packets", "free_percpu ptr:x8[1]"):
+        assert "points to per-CPU data" in dwfind(*target, "-D", probe, status=1).err
+    assert dwfind(*target, "-D", "dev_get_tstats64 dev->tstats dev->netdev_ops->ndo_open").err == ""
+
+
 def test_all_sites_of_an_event_agree(dwfind):
     result = dwfind("-k", corpus("vmlinux"), "--json", "-D", "type_show $params")
     shapes = {tuple((a["name"], a["type"]) for a in r["arguments"]) for r in result.records}

@@ -74,14 +74,28 @@ static struct dwfind_error *value_of_static_member(const struct site_scope *scop
 			    text_string(&name));
 }
 
+static struct dwfind_error *try_in_static_method(const struct site_scope *scope,
+						 const struct argument_request *request,
+						 struct value *value)
+{
+	struct type record = type_from(enclosing_die(scope->frame.function_die));
+	struct member member;
+	TRY(record_member(scope, &record, request->variable, &member));
+	return member.kind == MEMBER_STATIC
+		       ? value_of_static_member(scope, member.die, request, value)
+		       : NULL;
+}
+
 /* In a method, a member hides a global. clang's lambdas have their captures as members. */
 static struct dwfind_error *try_member(const struct site_scope *scope,
 				       const struct argument_request *request, struct value *value)
 {
 	const struct variable *self = scope_find(&scope->locals, "this");
 	unsigned language = scope->frame.tree->language;
-	if (!self || language_is_c(language) || language == DW_LANG_Go || language == DW_LANG_Rust)
+	if (language_is_c(language) || language == DW_LANG_Go || language == DW_LANG_Rust)
 		return NULL;
+	if (!self)
+		return try_in_static_method(scope, request, value);
 
 	struct step step = {request->steps, STEP_ARROW, request->variable, 0, 0};
 	struct step captured_this = {&step, STEP_ARROW, "this", 0, 0};

@@ -30,6 +30,12 @@ struct Bin : Base {
 		return count + total + limit;
 	}
 
+	__attribute__((noinline)) static int room()
+	{
+		consume(&total);
+		return limit - total;
+	}
+
 	__attribute__((noinline)) int later(int held, int level)
 	{
 		auto work = [this, held]() __attribute__((noinline)) {
@@ -43,5 +49,5 @@ struct Bin : Base {
 int main(int argc, char **)
 {
 	Bin bin;
-	return depot::fill() + bin.weigh() + bin.later(argc + 59, argc);
+	return depot::fill() + Bin::room() + bin.weigh() + bin.later(argc + 59, argc);
 }

@@ -107,6 +107,7 @@ def test_library_global_is_read_through_the_got(dwfind, build):
 def test_a_name_means_what_it_does_in_the_source(dwfind, build, command):
     probes = {
         "Bin::weigh": {"count": 10, "sizes[1]": 51, "total": 30, "limit": 40, "::count": 1},
+        "Bin::room": {"limit": 40, "total": 30},
         "depot::fill": {"level": 20, "::level:s16": 2, "hidden": 21, "Base::total": 30},
         "later::{lambda#1}": {"held": 60, "count": 10},
         "main": {"level": 2, "depot::level": 20, "total": 3},

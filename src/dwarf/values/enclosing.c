@@ -54,6 +54,13 @@ void enclosing_path(Dwarf_Die die, struct text *path)
 	}
 }
 
+Dwarf_Die enclosing_die(Dwarf_Die die)
+{
+	for (struct descent descent = descent_to_declaration(die); descend(&descent);)
+		die = descent.at;
+	return die;
+}
+
 static bool has_variable(Dwarf_Die *parent, const char *name)
 {
 	Dwarf_Die child;

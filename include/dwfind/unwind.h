@@ -2,7 +2,7 @@
 #ifndef DWFIND_UNWIND_H
 #define DWFIND_UNWIND_H
 
-#include <dwfind/context.h>
+#include <dwfind/sites.h>
 #include <stddef.h>
 
 /* How a frame was found. */
@@ -42,6 +42,7 @@ struct dwfind_code {
 	uint32_t line;
 	uint32_t column;
 	const struct dwfind_code *inlined_into;
+	const struct dwfind_note *notes; /* "folded", where other functions share the code. */
 };
 
 /* One frame of the machine. It holds several functions where they were inlined. */

@@ -1,13 +1,10 @@
 #include "address/answer.h"
 
+#include "address/folding.h"
 #include "base/demangle.h"
 #include "base/notes.h"
 #include "base/text.h"
 #include "target/addresses.h"
-
-enum {
-	MAX_NAMES_IN_NOTE = 8,
-};
 
 static struct dwfind_error *copy_frames(const struct source_location *location, bool no_inlines,
 					struct arena *arena, struct dwfind_address *answer)
@@ -26,22 +23,6 @@ static struct dwfind_error *copy_frames(const struct source_location *location, 
 		};
 	answer->frames = frames;
 	return NULL;
-}
-
-static struct dwfind_error *note_folding(const struct source_location *location,
-					 struct arena *arena, struct dwfind_address *answer)
-{
-	AUTO_TEXT struct text message = {0};
-	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
-	for (size_t i = 0; i < location->folded.count && i < MAX_NAMES_IN_NOTE; i++) {
-		const struct source_frame *other = &location->folded.items[i];
-		text_printf(&message, "%s%s", i ? ", " : "", other->function);
-		if (other->file)
-			text_printf(&message, " (%s:%u)", other->file, other->line);
-	}
-	if (location->folded.count > MAX_NAMES_IN_NOTE)
-		text_append(&message, " and others");
-	return note_prepend(&answer->notes, arena, "folded", text_finish(&message, arena));
 }
 
 /* Versions of one name, and the variants of a C++ constructor, are the same function. */
@@ -80,7 +61,7 @@ static struct dwfind_error *add_notes(const struct query_place *place,
 				      struct dwfind_address *answer)
 {
 	if (location->folded.count > 0)
-		TRY(note_folding(location, arena, answer));
+		TRY(note_folding(location, arena, &answer->notes));
 	else if (location->symbol)
 		TRY(note_other_names(place->image, location->symbol, arena, answer));
 	if (place->has_twins)

@@ -35,6 +35,8 @@ static void append_name(struct folded_stacks *folded, const char *name)
 static void append_code(struct folded_stacks *folded, const struct dwfind_frame *frame,
 			const struct dwfind_code *code)
 {
+	if (code->notes && code->function && !folded->shared_name)
+		folded->shared_name = allocated(strdup(code->function));
 	append(folded, ";");
 	if (code->function) {
 		append_name(folded, code->function);
@@ -110,6 +112,12 @@ static void free_stack(void *stack)
 void folded_finish(struct folded_stacks *folded)
 {
 	twalk_r(folded->tree, print_stack, folded);
+	if (folded->shared_name)
+		report(DWFIND_MESSAGE_NOTE,
+		       "some names, such as %s, also stand for functions with identical code; "
+		       "the other formats name those",
+		       folded->shared_name);
+	free(folded->shared_name);
 	tdestroy(folded->tree, free_stack);
 	free(folded->line);
 	free(folded->first_event);

@@ -116,6 +116,8 @@ static void print_frame_text(const struct dwfind_frame *frame, const struct dwfi
 	if (frame->gap && !code->inlined_into)
 		print_styled(STYLE_WARNING, " (%s, so a caller may be missing)",
 			     explain(frame->gap));
+	for (const struct dwfind_note *note = code->notes; note; note = note->next)
+		print_styled(STYLE_NOTE, " (%s)", note->message);
 	print_newline();
 }
 
@@ -189,6 +191,7 @@ static void print_frame_json(const struct dwfind_frame *frame, const struct dwfi
 	record_string(record, "gap",
 		      frame->gap && !code->inlined_into ? dwfind_stack_reason_name(frame->gap)
 							: NULL);
+	record_notes(record, code->notes);
 	record_print(record);
 }
 

@@ -23,6 +23,7 @@ struct folded_stacks {
 	size_t capacity;
 	char *first_event;
 	bool has_several_events;
+	char *shared_name; /* The first function whose code others share. */
 };
 
 void folded_add(struct folded_stacks *folded, const struct dwfind_sample *sample);

@@ -3,6 +3,7 @@ library_sources += files(
   'core_file.c',
   'core_maps.c',
   'expression.c',
+  'go_frames.c',
   'machine.c',
   'mappings.c',
   'modules.c',

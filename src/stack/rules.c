@@ -2,6 +2,7 @@
 
 #include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "stack/go_frames.h"
 #include "stack/machine.h"
 
 enum {
@@ -201,10 +202,13 @@ static struct dwfind_error *rules_with_cfi(const struct code_point *point,
 		return NULL;
 	}
 	/* A call overwrites the link register, so a caller must have saved it. */
-	if (rules->is_linked && (point->is_return || phase == PHASE_LINKED)) {
+	bool lost_link = rules->is_linked && (point->is_return || phase == PHASE_LINKED);
+	if (lost_link || go_has_switched_stacks(point)) {
 		*rules = (struct rules){.trouble = DWFIND_STACK_BAD_CFI};
 		return NULL;
 	}
+	if (go_has_record(point, row))
+		rules->lacks_record = false;
 	if (has_link_register(arch) && (phase == PHASE_STORED || phase == PHASE_POPPED))
 		rules->is_linked = rules->lacks_record = true;
 	return copy_saved(arch, row, arena, rules);

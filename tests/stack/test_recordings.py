@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from support.corpus import corpus
-from support.programs import line_of
+from support.programs import TESTDATA, line_of
 from support.running import DWFIND, run
 from support.stacks import (
     MACHINES,
@@ -18,6 +18,7 @@ from support.stacks import (
 )
 
 SPIN = "stacks/spin.c"
+TWINS = "stacks/twins.c"
 ROUNDS = 4000
 DWARF = ("--call-graph", "dwarf,2048")
 
@@ -199,3 +200,46 @@ def test_python_agrees_with_perf(dwfind, tmp_path, monkeypatch):
         ]
         # perf does not read the last word of a stack copy, and names the PLT's header at random.
         assert ours == theirs or ours[:-1] == theirs or ours[0] is None
+
+
+def test_a_frame_in_folded_code_bears_both_names(dwfind, build, tmp_path):
+    program = build("clang-19 -O2 -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all", TWINS)
+    data = record(tmp_path, program)
+    frames = [stack["frames"][0] for stack in dwfind("--stack", data, "--json").records]
+    twins = [frame for frame in frames if (frame["function"] or "").endswith("_twin")]
+    assert twins and all(frame["notes"] == ["folded"] for frame in twins)
+    assert all("busy_twin" in frame["function"] + frame["messages"][0] for frame in twins)
+    assert "busy_twin" in dwfind("--stack", data).out
+    assert "identical code" in dwfind("--stack", data, "--format=folded").err
+
+
+@pytest.fixture(scope="module")
+def go_program(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("go")
+    source = TESTDATA / "stacks/switches.go"
+    run("go", "build", "-o", folder / "switches", source, env={"GOCACHE": folder / "cache"})
+    return folder / "switches"
+
+
+def test_go_keeps_frame_pointers_that_its_cfi_does_not_show(dwfind, go_program, tmp_path):
+    stacks = dwfind("--stack", record(tmp_path, go_program, options=("-g",)), "--json").records
+    inner = [stack["frames"] for stack in stacks if stack["frames"][0]["function"] == "main.inner"]
+    sure = [frames for frames in inner if not any(frame["gap"] for frame in frames[:3])]
+    assert len(sure) > len(inner) / 2
+    assert {tuple(frame["function"] for frame in frames[:3]) for frames in sure} == {
+        ("main.inner", "main.outer", "main.main")
+    }
+
+
+def test_go_is_not_followed_by_cfi_past_a_change_of_stacks(dwfind, go_program, tmp_path):
+    stacks = dwfind("--stack", record(tmp_path, go_program), "--json").records
+    switched = [
+        (frame, stack)
+        for stack in stacks
+        for frame in stack["frames"][1:]
+        if frame["function"] == "runtime.systemstack"
+    ]
+    assert switched
+    for frame, stack in switched:
+        is_cut = frame is stack["frames"][-1] and stack["end"] != "complete"
+        assert is_cut or frame["gap"] == "bad-cfi"

@@ -1,0 +1,36 @@
+#include "stack/go_frames.h"
+
+#include "base/symbol_spelling.h"
+
+enum {
+	/* After the stack pointer is lowered, and before it is raised. In bytes of code. */
+	LONGEST_SETUP = 16,
+	LONGEST_TEARDOWN = 7,
+};
+
+static const char *const stack_switchers[] = {
+	"runtime.systemstack",
+	"runtime.mcall",
+	"runtime.morestack",
+	"runtime.asmcgocall",
+};
+
+bool go_has_record(const struct code_point *point, const struct cfi_row *row)
+{
+	const struct arch *arch = image_arch(point->image);
+	/* The C code of a Go program has its CFI in .eh_frame. */
+	if (arch->elf_machine != EM_X86_64 || row->fde->section != CFI_DEBUG_FRAME ||
+	    !image_section_named(point->image, ".go.buildinfo") ||
+	    row->cfa.offset <= arch->entry_cfa_offset)
+		return false;
+	return point->is_return || (point->address - row->low >= LONGEST_SETUP &&
+				    row->high - point->address > LONGEST_TEARDOWN);
+}
+
+bool go_has_switched_stacks(const struct code_point *point)
+{
+	for (size_t i = 0; point->is_return && point->symbol && i < COUNT_OF(stack_switchers); i++)
+		if (is_made_from(point->symbol->name, stack_switchers[i]))
+			return true;
+	return false;
+}

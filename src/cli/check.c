@@ -9,6 +9,7 @@ enum {
 	KEY_CHECK = FIRST_LONG_KEY,
 	KEY_ONLY,
 	KEY_IGNORE,
+	KEY_COVERAGE,
 	KEY_LIST_RULES,
 	KEY_DIE,
 };
@@ -17,6 +18,7 @@ enum {
 static struct {
 	char *only;
 	char *ignored;
+	bool only_coverage;
 } choice;
 
 struct check_run {
@@ -42,6 +44,24 @@ static void print_finding_record(const char *target, const struct dwfind_finding
 	record_print(record);
 }
 
+static void print_coverage_record(const struct dwfind_report *report)
+{
+	const struct dwfind_coverage *coverage = report->coverage;
+	const struct dwfind_parameter_coverage *own = coverage->parameters;
+	const struct dwfind_parameter_coverage *inlined = coverage->inlined_parameters;
+	json_object *record = record_new();
+	record_string(record, "target", report->target);
+	record_number(record, "functions", (int64_t)coverage->functions);
+	record_number(record, "functions_located", (int64_t)coverage->located_functions);
+	record_number(record, "parameters", (int64_t)own->total);
+	record_number(record, "parameters_located", (int64_t)own->located);
+	record_number(record, "parameters_fetchable", (int64_t)own->fetchable);
+	record_number(record, "inlined_parameters", (int64_t)inlined->total);
+	record_number(record, "inlined_parameters_located", (int64_t)inlined->located);
+	record_number(record, "inlined_parameters_fetchable", (int64_t)inlined->fetchable);
+	record_print(record);
+}
+
 static void take_report(void *data, const struct dwfind_report *report,
 			const struct dwfind_error *error)
 {
@@ -50,13 +70,15 @@ static void take_report(void *data, const struct dwfind_report *report,
 		run->status = report_failure(EXIT_BAD_INPUT, "%s", dwfind_error_message(error));
 		return;
 	}
-	if (run->command->json) {
+	if (run->command->json && choice.only_coverage) {
+		print_coverage_record(report);
+	} else if (run->command->json) {
 		for (size_t i = 0; i < report->count; i++)
 			print_finding_record(report->target, report->items[i]);
 	} else {
 		if (run->totals.files > 0)
 			print_newline();
-		print_check_report(report, run->command->verbosity);
+		print_check_report(report, !choice.only_coverage, run->command->verbosity);
 	}
 	print_flush();
 	check_totals_add(&run->totals, report);
@@ -133,6 +155,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case KEY_IGNORE:
 		extend_list(&choice.ignored, argument);
 		return 0;
+	case KEY_COVERAGE:
+		choice.only_coverage = true;
+		return 0;
 	case KEY_LIST_RULES:
 		command_choose(state, "--list-rules", run_list_rules, NULL);
 		return 0;
@@ -143,6 +168,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_END:
 		if ((choice.only || choice.ignored) && command->run != run_check)
 			usage_error("--only and --ignore choose the rules of --check");
+		if (choice.only_coverage && command->run != run_check)
+			usage_error("--coverage goes with --check");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -158,6 +185,8 @@ static const struct argp_option OPTIONS[] = {
 	{"only", KEY_ONLY, "CODES", 0,
 	 "With --check, run only these rules: codes, globs or severities", HELP_DIAGNOSE},
 	{"ignore", KEY_IGNORE, "CODES", 0, "With --check, leave these rules out", HELP_DIAGNOSE},
+	{"coverage", KEY_COVERAGE, NULL, 0,
+	 "With --check, print only the figures, also under --json", HELP_DIAGNOSE},
 	{"list-rules", KEY_LIST_RULES, NULL, 0, "List the rules of --check", HELP_DIAGNOSE},
 	{0},
 };

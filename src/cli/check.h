@@ -18,7 +18,8 @@ struct check_totals {
 
 void check_totals_add(struct check_totals *totals, const struct dwfind_report *report);
 
-void print_check_report(const struct dwfind_report *report, enum verbosity verbosity);
+void print_check_report(const struct dwfind_report *report, bool with_findings,
+			enum verbosity verbosity);
 void print_check_totals(const struct check_totals *totals);
 void print_check_rules(void);
 

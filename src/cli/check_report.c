@@ -166,17 +166,18 @@ void check_totals_add(struct check_totals *totals, const struct dwfind_report *r
 	add_parameters(&totals->inlined_parameters, report->coverage->inlined_parameters);
 }
 
-void print_check_report(const struct dwfind_report *report, enum verbosity verbosity)
+void print_check_report(const struct dwfind_report *report, bool with_findings,
+			enum verbosity verbosity)
 {
 	print_styled(STYLE_HEADING, "%s", report->target);
 	print_newline();
-	for (size_t first = 0, end = 0; first < report->count; first = end) {
+	for (size_t first = 0, end = 0; with_findings && first < report->count; first = end) {
 		while (end < report->count &&
 		       report->items[end]->rule == report->items[first]->rule)
 			end++;
 		print_rule(report->items + first, end - first, verbosity);
 	}
-	if (report->count > 0)
+	if (with_findings && report->count > 0)
 		print_newline();
 	struct check_totals totals = {0};
 	check_totals_add(&totals, report);

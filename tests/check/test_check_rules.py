@@ -392,6 +392,12 @@ def test_coverage(program):
     assert "75.0% of parameters have a location at the entry (3 of 4)" in text
     assert "50.0% of parameters can be fetched at the entry (2 of 4)" in text
 
+    (record,) = program.check("--coverage", "--json", status=0).records
+    keys = "functions functions_located parameters parameters_located parameters_fetchable"
+    assert [record[key] for key in keys.split()] == [3, 2, 4, 3, 2]
+    brief = program.check("--coverage", status=0).out
+    assert "(2 of 3)" in brief and "third" not in brief
+
 
 def test_rules_are_chosen_and_silenced(program):
     program.second.attributes["decl_file"] = 2

@@ -7,6 +7,7 @@ library_sources += files(
   'locate.c',
   'names.c',
   'oops.c',
+  'oops_release.c',
   'own_row.c',
   'place.c',
   'place_symbol.c',

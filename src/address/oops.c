@@ -1,5 +1,6 @@
 /* The addresses in a kernel's log, which it prints as SYMBOL+0xOFFSET/0xSIZE [MODULE]. */
 #include "address/batch.h"
+#include "address/oops_release.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -10,6 +11,7 @@ struct dwfind_oops {
 	struct dwfind_target *target;
 	char *program_counter; /* The last one seen, which a call trace repeats. */
 	bool follows_exception;
+	bool has_warned_of_release;
 };
 
 /* Where a reference stands in its line. */
@@ -163,6 +165,9 @@ struct dwfind_error *dwfind_oops_new(struct dwfind_target *target, struct dwfind
 struct dwfind_error *dwfind_oops_read(struct dwfind_oops *oops, const char *line,
 				      struct dwfind_addresses **addresses)
 {
+	if (!oops->has_warned_of_release)
+		TRY(warn_of_other_release(target_image(oops->target, 0), line,
+					  &oops->has_warned_of_release));
 	AUTO_BATCH struct batch *batch = NULL;
 	TRY(batch_new(oops->target, NULL, &batch));
 	size_t since = 0;

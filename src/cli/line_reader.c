@@ -42,9 +42,21 @@ static void end_line(struct reader *reader)
 	reader->lines[reader->count++] = line;
 }
 
+/* A serial console's log may have a CR in place of each LF, or after it. */
+static void end_line_at_bare_return(struct reader *reader)
+{
+	size_t used = reader->used;
+	while (reader->used > reader->line_start && reader->text[reader->used - 1] == '\r')
+		reader->used--;
+	if (reader->used < used && reader->used > reader->line_start)
+		end_line(reader);
+}
+
 static void take_input(struct reader *reader, size_t size)
 {
 	for (const char *byte = reader->input; byte < reader->input + size; byte++) {
+		if (*byte != '\n' && *byte != '\r')
+			end_line_at_bare_return(reader);
 		if (*byte == '\n')
 			end_line(reader);
 		else if (reader->used - reader->line_start >= MAX_LINE_LENGTH)

@@ -2,6 +2,8 @@
 #include "command.h"
 #include "stack_output.h"
 
+#include <byteswap.h>
+#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -78,12 +80,36 @@ static enum exit_status read_path(const struct command *command, const char *pat
 	return status;
 }
 
+static bool is_core(const char *path)
+{
+	Elf32_Ehdr header;
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (fd < 0)
+		return false;
+	bool is_read = pread(fd, &header, sizeof(header), 0) == sizeof(header);
+	close(fd);
+	return is_read && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+	       (header.e_type == ET_CORE || bswap_16(header.e_type) == ET_CORE);
+}
+
+/* gdb takes the program first, and then its core. */
+static void take_core_first(struct command *command)
+{
+	if (command->queries.count != 1 || command->operands.count != 1 ||
+	    !is_core(command->operands.items[0]))
+		return;
+	const char *core = command->operands.items[0];
+	command->operands.items[0] = command->queries.items[0];
+	command->queries.items[0] = core;
+}
+
 static enum exit_status run_stack(struct command *command)
 {
 	if (command->module || command->pid || command->target_ns)
 		usage_error("--stack finds its own files; it takes -x, -k and --sysroot");
 	if (command->operands.count + (command->exec != NULL) > 1)
 		usage_error("--stack takes one program");
+	take_core_first(command);
 
 	struct folded_stacks folded = {0};
 	enum exit_status status = EXIT_ANSWERED;

@@ -23,9 +23,11 @@ static const char *within_build_directory(const struct function_tree *tree, cons
 void write_place(struct text *text, const struct function_tree *tree,
 		 const struct source_file *file, uint32_t line)
 {
-	if (file)
-		text_printf(text, "%s:%u",
-			    tree ? within_build_directory(tree, file->path) : file->path, line);
-	else
+	if (!file) {
 		text_append(text, "an unknown place");
+		return;
+	}
+	text_append(text, tree ? within_build_directory(tree, file->path) : file->path);
+	if (line)
+		text_printf(text, ":%u", line);
 }

@@ -15,6 +15,7 @@ static struct dwfind_error *open_core(const struct stack_input *input, void **st
 	struct core *core;
 	TRY_ALLOC(*state = core = calloc(1, sizeof(*core)));
 	core->input = input;
+	input->trace->is_of_core = true;
 	TRY(core_file_read(input->fd, &core->file));
 	return core_map_files(&core->file, &input->trace->places.modules, &core->space);
 }

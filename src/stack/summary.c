@@ -56,10 +56,12 @@ static void explain_file(struct text *text, const struct trouble *trouble)
 		text_append(text, "; frame pointers led on, which may pass over callers");
 }
 
-static const char *explanation(enum dwfind_stack_reason reason)
+static const char *explanation(enum dwfind_stack_reason reason, bool is_of_core)
 {
 	switch (reason) {
 	case DWFIND_STACK_EXHAUSTED:
+		if (is_of_core)
+			return "led to memory that the core lacks";
 		return "ran past the saved stack memory; to record more, use --call-graph "
 		       "dwarf,65528";
 	case DWFIND_STACK_MISSING_REGISTER:
@@ -76,7 +78,7 @@ static const char *explanation(enum dwfind_stack_reason reason)
 	}
 }
 
-static void report_trouble(struct dwfind_context *context, const struct trouble *trouble,
+static void report_trouble(const struct trace *trace, const struct trouble *trouble,
 			   enum dwfind_message_level level)
 {
 	AUTO_TEXT struct text text = {0};
@@ -85,8 +87,8 @@ static void report_trouble(struct dwfind_context *context, const struct trouble 
 	if (trouble->module)
 		explain_file(&text, trouble);
 	else
-		text_append(&text, explanation(trouble->reason));
-	context_message(context, level, "%s", text_string(&text));
+		text_append(&text, explanation(trouble->reason, trace->is_of_core));
+	context_message(trace->places.modules.context, level, "%s", text_string(&text));
 }
 
 static void report_missing_debuginfo(const struct modules *modules)
@@ -124,7 +126,7 @@ struct dwfind_error *summarize_troubles(const struct trace *trace)
 
 	size_t shown = list.count > MAX_WARNINGS ? MAX_WARNINGS - 1 : list.count;
 	for (size_t i = 0; i < list.count; i++)
-		report_trouble(modules->context, &list.items[i],
+		report_trouble(trace, &list.items[i],
 			       i < shown ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL);
 	if (shown < list.count)
 		context_warn(modules->context, "%zu rarer kinds of trouble were met; -v lists them",

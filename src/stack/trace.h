@@ -19,6 +19,7 @@ struct trace {
 	VECTOR(const struct dwfind_frame *) pointers;
 	struct dwfind_stack stack;
 
+	bool is_of_core;
 	uint64_t stack_count;
 	struct trouble_count troubles[STACK_REASONS]; /* Those that no one file is to blame for. */
 };

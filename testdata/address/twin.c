@@ -6,7 +6,7 @@ __attribute__((used)) static void twin(void) { sink = 1, sink = 2, sink = 3; /* 
 #else
 __attribute__((used)) static void twin(void) { sink = 1; /* short twin */ }
 
-__attribute__((used, section(".modinfo"))) static const char info[] = "name=twins";
+__attribute__((used, section(".modinfo"))) static const char info[] = "name=twins\0vermagic=6.1.0-7 SMP";
 __attribute__((section(".gnu.linkonce.this_module")))
 struct { long state, next, prev; char name[56]; } __this_module = { .name = "twins" };
 

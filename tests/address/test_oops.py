@@ -92,6 +92,29 @@ def test_another_build_is_noticed_and_not_decoded(decode):
     assert result.out == "caller+0x1/0x3 [twins]\n" and "another build" in result.err
 
 
+@pytest.mark.parametrize("state", ["Not tainted", "Kdump: loaded Tainted: G        W  O      "])
+def test_a_log_of_another_release_is_warned_of_once(decode, return_address, state):
+    log = "[ 1.5] CPU: 0 PID: 8 Comm: a #1 {} {} #1  Debian 6.1.1-1\n {}\n"
+    assert decode(log.format(state, "6.1.0-7", return_address)).err == ""
+    result = decode(log.format(state, "6.1.0-70", return_address) * 2)
+    assert result.err.count("6.1.0-70") == 1 and IN_CALLER in result.out
+
+
+@pytest.mark.corpus
+def test_a_log_of_another_build_number_is_warned_of(dwfind):
+    kernel = corpus("vmlinux")
+    log = f"CPU: 0 PID: 8 Comm: sh Not tainted {kernel.name.removeprefix('vmlinux-')} #"
+    for number, is_other in (("1", False), ("12", True)):
+        result = dwfind("--oops", "-k", kernel, stdin=log + number, status=1)
+        assert ("another build" in result.err) == is_other
+
+
+@pytest.mark.parametrize("ending", ["\r", "\n\r"])
+def test_line_ends_of_a_serial_console(decode, return_address, ending):
+    lines = ["Call Trace:", f" {return_address}", "end"]
+    assert decode(ending.join(lines)).out == decode("\n".join(lines)).out
+
+
 def test_other_text_passes_through_but_cannot_drive_a_terminal(decode, return_address):
     plain = "\n  Code: 0f 0b <c3>\t%s é \r\nRIP: 0033:0x4a1b2c\n+0x1/0x2 x+0x/0x1\n"
     result = decode(f"{plain}\x1b[2J\x00\nRIP: {return_address}\r\n")

@@ -178,7 +178,12 @@ def test_core_that_is_cut_off(dwfind, build, tmp_path):
     result = dwfind("--stack", core, "-x", program, "--json")
     (stack,) = result.records
     assert (functions(stack), stack["end"]) == (["leaf", "mid"], "stack-exhausted")
-    assert "is cut off" in result.err
+    assert "is cut off" in result.err and "--call-graph" not in result.err
+
+
+def test_the_program_may_come_before_its_core_as_for_gdb(dwfind, plain):
+    (stack,) = dwfind("--json", "--stack", *plain).records
+    assert functions(stack) == CRASH_STACK
 
 
 def test_inputs_that_hold_no_stacks(dwfind, plain, tmp_path):

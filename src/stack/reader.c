@@ -127,7 +127,7 @@ struct dwfind_error *dwfind_stack_reader_next(struct dwfind_stack_reader *reader
 			 reader->input.name));
 	reader->has_ended = !reader->sample.stack;
 	if (reader->has_ended)
-		return summarize_troubles(&reader->trace);
+		return summarize_troubles(&reader->trace, reader->input.fd);
 	*sample = &reader->sample;
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum {
 	MAX_WARNINGS = 3,
@@ -91,6 +92,20 @@ static void report_trouble(const struct trace *trace, const struct trouble *trou
 	context_message(trace->places.modules.context, level, "%s", text_string(&text));
 }
 
+static void add_name(struct text *names, size_t index, const struct module *module)
+{
+	if (index < MAX_NAMES)
+		text_printf(names, "%s%s", index ? ", " : "", path_last_component(module->path));
+}
+
+/* Whether there are any. */
+static bool end_names(struct text *names, size_t count)
+{
+	if (count > MAX_NAMES)
+		text_printf(names, " and %zu more", count - MAX_NAMES);
+	return count > 0;
+}
+
 static void report_missing_debuginfo(const struct modules *modules)
 {
 	AUTO_TEXT struct text names = {0};
@@ -102,20 +117,38 @@ static void report_missing_debuginfo(const struct modules *modules)
 			continue;
 		context_detail(modules->context, "%s",
 			       dwfind_error_message(module->debuginfo_problem));
-		if (count++ < MAX_NAMES)
-			text_printf(&names, "%s%s", count > 1 ? ", " : "",
-				    path_last_component(module->path));
+		add_name(&names, count++, module);
 	}
-	if (count > MAX_NAMES)
-		text_printf(&names, " and %zu more", count - MAX_NAMES);
-	if (count)
+	if (end_names(&names, count))
 		context_warn(modules->context,
 			     "frames in %s lack source lines, for want of debuginfo; -v says where "
 			     "it was looked for",
 			     text_string(&names));
 }
 
-struct dwfind_error *summarize_troubles(const struct trace *trace)
+/* With no build ID to check, a later time is the one sign that a file was rebuilt. */
+static void report_newer_files(const struct modules *modules, int input)
+{
+	struct stat recorded, file;
+	if (fstat(input, &recorded) != 0 || !S_ISREG(recorded.st_mode))
+		return;
+	AUTO_TEXT struct text names = {0};
+	size_t count = 0;
+	VECTOR_FOREACH(item, &modules->all) {
+		const struct module *module = *item;
+		if (module->kind == MODULE_FILE && module->image && !module->build_id.size &&
+		    stat(image_path(module->image), &file) == 0 &&
+		    file.st_mtime > recorded.st_mtime)
+			add_name(&names, count++, module);
+	}
+	if (end_names(&names, count))
+		context_warn(modules->context,
+			     "frames in %s may be wrong: the input has no build ID to check, and "
+			     "is the older file",
+			     text_string(&names));
+}
+
+struct dwfind_error *summarize_troubles(const struct trace *trace, int input)
 {
 	const struct modules *modules = &trace->places.modules;
 	AUTO_VECTOR trouble_list list = {0};
@@ -132,5 +165,6 @@ struct dwfind_error *summarize_troubles(const struct trace *trace)
 		context_warn(modules->context, "%zu rarer kinds of trouble were met; -v lists them",
 			     list.count - shown);
 	report_missing_debuginfo(modules);
+	report_newer_files(modules, input);
 	return NULL;
 }

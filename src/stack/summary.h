@@ -4,7 +4,10 @@
 
 #include "stack/trace.h"
 
-/* Gives a few one-line warnings, the commonest trouble first. The rest are details. */
-MUST_USE struct dwfind_error *summarize_troubles(const struct trace *trace);
+/*
+ * Gives a few one-line warnings, the commonest trouble first. The rest are details. `input` is the
+ * descriptor of the core or recording.
+ */
+MUST_USE struct dwfind_error *summarize_troubles(const struct trace *trace, int input);
 
 #endif

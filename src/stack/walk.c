@@ -1,5 +1,6 @@
 #include "stack/walk.h"
 
+#include "base/text.h"
 #include "stack/step.h"
 
 enum {
@@ -200,6 +201,20 @@ static struct dwfind_error *advance(struct walk *walk, const struct attempt *att
 	return trace_add(walk->trace, step->caller.pc, attempt->place, step->method);
 }
 
+/*
+ * Start-up code marks the outermost frame with a return address of zero. In the stack slot of any
+ * other function, zero is what overwrote the true one. After a signal it is a null call.
+ */
+static bool marks_outermost(const struct walk *walk, const struct step *step)
+{
+	if (step->caller.pc || step->method == DWFIND_METHOD_SIGNAL)
+		return false;
+	const struct dwfind_code *code = walk->place->code;
+	bool is_assembly =
+		code->file && (ends_with(code->file, ".S") || ends_with(code->file, ".s"));
+	return !step->has_slot || is_assembly || (code->symbol && strstr(code->symbol, "start"));
+}
+
 struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread)
 {
 	struct walk walk = {.trace = trace,
@@ -216,8 +231,7 @@ struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread
 		TRY(find_caller(&walk, &attempt));
 		if (attempt.failure)
 			return trace_finish(trace, attempt.failure);
-		/* Some machines mark the outermost frame so. After a signal it is a null call. */
-		if (!attempt.step.caller.pc && attempt.step.method != DWFIND_METHOD_SIGNAL)
+		if (marks_outermost(&walk, &attempt.step))
 			break;
 		TRY(advance(&walk, &attempt));
 	}

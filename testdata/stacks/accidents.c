@@ -63,6 +63,14 @@ static inline __attribute__((always_inline)) void outer_inline(void)
 	sink++;
 }
 
+/* Overwrites its own return address with zeros. */
+KEEP void smash(size_t size)
+{
+	char buffer[16];
+	__asm__("" : : "r"(memset(buffer, 0, size)) : "memory");
+	*nowhere = 1;
+}
+
 KEEP void victim(const char *accident)
 {
 	pthread_t thread;
@@ -78,6 +86,8 @@ KEEP void victim(const char *accident)
 		qsort((char[2]){0}, 2, 1, compare);
 	else if (strstr(accident, "vdso"))
 		clock_gettime(CLOCK_MONOTONIC_COARSE, (struct timespec *)nowhere);
+	else if (strstr(accident, "smash"))
+		smash(64);
 	else if (strstr(accident, "deep"))
 		descend(3000);
 	else

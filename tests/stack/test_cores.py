@@ -88,6 +88,11 @@ def test_all_threads(crash, machine):
     assert second["end"] == "complete"
 
 
+def test_a_stack_overwritten_with_zeros_is_not_complete(crash):
+    (stack,) = crash("x86-64", ACCIDENTS, "smash", flags="-fno-stack-protector")
+    assert (functions(stack), stack["end"]) == (["smash", None], "unmapped")
+
+
 def test_deep_recursion_is_whole(crash):
     (stack,) = crash("aarch64", ACCIDENTS, "deep")
     assert functions(stack) == ["descend"] * 3001 + UNDER_VICTIM

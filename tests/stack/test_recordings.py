@@ -1,5 +1,6 @@
 """Real recordings, made here by perf, of programs whose stacks are known."""
 
+import os
 import shlex
 import shutil
 from collections import Counter
@@ -200,6 +201,14 @@ def test_python_agrees_with_perf(dwfind, tmp_path, monkeypatch):
         ]
         # perf does not read the last word of a stack copy, and names the PLT's header at random.
         assert ours == theirs or ours[:-1] == theirs or ours[0] is None
+
+
+def test_a_newer_file_with_no_build_id_is_doubted(dwfind, build, tmp_path):
+    program = shutil.copy(build("gcc -O2 -g -Wl,--build-id=none", TWINS), tmp_path / "prog")
+    data = record(tmp_path, program)
+    assert "may be wrong" not in dwfind("--stack", data).err
+    os.utime(program, (0, data.stat().st_mtime + 60))
+    assert "frames in prog may be wrong" in dwfind("--stack", data).err
 
 
 def test_a_frame_in_folded_code_bears_both_names(dwfind, build, tmp_path):

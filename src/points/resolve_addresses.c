@@ -19,7 +19,7 @@ static struct dwfind_error *add_at(struct site_set *set, struct site wanted, str
 	wanted.die = holder.die;
 	wanted.shown.kind = DWFIND_SITE_LINE;
 	TRY(site_set_add(set, wanted, site));
-	return holder.tree ? site_set_line_by_row(*site, holder.tree->unit) : NULL;
+	return no_debuginfo ? NULL : site_set_line(set, *site);
 }
 
 static struct dwfind_error *add_checked(struct site_set *set, struct site wanted, const char *name,

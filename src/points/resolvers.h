@@ -17,6 +17,6 @@ MUST_USE struct dwfind_error *resolve_marker(struct site_set *set, const struct 
 /* Adds a site at `site.address`, with its symbol, offsets, function and callers worked out. */
 MUST_USE struct dwfind_error *site_set_add(struct site_set *set, struct site site,
 					   struct site **added);
-MUST_USE struct dwfind_error *site_set_line_by_row(struct site *site, const struct unit *unit);
+MUST_USE struct dwfind_error *site_set_line(struct site_set *set, struct site *site);
 
 #endif

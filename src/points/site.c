@@ -1,4 +1,5 @@
 /* One site: where it is, what it is inlined into, and its notes. */
+#include "address/locate.h"
 #include "base/limits.h"
 #include "base/notes.h"
 #include "dwarf/lines.h"
@@ -27,24 +28,32 @@ static struct dwfind_error *set_address(struct site_set *set, struct site *site,
 	return NULL;
 }
 
-struct dwfind_error *site_set_line_by_row(struct site *site, const struct unit *unit)
+static struct dwfind_error *set_view(struct site_set *set, struct site *site)
 {
 	const struct line_table *lines;
-	struct dwfind_error *error = unit_lines(unit, &lines);
+	struct dwfind_error *error = unit_lines(site->tree->unit, &lines);
 	if (error)
-		return context_tolerate(image_context(debuginfo_image(unit->info)), error);
+		return context_tolerate(image_context(set->image), error);
 	const struct line_row *row = line_row_at(lines, site->address);
-	const struct source_file *file = row ? unit_file(unit, row->file) : NULL;
-	site->shown.file = file ? file->path : NULL;
-	site->shown.line = file ? row->line : 0;
 	site->view = row && row->address == site->address ? row->view : 0;
 	return NULL;
+}
+
+/* The row in force may be a neighbour's, in padding, a cold part or folded code. */
+struct dwfind_error *site_set_line(struct site_set *set, struct site *site)
+{
+	AUTO_SOURCE_LOCATION struct source_location location = {0};
+	TRY(locate_in_symbol(set->image, site->symbol, site->address, &location));
+	const struct source_frame *frame = location.frames.items;
+	site->shown.file = location.frames.count > 0 ? frame->file : NULL;
+	site->shown.line = site->shown.file ? frame->line : 0;
+	return site->tree ? set_view(set, site) : NULL;
 }
 
 struct dwfind_error *site_move(struct site_set *set, struct site *site, uint64_t address)
 {
 	TRY(set_address(set, site, address));
-	return site->tree ? site_set_line_by_row(site, site->tree->unit) : NULL;
+	return site->tree ? site_set_line(set, site) : NULL;
 }
 
 static struct dwfind_error *set_callers(struct site_set *set, struct site *site)

@@ -216,14 +216,17 @@ static struct dwfind_error *rank_nodes(struct flow_graph *graph)
 	return NULL;
 }
 
-static struct dwfind_error *attach_rows(const struct unit *unit, struct flow_graph *graph)
+static struct dwfind_error *attach_rows(const struct function_tree *tree,
+					const struct function_die *die, struct flow_graph *graph)
 {
 	const struct line_table *lines;
-	TRY(unit_lines(unit, &lines));
+	TRY(unit_lines(tree->unit, &lines));
 	VECTOR_FOREACH(node, &graph->nodes) {
-		const struct line_row *row = node->row = line_row_at(lines, node->address);
-		if (!row)
+		const struct line_row *row = line_row_at(lines, node->address);
+		/* A cold part may start with no row, under the last of the function before. */
+		if (!row || !function_holds(tree, die, row->address))
 			continue;
+		node->row = row;
 		size_t earlier = (size_t)(row - lines->rows.items);
 		while (node->row_count <= earlier && node->row_count <= row->view &&
 		       node->row_count < UINT16_MAX &&
@@ -245,7 +248,7 @@ struct dwfind_error *flow_graph_read(const struct function_tree *tree,
 	TRY(add_fall_throughs(&builder));
 	TRY(index_edges(&builder.edges, graph->nodes.count, false, &graph->successors));
 	TRY(index_edges(&builder.edges, graph->nodes.count, true, &graph->predecessors));
-	TRY(attach_rows(tree->unit, graph));
+	TRY(attach_rows(tree, die, graph));
 	return rank_nodes(graph);
 }
 

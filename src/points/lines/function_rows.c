@@ -167,6 +167,9 @@ static struct dwfind_error *add_carried_row(const struct sieve *sieve,
 	if (instance->kind != INSTANCE_INLINED || !row || !before || row->file != before->file ||
 	    row->line != before->line || (row != before && row->is_statement))
 		return NULL;
+	const struct function_die *outer = function_outermost(instance->tree, instance->die);
+	if (!function_holds(instance->tree, outer, row->address))
+		return NULL;
 	struct line_row *carried;
 	TRY_ALLOC(carried = arena_copy(debuginfo_arena(instance->tree->unit->info), row, 1,
 				       sizeof(*row)));

@@ -12,6 +12,9 @@ enum {
 	MAX_BLOCK_DEPTH = 256,
 };
 
+/* GCC may name neither a pack nor its parameters. No identifier is spelt so, so none is hidden. */
+static const char unnamed_pack[] = "pack...";
+
 /* Only a constant or a static address holds in every copy of a function. */
 static bool holds_for_every_copy(Dwarf_Die *die)
 {
@@ -66,7 +69,7 @@ static struct dwfind_error *add_local(struct local_walk *walk, Dwarf_Die die,
 {
 	struct variable variable = variable_from(die);
 	if (!variable.name || !*variable.name)
-		return NULL;
+		variable.name = place->name;
 	variable.block = place->block;
 	variable.depth = place->depth;
 	variable.is_outside = place->is_outside;
@@ -105,6 +108,7 @@ static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *paren
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
 			TRY(add_local(walk, child, &place));
 		} else if (tag == DW_TAG_GNU_formal_parameter_pack) {
+			inner.name = dwarf_diename(&child) ?: unnamed_pack;
 			TRY(walk_block(walk, &child, inner));
 		} else if (tag == DW_TAG_lexical_block) {
 			if (walk->in_origin) {
@@ -135,12 +139,22 @@ static struct dwfind_error *merge_copy(variable_list *variables, size_t first,
 		     links++)
 			slot = map_get(&origins, (uintptr_t)die.addr);
 		/* GCC may describe one variable in several blocks of a copy. */
-		if (slot && slot->die.addr == die.addr)
-			*slot = *variable;
-		else
-			variables->items[variables->count++] = *variable;
+		const char *name = variable->name || !slot ? variable->name : slot->name;
+		if (!slot || slot->die.addr != die.addr)
+			slot = &variables->items[variables->count++];
+		*slot = *variable;
+		slot->name = name;
 	}
 	return NULL;
+}
+
+static void drop_unnamed(variable_list *variables)
+{
+	size_t kept = 0;
+	VECTOR_FOREACH(variable, variables)
+		if (variable->name)
+			variables->items[kept++] = *variable;
+	variables->count = kept;
 }
 
 struct dwfind_error *scope_locals(const struct frame *frame, variable_list *variables)
@@ -155,7 +169,9 @@ struct dwfind_error *scope_locals(const struct frame *frame, variable_list *vari
 	AUTO_VECTOR variable_list own = {0};
 	walk = (struct local_walk){frame, &own, false};
 	TRY(walk_block(&walk, &function, (struct variable){0}));
-	return merge_copy(variables, first, &own);
+	TRY(merge_copy(variables, first, &own));
+	drop_unnamed(variables);
+	return NULL;
 }
 
 static bool is_nearer(const struct variable *a, const struct variable *b)

@@ -2,6 +2,7 @@
 
 #include "probe/kernel/kernel_tables.h"
 #include "probe/names.h"
+#include "probe/other_units.h"
 #include "target/relocations.h"
 
 #include <dwarf.h>
@@ -27,15 +28,34 @@ static struct dwfind_error *find_symbol(struct image *image, const struct variab
 	return NULL;
 }
 
+/* Link-time optimisation may remove a global and its symbol, but leaves the DIE that defined it. */
+static struct dwfind_error *is_imported(const struct site_scope *scope,
+					const struct variable *variable, bool *result)
+{
+	Dwarf_Die die = variable->die;
+	*result = variable_is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration);
+	if (!*result)
+		return NULL;
+	AUTO_VECTOR variable_list namesakes = {0};
+	TRY(other_units_globals(scope->source, variable->name, &namesakes));
+	VECTOR_FOREACH(other, &namesakes)
+		if (variable_is_external(other) && !dwarf_hasattr(&other->die, DW_AT_declaration) &&
+		    strcmp(variable_symbol_name(other), variable_symbol_name(variable)) == 0)
+			*result = false;
+	return NULL;
+}
+
 struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 				      const struct variable *variable, struct term *address,
 				      struct value *value)
 {
-	Dwarf_Die die = variable->die;
 	const struct symbol *symbol = NULL;
+	bool is_outside = false;
 	if (variable_is_external(variable))
 		TRY(find_symbol(scope_image(scope), variable, true, &symbol));
-	if (!symbol && variable_is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration))
+	if (!symbol)
+		TRY(is_imported(scope, variable, &is_outside));
+	if (is_outside)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "it is defined outside this file, so its address is unknown%s",
 				    image_kind(scope_image(scope)) == IMAGE_MODULE

@@ -47,9 +47,22 @@ def test_overloads_of_other_types_get_other_events(dwfind, build):
     assert recorded(dwfind, program, "scale by") == {"scale": [[2]], "scale_1": [[3]]}
 
 
-def test_parameter_pack(dwfind, build):
-    program = build("clang++-19 -O0 -g", "values/classes.cc")
+@pytest.mark.parametrize("command", ["clang++-19 -O0 -g", "g++ -O2 -g", "g++ -O0 -gdwarf-4"])
+def test_parameter_pack(dwfind, build, command):
+    program = build(command, "values/classes.cc")
     assert list(recorded(dwfind, program, "pack* $params").values()) == [[[1, 2, 3]]]
+
+
+def test_a_global_that_lto_removed_is_not_called_imported(dwfind, build, tmp_path):
+    user, owner = tmp_path / "user.c", tmp_path / "owner.c"
+    user.write_text(
+        "extern int level, opterr;\nint main(int count, char **words) { return level + opterr; }\n"
+    )
+    owner.write_text("int level = 5;\n")
+    program = build("gcc -O2 -g -flto -fPIC", user, owner)
+    assert "level" not in run("nm", program).out
+    assert "optimised out" in dwfind(program, "-D", "main level", status=1).err
+    assert "outside this file" in dwfind(program, "-D", "main opterr", status=1).err
 
 
 @pytest.mark.parametrize("level", [0, 2])

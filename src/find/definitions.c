@@ -2,8 +2,8 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "dwarf/lines.h"
 #include "find/names/names.h"
+#include "find/row_places.h"
 
 /* What tells one definition from another, and where the lookup holds it. */
 struct definition_key {
@@ -140,43 +140,6 @@ static void drop_repeats(struct definition *definition)
 		definition->instances.items[kept++] = *instance;
 	}
 	definition->instances.count = kept;
-}
-
-/* An assembler gives no row to data, so the row in force may be the previous function's. */
-static const struct line_row *first_row(const struct line_table *lines,
-					const struct instance *instance)
-{
-	uint64_t end = instance->entry + 1;
-	VECTOR_FOREACH(range, &instance->ranges)
-		if (range->low == instance->entry && range->high > end)
-			end = range->high;
-	struct line_span rows = line_rows_between(lines, instance->entry, end);
-	return rows.count > 0 ? rows.items : line_row_at(lines, instance->entry);
-}
-
-/* The DIEs of an assembler, and of Go before 1.20, have no line. The rows at the entries do. */
-static void place_by_rows(struct definition *definition)
-{
-	VECTOR_FOREACH(instance, &definition->instances) {
-		if (!instance->tree)
-			continue;
-		const struct line_table *lines;
-		AUTO_ERROR struct dwfind_error *error = unit_lines(instance->tree->unit, &lines);
-		const struct line_row *row = error ? NULL : first_row(lines, instance);
-		if (!row || row->line == 0)
-			continue;
-		bool is_copy = instance->kind == INSTANCE_COPY;
-		bool is_own_row =
-			is_copy ||
-			function_tree_innermost(instance->tree, instance->entry) == instance->die;
-		if (is_copy || (is_own_row && (definition->decl_line == 0 ||
-					       row->line < definition->decl_line))) {
-			definition->file = unit_file(instance->tree->unit, row->file);
-			definition->decl_line = definition->file ? row->line : 0;
-		}
-		if (is_copy)
-			return;
-	}
 }
 
 static int by_place(const void *left, const void *right)

@@ -6,6 +6,7 @@ library_sources += files(
   'instance.c',
   'lookup.c',
   'matches.c',
+  'row_places.c',
   'scan.c',
   'sieve.c',
   'symbol_evidence.c',

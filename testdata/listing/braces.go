@@ -25,10 +25,25 @@ func adder(n int) func(int) int { // FIRST main.adder
 
 //go:noinline
 func leaf(n int) int {
-	return n * 3
+	switch {
+	case n > 9:
+		return n * 3
+	default:
+		return n
+	}
 
 } // The end of leaf.
 
+//go:noinline
+func relay(n *int) int {
+	return below(n) + 1 // The call in relay.
+} // The end of relay.
+
+func below(n *int) int {
+	return *n * 5
+}
+
 func main() {
+	println(relay(new(int)))
 	println(new(bin).fill(len(os.Args)), adder(1)(2), leaf(3))
 }

@@ -73,6 +73,9 @@ def test_go_listings_end_at_the_closing_brace(dwfind, tmp_path):
     assert_extents(dwfind, tmp_path / "prog", source)
     (leaf,) = dwfind("--json", "--strict", "-L", "main.leaf", tmp_path / "prog").records
     assert leaf["end_line"] == line_of(source, "The end of leaf")
+    (relay,) = dwfind("--json", "--strict", "-L", "main.relay", tmp_path / "prog").records
+    assert relay["end_line"] == line_of(source, "The end of relay")
+    assert relay["lines"][-1]["line"] == line_of(source, "The call in relay")
 
 
 def statement_lines(program, file_name):

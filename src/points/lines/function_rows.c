@@ -1,6 +1,7 @@
 #include "points/lines/function_rows.h"
 
 #include "base/text.h"
+#include "dwarf/function_index.h"
 #include "dwarf/function_lists.h"
 
 #include <dwarf.h>
@@ -120,6 +121,9 @@ struct sieve {
 	struct line_bounds bounds;
 	piece_list pieces;
 	const struct instance *lowest; /* It takes the rows that come before every piece. */
+	/* Only for Go, whose ranges are exact, and whose functions may have no line to end others.
+	 */
+	const struct function_index *index;
 	bool has_markers;
 	bool is_local;
 };
@@ -137,6 +141,22 @@ static bool may_own(const struct sieve *sieve, const struct instance *owner, uin
 	return ranges_hold(owner->ranges, address);
 }
 
+/* Whether the code is of a function inlined into the owner, other than one of its closures. */
+static struct dwfind_error *is_callees(const struct sieve *sieve, const struct instance *owner,
+				       uint64_t address, bool *is)
+{
+	const struct host *host = sieve->host;
+	const struct function_die *die =
+		sieve->index ? function_index_innermost(sieve->index, address) : NULL;
+	*is = false;
+	if (!die || die == owner->die)
+		return NULL;
+	struct identity identity;
+	TRY(function_identify(host->tree, die, &identity));
+	*is = !is_nested(host->tree, die, &identity, host->definition->base_name);
+	return NULL;
+}
+
 static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span rows,
 				     statement_list *statements)
 {
@@ -148,7 +168,9 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 		    unit_file(host->tree->unit, row->file) != file)
 			continue;
 		const struct instance *owner = owner_of(&sieve->pieces, row) ?: sieve->lowest;
-		if (may_own(sieve, owner, row->address))
+		bool is_foreign;
+		TRY(is_callees(sieve, owner, row->address, &is_foreign));
+		if (!is_foreign && may_own(sieve, owner, row->address))
 			TRY(VECTOR_PUSH(statements, (struct statement){row, file, host->tree,
 								       owner->die, owner}));
 	}
@@ -210,6 +232,8 @@ struct dwfind_error *host_statements(const struct host *host, struct line_bounds
 	struct sieve sieve = {host, bounds, .has_markers = marks_statements(host->tree)};
 	TRY(is_local(host, &sieve.is_local));
 	TRY(cut_pieces(host, &sieve.pieces));
+	if (host->tree->language == DW_LANG_Go)
+		TRY(unit_function_index(host->tree->unit, &sieve.index));
 	sieve.lowest = host->instances.items[0];
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->entry < sieve.lowest->entry)

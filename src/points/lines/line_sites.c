@@ -4,6 +4,8 @@
 #include "points/entry/inlined_entries.h"
 #include "points/lines/function_rows.h"
 
+#include <dwarf.h>
+
 static int by_line_and_address(const void *left, const void *right)
 {
 	const struct line_site *a = left;
@@ -57,9 +59,11 @@ static bool is_entry_row(const struct definition *definition, const struct state
 {
 	const struct line_row *row = statement->row;
 	const struct instance *instance = statement->instance;
-	return row->line == definition->decl_line ||
-	       (!instance->die->is_inlined && row->address == instance->entry && row->view == 0 &&
-		!row->ends_prologue);
+	if (row->line == definition->decl_line)
+		return true;
+	/* Go has no row for the brace, so the first may be a statement's. */
+	return instance->tree->language != DW_LANG_Go && !instance->die->is_inlined &&
+	       row->address == instance->entry && row->view == 0 && !row->ends_prologue;
 }
 
 static uint64_t line_key(const struct definition *definition, const struct instance *instance,

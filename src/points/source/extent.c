@@ -1,5 +1,6 @@
 #include "points/source/extent.h"
 
+#include "base/text.h"
 #include "points/source/tokens.h"
 
 #include <string.h>
@@ -148,10 +149,20 @@ static const char *find_closure(const struct source_text *source, uint32_t numbe
 	return NULL;
 }
 
-uint32_t function_end_line(const struct source_text *source, const struct source_clues *clues)
+/* The line of the `func` above a Go function's first line of code, if it bears the name. */
+static uint32_t go_head_line(const struct source_text *source, const struct source_clues *clues)
 {
-	if (source->language == LANGUAGE_BRACELESS || !clues->decl_line)
-		return clues->last_code_line;
+	struct source_clues head = *clues;
+	while (head.decl_line > 1 &&
+	       !starts_with(source->code + source_line(source, head.decl_line).start, "func "))
+		head.decl_line--;
+	return clues->word_length && find_declarator(source, &head) ? head.decl_line
+								    : clues->decl_line;
+}
+
+static uint32_t end_from_declaration(const struct source_text *source,
+				     const struct source_clues *clues)
+{
 	const char *name = find_declarator(source, clues);
 	const char *start = name;
 	if (!start && (!clues->word_length || source->language == LANGUAGE_GO))
@@ -166,7 +177,7 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 		.indentation = indentation(source, clues->decl_line),
 		.is_spelt_out = name != NULL,
 	};
-	/* Older Go records no declaration line, and the first line of a leaf is in its body. */
+	/* Older Go records no declaration line, and a closure's first may be in its body. */
 	walk.tokens.braces += source->language == LANGUAGE_GO && !is_written_out;
 	while (*walk.tokens.token && !step(&walk))
 		tokens_advance(&walk.tokens);
@@ -175,4 +186,14 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 	bool is_plain = is_written_out && lines_up(&walk) &&
 			clues->last_code_line <= source_line_count(source);
 	return is_plain || end > clues->last_code_line ? end : clues->last_code_line;
+}
+
+uint32_t function_end_line(const struct source_text *source, const struct source_clues *clues)
+{
+	if (source->language == LANGUAGE_BRACELESS || !clues->decl_line)
+		return clues->last_code_line;
+	struct source_clues head = *clues;
+	if (source->language == LANGUAGE_GO && clues->decl_line <= source_line_count(source))
+		head.decl_line = go_head_line(source, clues);
+	return end_from_declaration(source, &head);
 }

@@ -1,7 +1,7 @@
 #include "address/oops_release.h"
 
 #include "base/context.h"
-#include "target/symbols.h"
+#include "target/banner.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -40,18 +40,6 @@ static bool has_word(const char *text, struct word word)
 	return false;
 }
 
-/* Empty where the file has none, or only the debuginfo of it. */
-static struct dwfind_error *find_banner(struct image *kernel, const char **banner)
-{
-	const struct symbols *symbols;
-	AUTO_VECTOR symbol_list found = {0};
-	TRY(image_symbols(kernel, &symbols));
-	TRY(symbols_named(symbols, "linux_banner", &found));
-	*banner = found.count > 0 ? string_at(image_bytes_at(kernel, found.items[0]->address), 0)
-				  : "";
-	return NULL;
-}
-
 struct dwfind_error *warn_of_other_release(struct image *image, const char *line, bool *has_warned)
 {
 	struct word release, build;
@@ -60,7 +48,7 @@ struct dwfind_error *warn_of_other_release(struct image *image, const char *line
 	bool is_module = image_kind(image) == IMAGE_MODULE;
 	const char *own = is_module ? image_module_info(image, "vermagic=") : NULL;
 	if (!is_module)
-		TRY(find_banner(image, &own));
+		TRY(kernel_banner(image, &own));
 	if (!own || !*own || (has_word(own, release) && (is_module || has_word(own, build))))
 		return NULL;
 	*has_warned = true;

@@ -1,5 +1,6 @@
 library_sources += files(
   'addresses.c',
+  'banner.c',
   'cache.c',
   'code.c',
   'debug_file.c',

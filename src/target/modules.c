@@ -1,10 +1,10 @@
 /* Finding a kernel's modules by name. */
+#include "target/banner.h"
 #include "target/debug_search.h"
 #include "target/file_search.h"
 #include "target/relocatable.h"
 #include "target/root.h"
 #include "target/running_kernel.h"
-#include "target/symbols.h"
 #include "target/target_private.h"
 
 #include <fnmatch.h>
@@ -76,13 +76,8 @@ static struct dwfind_error *try_build_tree(struct file_search *search, const cha
 static struct dwfind_error *release_of(struct image *kernel, struct arena *arena,
 				       const char **release)
 {
-	const struct symbols *symbols;
-	AUTO_VECTOR symbol_list banners = {0};
-	TRY(image_symbols(kernel, &symbols));
-	TRY(symbols_named(symbols, "linux_banner", &banners));
-	const char *banner =
-		banners.count > 0 ? string_at(image_bytes_at(kernel, banners.items[0]->address), 0)
-				  : "";
+	const char *banner;
+	TRY(kernel_banner(kernel, &banner));
 	const char *file_name = path_last_component(kernel->path);
 	const char *start = path_last_component(path_folder(arena, kernel->probe_path) ?: "");
 	if (starts_with(banner, BANNER_START))

@@ -1,0 +1,10 @@
+/* The line in which a kernel names its release and its build. */
+#ifndef TARGET_BANNER_H
+#define TARGET_BANNER_H
+
+#include "target/image.h"
+
+/* Empty where the file has none, or only the debuginfo of it. The image owns it. */
+MUST_USE struct dwfind_error *kernel_banner(struct image *kernel, const char **banner);
+
+#endif

@@ -21,6 +21,12 @@ const char *debuginfo_advice(enum image_kind kind)
 	       "CONFIG_DEBUG_INFO, or use --debug-dir or DEBUGINFOD_URLS";
 }
 
+static const char *advice_for(const struct image *image)
+{
+	return image_is_plain_object(image) ? "compile it with -g, or use --debug-dir"
+					    : debuginfo_advice(image->kind);
+}
+
 /* A debug folder mirrors the installed tree, often as it was before /lib moved into /usr. */
 static void try_mirrors(struct file_search *search, const char *folder, const char *name,
 			const char *suffix)
@@ -101,8 +107,8 @@ static struct dwfind_error *find_separate(struct image *image, struct separate_f
 	if (!search.is_over) {
 		struct dwfind_error *missing =
 			error_new(DWFIND_ERROR_MISSING_FILE, "%s has no debuginfo", image->path);
-		separate->missing = error_add_line(search_add_tried(&search, missing), "%s",
-						   debuginfo_advice(image->kind));
+		separate->missing =
+			error_add_line(search_add_tried(&search, missing), "%s", advice_for(image));
 	}
 	if (!separate->file)
 		return NULL;

@@ -208,6 +208,12 @@ const char *image_module_info(const struct image *image, const char *key)
 	return NULL;
 }
 
+bool image_is_plain_object(const struct image *image)
+{
+	return image->kind == IMAGE_MODULE &&
+	       !image_section_named(image, ".gnu.linkonce.this_module");
+}
+
 const struct arch *image_arch(const struct image *image)
 {
 	return image->arch;

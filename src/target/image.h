@@ -60,6 +60,8 @@ const char *image_root(const struct image *image);
 const char *image_module_name(const struct image *image);
 /* The value after a `key` such as "vermagic=" in a module's .modinfo, or NULL. */
 const char *image_module_info(const struct image *image, const char *key);
+/* A relocatable file that was not linked as a kernel module. */
+bool image_is_plain_object(const struct image *image);
 /* NULL for a machine that has no descriptor. */
 const struct arch *image_arch(const struct image *image);
 bool image_is_big_endian(const struct image *image);

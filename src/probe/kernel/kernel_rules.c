@@ -239,8 +239,7 @@ static struct dwfind_error *write_place(const struct judgement *judgement,
 
 static const char *warning_for(const struct judgement *judgement)
 {
-	if (image_kind(judgement->image) == IMAGE_MODULE &&
-	    !image_section_named(judgement->image, ".gnu.linkonce.this_module"))
+	if (image_is_plain_object(judgement->image))
 		return "the file is an object file, and is taken for a kernel module; for a "
 		       "uprobe, "
 		       "name the program that links it";

@@ -137,6 +137,14 @@ def cfi_findings(dwfind, program):
     }
 
 
+def test_check_allows_for_padding_before_a_tiny_function(dwfind, tmp_path):
+    source, program = tmp_path / "tiny.c", tmp_path / "tiny.o"
+    source.write_text("void tiny(void) {}\n")
+    run(ARM64, "-O2", "-g", "-fpatchable-function-entry=2", "-c", source, "-o", program)
+    assert "pc=0000000000000008..000000000000000c" in run("readelf", "-wf", program).out
+    assert cfi_findings(dwfind, program) == set()
+
+
 def test_check_finds_missing_and_wrong_cfi(dwfind, bad_cfi):
     assert cfi_findings(dwfind, bad_cfi) == {
         *(("no-cfi", "warning", name) for name in ("helper", "nocfi", "nocfi_mid")),

@@ -42,7 +42,7 @@ struct dwfind_code {
 	uint32_t line;
 	uint32_t column;
 	const struct dwfind_code *inlined_into;
-	const struct dwfind_note *notes; /* "folded", where other functions share the code. */
+	const struct dwfind_note *notes; /* Such as "folded", where functions share the code. */
 };
 
 /* One frame of the machine. It holds several functions where they were inlined. */

@@ -1,9 +1,7 @@
 #include "address/answer.h"
 
-#include "address/folding.h"
-#include "base/demangle.h"
+#include "address/shared_code.h"
 #include "base/notes.h"
-#include "base/text.h"
 #include "target/addresses.h"
 
 static struct dwfind_error *copy_frames(const struct source_location *location, bool no_inlines,
@@ -25,45 +23,11 @@ static struct dwfind_error *copy_frames(const struct source_location *location, 
 	return NULL;
 }
 
-/* Versions of one name, and the variants of a C++ constructor, are the same function. */
-static bool is_other_name(const struct symbol *own, const struct symbol *other)
-{
-	if (other == own || other->kind != SYMBOL_FUNCTION || other->size != own->size ||
-	    strcmp(own->name, other->name) == 0 || ends_with(other->name, ".localalias"))
-		return false;
-	AUTO_FREE char *a = demangle(own->name, DEMANGLE_NAME);
-	AUTO_FREE char *b = demangle(other->name, DEMANGLE_NAME);
-	return !a || !b || strcmp(a, b) != 0;
-}
-
-/* A function folded in from another unit may leave only its symbol, just as an alias does. */
-static struct dwfind_error *note_other_names(struct image *image, const struct symbol *own,
-					     struct arena *arena, struct dwfind_address *answer)
-{
-	const struct symbols *symbols;
-	TRY(image_symbols(image, &symbols));
-	struct symbol_span others = symbols_starting_at(symbols, own->address);
-	AUTO_TEXT struct text message = {0};
-	size_t count = 0;
-	for (size_t i = 0; i < others.count && count <= MAX_NAMES_IN_NOTE; i++) {
-		if (!is_other_name(own, &others.items[i]))
-			continue;
-		text_append(&message, count ? ", " : "by alias or by folding, this code is also ");
-		text_append(&message, count++ < MAX_NAMES_IN_NOTE ? others.items[i].name : "...");
-	}
-	if (count == 0)
-		return NULL;
-	return note_prepend(&answer->notes, arena, "other-names", text_finish(&message, arena));
-}
-
 static struct dwfind_error *add_notes(const struct query_place *place,
 				      const struct source_location *location, struct arena *arena,
 				      struct dwfind_address *answer)
 {
-	if (location->folded.count > 0)
-		TRY(note_folding(location, arena, &answer->notes));
-	else if (location->symbol)
-		TRY(note_other_names(place->image, location->symbol, arena, answer));
+	TRY(note_shared_code(place->image, location, ALL_NAMES, arena, &answer->notes));
 	if (place->has_twins)
 		TRY(note_prepend(
 			&answer->notes, arena, "first-of-name",

@@ -1,9 +1,7 @@
 #include "address/folding.h"
 
-#include "base/notes.h"
 #include "base/path.h"
 #include "base/symbol_spelling.h"
-#include "base/text.h"
 
 static bool is_named_by(const struct identity *identity, const struct symbol *symbol)
 {
@@ -83,22 +81,6 @@ struct dwfind_error *list_folded(const struct claims *claims, const struct claim
 			TRY(add_folded(chosen, chosen->index, die, location));
 	}
 	return NULL;
-}
-
-struct dwfind_error *note_folding(const struct source_location *location, struct arena *arena,
-				  const struct dwfind_note **notes)
-{
-	AUTO_TEXT struct text message = {0};
-	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
-	for (size_t i = 0; i < location->folded.count && i < MAX_NAMES_IN_NOTE; i++) {
-		const struct source_frame *other = &location->folded.items[i];
-		text_printf(&message, "%s%s", i ? ", " : "", other->function);
-		if (other->file)
-			text_printf(&message, " (%s:%u)", other->file, other->line);
-	}
-	if (location->folded.count > MAX_NAMES_IN_NOTE)
-		text_append(&message, " and others");
-	return note_prepend(notes, arena, "folded", text_finish(&message, arena));
 }
 
 /* How far below a function's declaration a sequence starts; the most there is, if not below. */

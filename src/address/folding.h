@@ -5,12 +5,6 @@
 #include "address/locate.h"
 #include "address/unit_index.h"
 
-#include <dwfind/sites.h>
-
-enum {
-	MAX_NAMES_IN_NOTE = 8,
-};
-
 /* The claim of the function that `symbol` names, else the first in the file. There must be one. */
 MUST_USE struct dwfind_error *choose_claim(const struct claims *claims, const struct symbol *symbol,
 					   const struct claim **chosen);
@@ -19,10 +13,6 @@ MUST_USE struct dwfind_error *choose_claim(const struct claims *claims, const st
 MUST_USE struct dwfind_error *list_folded(const struct claims *claims, const struct claim *chosen,
 					  struct symbol_span aliases,
 					  struct source_location *location);
-
-/* Puts the note that names `location->folded` in front of `notes`. */
-MUST_USE struct dwfind_error *note_folding(const struct source_location *location,
-					   struct arena *arena, const struct dwfind_note **notes);
 
 /* The row at `address`, or NULL. Of several sequences there, it takes the claim's own. */
 MUST_USE struct dwfind_error *claimed_row(const struct claim *claim, uint64_t address,

@@ -12,6 +12,7 @@ library_sources += files(
   'place.c',
   'place_symbol.c',
   'query.c',
+  'shared_code.c',
   'unit_index.c',
   'unsaved_return.c',
 )

@@ -114,8 +114,8 @@ void folded_finish(struct folded_stacks *folded)
 	twalk_r(folded->tree, print_stack, folded);
 	if (folded->shared_name)
 		report(DWFIND_MESSAGE_NOTE,
-		       "some names, such as %s, also stand for functions with identical code; "
-		       "the other formats name those",
+		       "some names, such as %s, also stand for aliases or for functions with "
+		       "identical code; the other formats name those",
 		       folded->shared_name);
 	free(folded->shared_name);
 	tdestroy(folded->tree, free_stack);

@@ -1,6 +1,6 @@
 #include "stack/places.h"
 
-#include "address/folding.h"
+#include "address/shared_code.h"
 #include "stack/plt.h"
 
 void places_release(struct places *places)
@@ -52,8 +52,8 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 			.inlined_into = i + 1 < count ? &codes[i + 1] : NULL,
 		};
 	}
-	if (location->folded.count > 0)
-		TRY(note_folding(location, &places->modules.arena, &codes[count - 1].notes));
+	TRY(note_shared_code(point->image, location, UNRESERVED_NAMES, &places->modules.arena,
+			     &codes[count - 1].notes));
 	const char *callee =
 		codes->function ? NULL : plt_callee(point->image, lookup_address(point));
 	if (callee)

@@ -222,6 +222,18 @@ def test_a_frame_in_folded_code_bears_both_names(dwfind, build, tmp_path):
     assert "identical code" in dwfind("--stack", data, "--format=folded").err
 
 
+def test_a_function_folded_in_from_another_unit_is_named(dwfind, build, tmp_path):
+    fold = "clang-19 -O2 -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all"
+    program = build(fold, "stacks/far_twin.c", "stacks/far_twin_user.c")
+    stacks = dwfind("--stack", record(tmp_path, program, options=DWARF), "--json").records
+    frames = [frame for stack in stacks for frame in stack["frames"]]
+    twins = [frame for frame in frames if (frame["function"] or "").endswith("_twin")]
+    assert twins and all(frame["notes"] == ["other-names"] for frame in twins)
+    assert all("busy_twin" in frame["function"] + frame["messages"][0] for frame in twins)
+    starts = [frame for frame in frames if "libc_start" in (frame["function"] or "")]
+    assert starts and not any(frame["notes"] for frame in starts)
+
+
 @pytest.fixture(scope="module")
 def go_program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("go")

@@ -1,0 +1,79 @@
+#include "address/shared_code.h"
+
+#include "base/demangle.h"
+#include "base/notes.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum {
+	MAX_NAMES_IN_NOTE = 8,
+};
+
+static struct dwfind_error *note_folding(const struct source_location *location,
+					 struct arena *arena, const struct dwfind_note **notes)
+{
+	AUTO_TEXT struct text message = {0};
+	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
+	for (size_t i = 0; i < location->folded.count && i < MAX_NAMES_IN_NOTE; i++) {
+		const struct source_frame *other = &location->folded.items[i];
+		text_printf(&message, "%s%s", i ? ", " : "", other->function);
+		if (other->file)
+			text_printf(&message, " (%s:%u)", other->file, other->line);
+	}
+	if (location->folded.count > MAX_NAMES_IN_NOTE)
+		text_append(&message, " and others");
+	return note_prepend(notes, arena, "folded", text_finish(&message, arena));
+}
+
+/* C keeps these for the implementation. Mangled names only look like them. */
+static bool is_reserved(const char *name)
+{
+	return name[0] == '_' && (name[1] == '_' || isupper((unsigned char)name[1])) &&
+	       !starts_with(name, "_Z") && !starts_with(name, "_R");
+}
+
+/* Versions of one name, and the variants of a C++ constructor, are the same function. */
+static bool is_other_name(const struct symbol *own, const struct symbol *other,
+			  enum name_choice choice)
+{
+	if (other == own || other->kind != SYMBOL_FUNCTION || other->size != own->size ||
+	    strcmp(own->name, other->name) == 0 || ends_with(other->name, ".localalias"))
+		return false;
+	if (choice == UNRESERVED_NAMES && (is_reserved(own->name) || is_reserved(other->name)))
+		return false;
+	AUTO_FREE char *a = demangle(own->name, DEMANGLE_NAME);
+	AUTO_FREE char *b = demangle(other->name, DEMANGLE_NAME);
+	return !a || !b || strcmp(a, b) != 0;
+}
+
+/* A function folded in from another unit may leave only its symbol, just as an alias does. */
+static struct dwfind_error *note_other_names(struct image *image, const struct symbol *own,
+					     enum name_choice choice, struct arena *arena,
+					     const struct dwfind_note **notes)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	struct symbol_span others = symbols_starting_at(symbols, own->address);
+	AUTO_TEXT struct text message = {0};
+	size_t count = 0;
+	for (size_t i = 0; i < others.count && count <= MAX_NAMES_IN_NOTE; i++) {
+		if (!is_other_name(own, &others.items[i], choice))
+			continue;
+		text_append(&message, count ? ", " : "by alias or by folding, this code is also ");
+		text_append(&message, count++ < MAX_NAMES_IN_NOTE ? others.items[i].name : "...");
+	}
+	if (count == 0)
+		return NULL;
+	return note_prepend(notes, arena, "other-names", text_finish(&message, arena));
+}
+
+struct dwfind_error *note_shared_code(struct image *image, const struct source_location *location,
+				      enum name_choice choice, struct arena *arena,
+				      const struct dwfind_note **notes)
+{
+	if (location->folded.count > 0)
+		return note_folding(location, arena, notes);
+	return location->symbol ? note_other_names(image, location->symbol, choice, arena, notes)
+				: NULL;
+}

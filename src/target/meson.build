@@ -16,6 +16,7 @@ library_sources += files(
   'imports.c',
   'inflate.c',
   'kernel.c',
+  'label_differences.c',
   'loader.c',
   'made_file.c',
   'marker_list.c',

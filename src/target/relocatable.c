@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "target/files.h"
+#include "target/label_differences.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -45,6 +46,7 @@ struct dwfind_error *relocatable_lay_out(struct elf_file *file)
 		TRY(set_address(file, section, address));
 		address = address_after(section);
 	}
+	fill_label_differences(file, elf_file_section(file, ".eh_frame"));
 	return NULL;
 }
 
@@ -124,6 +126,9 @@ struct dwfind_error *relocatable_fix_dwarf(struct elf_file *file)
 	};
 	CLEANUP(session_end) Dwfl *session = dwfl_begin(&callbacks);
 	TRY_ALLOC(session);
+	VECTOR_FOREACH(section, &file->sections)
+		if (is_debug_section_for(debug_section_suffix(section->name), "frame"))
+			fill_label_differences(file, section);
 	if (TRY_ELFUTILS(relocate_with(session, file)))
 		return NULL;
 	return error_new(DWFIND_ERROR_UNREADABLE, "cannot relocate the debuginfo of %s: %s",

@@ -9,9 +9,8 @@ static const struct elf_section *section_numbered(const struct elf_file *file, s
 	return index < file->sections.count ? &file->sections.items[index] : NULL;
 }
 
-bool next_relocation_table(const struct image *image, struct relocation_table *table)
+bool next_relocation_table_in(const struct elf_file *file, struct relocation_table *table)
 {
-	const struct elf_file *file = image->file;
 	for (size_t i = table->next_section; i < file->sections.count; i++) {
 		const struct elf_section *section = &file->sections.items[i];
 		const GElf_Shdr *header = &section->header;
@@ -31,6 +30,11 @@ bool next_relocation_table(const struct image *image, struct relocation_table *t
 		return true;
 	}
 	return false;
+}
+
+bool next_relocation_table(const struct image *image, struct relocation_table *table)
+{
+	return next_relocation_table_in(image->file, table);
 }
 
 static bool read_entry(struct relocation_table *table, GElf_Rela *entry)
@@ -54,6 +58,8 @@ bool next_relocation(struct relocation_table *table, struct relocation *relocati
 			continue;
 		*relocation = (struct relocation){
 			.offset = entry.r_offset,
+			.index = table->next_entry - 1,
+			.type = GELF_R_TYPE(entry.r_info),
 			.addend = entry.r_addend,
 			.symbol = symbol,
 			.symbol_name = string_at(table->symbol_names, symbol.st_name),
@@ -62,4 +68,9 @@ bool next_relocation(struct relocation_table *table, struct relocation *relocati
 		return true;
 	}
 	return false;
+}
+
+void cancel_relocation(struct relocation_table *table, const struct relocation *relocation)
+{
+	gelf_update_rela(table->entries, relocation->index, &(GElf_Rela){0});
 }

@@ -1,4 +1,4 @@
-/* The relocations of an image's own file, with or without addends. */
+/* The relocations of a file, with or without addends. */
 #ifndef TARGET_RELOCATIONS_H
 #define TARGET_RELOCATIONS_H
 
@@ -21,7 +21,9 @@ struct relocation_table {
 
 struct relocation {
 	uint64_t offset; /* In a module, within the patched section; else a link address. */
-	int64_t addend;	 /* 0 in a table without addends. */
+	int index;	 /* In its table. */
+	uint32_t type;
+	int64_t addend; /* 0 in a table without addends. */
 	GElf_Sym symbol;
 	const char *symbol_name;		  /* "" for none. */
 	const struct elf_section *symbol_section; /* NULL for an index that names none. */
@@ -29,9 +31,14 @@ struct relocation {
 
 /* Moves to the image's next table. Start with a zeroed `table`. */
 bool next_relocation_table(const struct image *image, struct relocation_table *table);
+/* The same for any file, such as a debug file. */
+bool next_relocation_table_in(const struct elf_file *file, struct relocation_table *table);
 
 /* Passes over entries whose symbol cannot be read. */
 bool next_relocation(struct relocation_table *table, struct relocation *relocation);
+
+/* Makes an entry of a table with addends void, so that nothing applies it later. */
+void cancel_relocation(struct relocation_table *table, const struct relocation *relocation);
 
 /* In a module, the link address of the symbol plus the addend. The symbol must have a section. */
 static inline uint64_t relocation_target(const struct relocation *relocation)

@@ -1,5 +1,7 @@
 """--cfi, and the rules of --check about CFI."""
 
+import re
+
 import pytest
 from support.address_peers import own_cfi_rows, readelf_cfi_rows
 from support.programs import symbol_addresses
@@ -7,6 +9,7 @@ from support.running import run
 
 RETURNS = "address/returns.c"
 ARM64 = "aarch64-linux-gnu-gcc"
+RISCV_CLANG = "clang-19 --target=riscv64-linux-gnu"
 
 
 @pytest.fixture
@@ -135,6 +138,21 @@ def cfi_findings(dwfind, program):
         for record in records
         if record.get("code") in ("no-cfi", "return-never-saved")
     }
+
+
+@pytest.mark.parametrize("tables", ["-f", "-fno-"])
+@pytest.mark.parametrize("compiler", ["riscv64-linux-gnu-gcc", RISCV_CLANG])
+def test_a_riscv_object_has_the_rows_that_the_linker_gives_it(rows, build, compiler, tables):
+    flags = f"-O2 -g -fPIC -c {tables}asynchronous-unwind-tables {tables}unwind-tables"
+    unlinked = build(f"{compiler} {flags}", "address/far_steps.c", name="far.o")
+    linked = build(f"{RISCV_CLANG} -fuse-ld=lld -shared -nostdlib -Wl,--no-relax", unlinked)
+    start = symbol_addresses(linked)["far_steps"]
+    listing = run("readelf", "--debug-dump=frames-interp", linked).out
+    expected = re.findall(r"^([0-9a-f]{16}) sp\+(\d+) ", listing.rpartition(" FDE ")[2], re.M)
+    assert len(expected) > 2
+    assert [(row["offset"], row["cfa"]["offset"]) for row in rows("far_steps", unlinked)] == [
+        (int(address, 16) - start, int(size)) for address, size in expected
+    ]
 
 
 def test_check_allows_for_padding_before_a_tiny_function(dwfind, tmp_path):

@@ -12,10 +12,11 @@ struct dwfind_stack_options {
 	/* The program, where a core names none or the file has moved. May be NULL. */
 	const char *program;
 	const char *kernel; /* The vmlinux for a recording's kernel frames. May be NULL. */
+	bool no_inlines;    /* Keep only the outermost function of each frame. */
 };
 
 /* clang-format off */
-#define DWFIND_STACK_OPTIONS {sizeof(struct dwfind_stack_options), NULL, NULL}
+#define DWFIND_STACK_OPTIONS {sizeof(struct dwfind_stack_options), NULL, NULL, false}
 /* clang-format on */
 
 /* A sample of a recording, or a thread of a core. */

@@ -46,6 +46,7 @@ static enum exit_status read_input(const struct command *command, int fd, const 
 		.size = sizeof(options),
 		.program = command->operands.count ? command->operands.items[0] : command->exec,
 		.kernel = command->vmlinux,
+		.no_inlines = command->site_options.no_inlines,
 	};
 	if (isatty(fd))
 		return report_failure(EXIT_BAD_INPUT,

@@ -34,12 +34,13 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 		place->module->debuginfo_problem = location->problem;
 
 	const struct symbol *symbol = location->symbol;
-	size_t count = location->frames.count ? location->frames.count : 1;
+	size_t known = location->frames.count;
+	size_t count = known && !places->no_inlines ? known : 1;
 	struct dwfind_code *codes;
 	TRY_ALLOC(codes = ARENA_NEW(&places->modules.arena, struct dwfind_code, count));
 	for (size_t i = 0; i < count; i++) {
-		struct source_frame source = location->frames.count ? location->frames.items[i]
-								    : (struct source_frame){0};
+		struct source_frame source = known ? location->frames.items[known - count + i]
+						   : (struct source_frame){0};
 		codes[i] = (struct dwfind_code){
 			.id = places->code_count++,
 			.module = place->module->path,

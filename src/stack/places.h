@@ -14,6 +14,7 @@ struct place {
 
 struct places {
 	struct modules modules;
+	bool no_inlines;
 	size_t code_count;
 	struct place *unmapped;
 	struct source_location scratch;

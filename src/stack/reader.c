@@ -80,6 +80,7 @@ static struct dwfind_error *start(struct dwfind_stack_reader *reader, const char
 	struct modules *modules = &reader->trace.places.modules;
 	struct dwfind_stack_options known;
 	TRY(OPTIONS_READ(&known, options));
+	reader->trace.places.no_inlines = known.no_inlines;
 	if (known.program)
 		TRY(dwfind_target_open(modules->context, known.program, &modules->program));
 	if (known.kernel)

@@ -108,6 +108,14 @@ def test_lines_do_not_depend_on_the_layout(dwfind, build, tmp_path, flags):
     ]
 
 
+def test_no_inlines_keeps_the_outermost_function(dwfind, build, tmp_path):
+    core = native_core(tmp_path, build("gcc -O2 -g -pie", ACCIDENTS), "inline")
+    (stack,) = dwfind("--stack", core, "--json", "--no-inlines").records
+    assert [(f["function"], f["line"]) for f in stack["frames"][1:4]] == [
+        (name, line_of(ACCIDENTS, f"the call in {name} ")) for name in UNDER_VICTIM
+    ]
+
+
 def test_fault_in_the_vdso(dwfind, build, tmp_path):
     core = native_core(tmp_path, build("gcc -O2 -g -pie", ACCIDENTS), "vdso")
     (stack,) = dwfind("--stack", core, "--json").records

@@ -47,21 +47,46 @@ static bool is_other_name(const struct symbol *own, const struct symbol *other,
 	return !a || !b || strcmp(a, b) != 0;
 }
 
+static bool has_other_name(const struct symbol *own, struct symbol_span all,
+			   enum name_choice choice)
+{
+	VECTOR_FOREACH(other, &all)
+		if (is_other_name(own, other, choice))
+			return true;
+	return false;
+}
+
+static bool is_shown_as(const struct symbol *symbol, const char *function)
+{
+	AUTO_FREE char *plain = demangle(symbol->name, DEMANGLE_NAME);
+	return function &&
+	       (strcmp(symbol->name, function) == 0 || (plain && strcmp(plain, function) == 0));
+}
+
 /* A function folded in from another unit may leave only its symbol, just as an alias does. */
-static struct dwfind_error *note_other_names(struct image *image, const struct symbol *own,
+static struct dwfind_error *note_other_names(struct image *image,
+					     const struct source_location *location,
 					     enum name_choice choice, struct arena *arena,
 					     const struct dwfind_note **notes)
 {
 	const struct symbols *symbols;
 	TRY(image_symbols(image, &symbols));
-	struct symbol_span others = symbols_starting_at(symbols, own->address);
+	const struct symbol *own = location->symbol;
+	struct symbol_span all = symbols_starting_at(symbols, own->address);
+	/* The DIE that names the frame may be that of any of the symbols. */
+	const char *shown = location->frames.items[location->frames.count - 1].function;
+	if (choice == UNRESERVED_NAMES && shown && is_reserved(shown))
+		return NULL;
 	AUTO_TEXT struct text message = {0};
 	size_t count = 0;
-	for (size_t i = 0; i < others.count && count <= MAX_NAMES_IN_NOTE; i++) {
-		if (!is_other_name(own, &others.items[i], choice))
+	for (size_t i = 0; i < all.count && count <= MAX_NAMES_IN_NOTE; i++) {
+		const struct symbol *symbol = &all.items[i];
+		bool is_other = symbol == own ? has_other_name(own, all, choice)
+					      : is_other_name(own, symbol, choice);
+		if (!is_other || is_shown_as(symbol, shown))
 			continue;
 		text_append(&message, count ? ", " : "by alias or by folding, this code is also ");
-		text_append(&message, count++ < MAX_NAMES_IN_NOTE ? others.items[i].name : "...");
+		text_append(&message, count++ < MAX_NAMES_IN_NOTE ? symbol->name : "...");
 	}
 	if (count == 0)
 		return NULL;
@@ -74,6 +99,7 @@ struct dwfind_error *note_shared_code(struct image *image, const struct source_l
 {
 	if (location->folded.count > 0)
 		return note_folding(location, arena, notes);
-	return location->symbol ? note_other_names(image, location->symbol, choice, arena, notes)
-				: NULL;
+	if (!location->symbol || location->frames.count == 0)
+		return NULL;
+	return note_other_names(image, location, choice, arena, notes);
 }

@@ -1,11 +1,13 @@
 #include "command.h"
 #include "parsers.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
 	ADDRESS_SPACE_PER_ARENA = 512 << 20,
@@ -84,9 +86,22 @@ static void fit_arenas_to_limit(void)
 		mallopt(M_ARENA_MAX, (int)arenas);
 }
 
+/*
+ * A file opened later would take the number of a closed stream, and be read as input or get the
+ * messages. The wrong mode keeps the stream failing.
+ */
+static void hold_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			(void)!open("/dev/null",
+				    (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
 	struct command command = {.site_options = DWFIND_SITE_OPTIONS};
+	hold_closed_streams();
 	fit_arenas_to_limit();
 	watch_for_faults();
 	output_start();

@@ -100,13 +100,13 @@ bool cache_entry_map(const struct cache_entry *entry, void *memory)
 	return true;
 }
 
-static struct dwfind_error *list_entries(int folder, stored_list *entries)
+static bool list_entries(int folder, stored_list *entries)
 {
 	struct dirent **names;
 	int count = scandirat(folder, ".", &names, NULL, NULL);
 	if (count < 0)
-		return error_no_memory();
-	struct dwfind_error *error = VECTOR_RESERVE(entries, (size_t)count);
+		return false;
+	AUTO_ERROR struct dwfind_error *error = VECTOR_RESERVE(entries, (size_t)count);
 	for (int i = 0; i < count; i++) {
 		const char *name = names[i]->d_name;
 		struct stat status;
@@ -120,7 +120,7 @@ static struct dwfind_error *list_entries(int folder, stored_list *entries)
 		free(names[i]);
 	}
 	free(names);
-	return error;
+	return !error;
 }
 
 static int compare_newest_first(const void *left, const void *right)
@@ -133,7 +133,8 @@ static int compare_newest_first(const void *left, const void *right)
 static bool make_room(int folder, uint64_t room)
 {
 	AUTO_VECTOR stored_list entries = {0};
-	AUTO_ERROR struct dwfind_error *error = list_entries(folder, &entries);
+	if (!list_entries(folder, &entries))
+		return false;
 	VECTOR_SORT(&entries, compare_newest_first);
 	uint64_t total = room;
 	VECTOR_FOREACH(entry, &entries) {
@@ -142,7 +143,7 @@ static bool make_room(int folder, uint64_t room)
 		else
 			total += entry->size;
 	}
-	return !error;
+	return true;
 }
 
 static bool write_all(int fd, const void *memory, size_t size)

@@ -78,6 +78,11 @@ def test_every_action_meets_a_full_disk_and_a_closed_pipe(inputs, actions):
         assert writing_to(writer, arguments) == (0, ""), name
 
 
+def test_the_target_does_not_stand_in_for_a_closed_input(inputs):
+    result = run("sh", "-c", 'exec "$0" -A - "$1" <&-', DWFIND, inputs / "prog", status=2)
+    assert result.out == "" and "cannot read standard input" in result.err
+
+
 @pytest.fixture(scope="module")
 def cached(dwfind, inputs, tmp_path_factory):
     """A command that fills the cache, and its answer on the uncompressed program."""
@@ -118,3 +123,10 @@ def test_a_full_or_read_only_cache_changes_no_answer(cached, tmp_path, spoil, en
     confined = ["unshare", "-Urm", "sh", "-c", script, "sh", *command]
     result = run(*confined, env={"XDG_CACHE_HOME": tmp_path})
     assert (result.out, result.err) == (f"{answer}{entries}\n", "")
+
+
+def test_a_cache_that_runs_out_of_descriptors_changes_no_answer(cached, tmp_path):
+    command, answer = cached
+    for limit in range(5, 9):
+        cache = {"XDG_CACHE_HOME": tmp_path / str(limit)}
+        assert run("prlimit", f"--nofile={limit}", *command, env=cache).out == answer

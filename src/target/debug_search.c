@@ -23,7 +23,7 @@ const char *debuginfo_advice(enum image_kind kind)
 
 static const char *advice_for(const struct image *image)
 {
-	return image_is_plain_object(image) ? "compile it with -g, or use --debug-dir"
+	return image_is_plain_object(image) ? "compile it with -g and no -flto, or use --debug-dir"
 					    : debuginfo_advice(image->kind);
 }
 

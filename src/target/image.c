@@ -81,6 +81,10 @@ struct dwfind_error *image_adopt(struct dwfind_context *context, const char *roo
 	if (file->header.e_type == ET_CORE)
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 "%s is a core dump; name its program, or use --stack", file->path);
+	if (elf_file_section(file, ".debug_info.dwo") && !elf_file_section(file, ".text"))
+		return error_new(DWFIND_ERROR_UNREADABLE,
+				 "%s is split debuginfo, with no addresses; name its program",
+				 file->path);
 	AUTO_IMAGE struct image *image = malloc(sizeof(*image));
 	TRY_ALLOC(image);
 	*image = (struct image){

@@ -40,6 +40,11 @@ def test_stripped_file_names_the_places_and_the_package(dwfind, build, tmp_path)
         assert part in message
 
 
+def test_a_dwo_file_is_not_said_to_lack_debuginfo(dwfind, build):
+    dwo = build("gcc -O2 -g -gsplit-dwarf -c", STORE, name="store.o").with_suffix(".dwo")
+    assert "name its program" in dwfind("--check", dwo, status=2).err
+
+
 def test_an_object_file_is_not_sent_to_the_kernels_package(dwfind, build):
     result = dwfind("--check", build("gcc -O2 -c", STORE, name="store.o"), status=1)
     assert "with -g" in result.out and "kernel" not in result.out + result.err

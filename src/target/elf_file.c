@@ -7,6 +7,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -109,9 +110,15 @@ static struct dwfind_error *read_headers(struct elf_file *file)
 	return NULL;
 }
 
-static struct dwfind_error *new_file(const char *path, struct elf_file **file)
+static void start_libelf(void)
 {
 	elf_version(EV_CURRENT);
+}
+
+static struct dwfind_error *new_file(const char *path, struct elf_file **file)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, start_libelf);
 	TRY_ALLOC(*file = calloc(1, sizeof(**file)));
 	(*file)->fd = -1;
 	TRY_ALLOC((*file)->path = arena_strdup(&(*file)->arena, path));

@@ -44,9 +44,14 @@ struct dwfind_error *site_set_line(struct site_set *set, struct site *site)
 {
 	AUTO_SOURCE_LOCATION struct source_location location = {0};
 	TRY(locate_in_symbol(set->image, site->symbol, site->address, &location));
-	const struct source_frame *frame = location.frames.items;
-	site->shown.file = location.frames.count > 0 ? frame->file : NULL;
-	site->shown.line = site->shown.file ? frame->line : 0;
+	struct source_frame frame = {0};
+	/* An offset into inlined code is still the outer function's site, at the line of the call.
+	 */
+	bool is_outer = site->die && !site->die->is_inlined;
+	if (location.frames.count > 0)
+		frame = location.frames.items[is_outer ? location.frames.count - 1 : 0];
+	site->shown.file = frame.file;
+	site->shown.line = frame.file ? frame.line : 0;
 	return site->tree ? set_view(set, site) : NULL;
 }
 

@@ -1,4 +1,4 @@
-"""A site where a function has no line row does not get a line of the function before."""
+"""A site that is named by its address has a line of its own function."""
 
 import pytest
 from support.programs import line_of, symbol_addresses
@@ -16,3 +16,14 @@ def test_sites_in_padding(dwfind, build, compiler, nop_size):
         assert [site["line"] for site in sites] == [line_of(SOURCE, f"{name} opens")] * 2
     (site,) = dwfind("--json", f"-Pbare+{nop_size}", program).records
     assert not site["line"]
+
+
+def test_an_offset_into_inlined_code_has_the_line_of_the_call(dwfind, build, tmp_path):
+    source = tmp_path / "call.c"
+    source.write_text(
+        'static inline void rest(void) { asm volatile("nop; nop"); }\n'
+        "int main(void) {\n"
+        "rest(); }\n"
+    )
+    (site,) = dwfind("--json", "-Pmain+1", build("gcc -O2 -g -fcf-protection=none", source)).records
+    assert (site["function"], site["line"]) == ("main", 3)

@@ -1,5 +1,7 @@
 #include "stack/core_file.h"
 
+#include "target/elf_file.h"
+
 #include <gelf.h>
 #include <sys/param.h>
 
@@ -111,7 +113,7 @@ static int compare_segments(const void *a, const void *b)
 static struct dwfind_error *read_header(int fd, struct core_file *core)
 {
 	GElf_Ehdr header;
-	elf_version(EV_CURRENT);
+	start_libelf();
 	core->elf = TRY_ELFUTILS(elf_begin(fd, ELF_C_READ_MMAP, NULL));
 	if (!core->elf || !gelf_getehdr(core->elf, &header))
 		return error_new(DWFIND_ERROR_UNREADABLE, "its ELF header is damaged");

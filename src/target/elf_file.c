@@ -110,15 +110,20 @@ static struct dwfind_error *read_headers(struct elf_file *file)
 	return NULL;
 }
 
-static void start_libelf(void)
+static void set_version(void)
 {
 	elf_version(EV_CURRENT);
 }
 
-static struct dwfind_error *new_file(const char *path, struct elf_file **file)
+void start_libelf(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, start_libelf);
+	pthread_once(&once, set_version);
+}
+
+static struct dwfind_error *new_file(const char *path, struct elf_file **file)
+{
+	start_libelf();
 	TRY_ALLOC(*file = calloc(1, sizeof(**file)));
 	(*file)->fd = -1;
 	TRY_ALLOC((*file)->path = arena_strdup(&(*file)->arena, path));

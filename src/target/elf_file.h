@@ -32,6 +32,9 @@ struct elf_file {
 
 #define AUTO_ELF_FILE CLEANUP(elf_file_release)
 
+/* Call it before libelf opens anything. Safe on any thread. */
+void start_libelf(void);
+
 /* Also opens a file that is compressed as a whole. */
 MUST_USE struct dwfind_error *elf_file_open(const char *path, struct elf_file **file);
 /* Takes `buffer` over, even on failure. */

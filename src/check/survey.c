@@ -118,7 +118,7 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 	/* The unit may define the function of a prototype in assembly. */
 	if (function.symbol && likeness == LIKE_PROTOTYPE &&
 	    !rows_show_definition(contents->unit, &contents->lines, function.identity.file,
-				  function.identity.decl_line, function.symbol->address))
+				  function.identity.decl_line, function.symbol))
 		function.symbol = NULL;
 	bool has_code = function.symbol ||
 			(likeness == MAYBE_PROTOTYPE &&

@@ -87,17 +87,22 @@ static bool is_claimed(const struct weighing *weighing, const struct symbol *sym
 }
 
 bool rows_show_definition(const struct unit *unit, const struct line_table *lines,
-			  const struct source_file *file, uint32_t decl_line, uint64_t address)
+			  const struct source_file *file, uint32_t decl_line,
+			  const struct symbol *symbol)
 {
-	struct line_span rows = line_rows_between(lines, address, address + 1);
+	/* The padding that tracers patch has no rows, so the first may lie inside the symbol. */
+	struct line_span rows =
+		line_rows_between(lines, symbol->address, symbol->address + (symbol->size ?: 1));
+	if (rows.count > 0)
+		rows = line_rows_between(lines, rows.items->address, rows.items->address + 1);
 	VECTOR_FOREACH(row, &rows)
 		if (file && row->line >= decl_line && unit_file(unit, row->file) == file)
 			return true;
 	return false;
 }
 
-/* What an orphan is to the code at `address`, which the DIE `holder` may claim. */
-static bool orphan_evidence(const struct candidate *orphan, uint64_t address,
+/* What an orphan is to the code of `symbol`, which the DIE `holder` may claim. */
+static bool orphan_evidence(const struct candidate *orphan, const struct symbol *symbol,
 			    const struct candidate *holder, enum evidence *evidence)
 {
 	const struct function_die *die = orphan->die;
@@ -114,7 +119,7 @@ static bool orphan_evidence(const struct candidate *orphan, uint64_t address,
 	const struct line_table *lines;
 	AUTO_ERROR struct dwfind_error *error = unit_lines(orphan->tree->unit, &lines);
 	return !error && rows_show_definition(orphan->tree->unit, lines, orphan->file,
-					      orphan->decl_line, address);
+					      orphan->decl_line, symbol);
 }
 
 static struct candidate *find_orphan(const struct weighing *weighing, const struct symbol *symbol,
@@ -133,7 +138,7 @@ static struct candidate *find_orphan(const struct weighing *weighing, const stru
 		/* Of a prototype and a definition in one file, the definition comes later. */
 		if (is_made_from(symbol->name, orphans[i].name) &&
 		    (!found || orphan->decl_line > found->decl_line) &&
-		    orphan_evidence(orphan, symbol->address, holder, evidence))
+		    orphan_evidence(orphan, symbol, holder, evidence))
 			found = orphan;
 	}
 	return found;

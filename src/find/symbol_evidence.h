@@ -8,10 +8,11 @@
 
 /*
  * Whether a DIE with no address, declared at `file` and `decl_line`, is the definition of the
- * code at `address`, rather than a prototype that lacks its mark.
+ * code of `symbol`, rather than a prototype that lacks its mark.
  */
 bool rows_show_definition(const struct unit *unit, const struct line_table *lines,
-			  const struct source_file *file, uint32_t decl_line, uint64_t address);
+			  const struct source_file *file, uint32_t decl_line,
+			  const struct symbol *symbol);
 
 /* Adds the matching symbols that the findings so far leave out. */
 MUST_USE struct dwfind_error *findings_add_symbols(struct findings *findings,

@@ -17,8 +17,13 @@ struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
 struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die)
 {
 	uint32_t offset = die_offset_in_unit(die);
-	while (unit->die_starts.count <= offset / CHAR_BIT)
-		TRY(VECTOR_PUSH(&unit->die_starts, 0));
+	if (unit->die_starts.count <= offset / CHAR_BIT) {
+		const size_t spare = 256;
+		size_t extra = offset / CHAR_BIT - unit->die_starts.count + spare;
+		TRY(VECTOR_RESERVE(&unit->die_starts, extra));
+		memset(unit->die_starts.items + unit->die_starts.count, 0, extra);
+		unit->die_starts.count += extra;
+	}
 	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
 	return NULL;
 }

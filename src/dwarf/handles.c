@@ -90,7 +90,7 @@ static struct dwfind_error *check_split_places(const struct unit *unit, void *ze
 	return NULL;
 }
 
-struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
+static struct dwfind_error *find_root_die(const struct unit *unit, Dwarf_Die *root)
 {
 	const struct unit_facts *facts;
 	TRY(unit_facts(unit, &facts));
@@ -115,6 +115,19 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 				  0 &&
 			  root->cu))
 		return split_unit_missing(unit, facts);
+	return NULL;
+}
+
+struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
+{
+	struct worker_state *worker = &unit->info->workers[parallel_worker()];
+	if (worker->root_owner == unit->cache) {
+		*root = worker->root;
+		return NULL;
+	}
+	TRY(find_root_die(unit, root));
+	worker->root = *root;
+	worker->root_owner = unit->cache;
 	return NULL;
 }
 

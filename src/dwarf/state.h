@@ -39,6 +39,8 @@ struct unit_cache {
 struct worker_state {
 	Dwarf *dwarf;
 	Dwarf *alt;
+	Dwarf_Die root; /* Of the unit last asked for, since libdw searches a tree for it. */
+	const struct unit_cache *root_owner;
 	struct arena arena;
 	struct abbrev_table abbrevs; /* Of the unit last read, since dwz makes units share one. */
 };

@@ -94,7 +94,7 @@ static struct dwfind_error *find_root_die(const struct unit *unit, Dwarf_Die *ro
 {
 	const struct unit_facts *facts;
 	TRY(unit_facts(unit, &facts));
-	Dwarf *dwarf;
+	Dwarf *dwarf = NULL;
 	TRY(debuginfo_dwarf(unit->info, &dwarf));
 	if (unit->in_alt)
 		dwarf = unit->info->workers[parallel_worker()].alt;

@@ -1,5 +1,4 @@
-/* A stable radix sort, for the big arrays of addresses where qsort() would take most of the time.
- */
+/* A stable radix sort, for big arrays of addresses, where qsort() would take most of the time. */
 #ifndef BASE_KEY_SORT_H
 #define BASE_KEY_SORT_H
 
@@ -16,8 +15,8 @@
 		 offsetof(__typeof__(*(vector)->items), field))
 
 enum {
-	KEY_DIGIT_BITS = 8,
-	KEY_DIGITS = 1 << KEY_DIGIT_BITS,
+	FEW_KEY_DIGITS = 1 << 8,
+	MANY_KEY_DIGITS = 1 << 11, /* Fewer passes, for an array that is always big. */
 };
 
 static inline uint64_t key_at(const char *bytes)
@@ -27,38 +26,46 @@ static inline uint64_t key_at(const char *bytes)
 	return key;
 }
 
-/* It is inline so that the size of an item is a constant. */
-MUST_USE __attribute__((always_inline)) static inline struct dwfind_error *
-key_sort(void *items, size_t count, size_t size, size_t key_offset)
+/*
+ * Skips the digits that all keys share, and gives whichever of the two arrays ends up sorted. It is
+ * inline so that `size` and `radix` are constants.
+ */
+__attribute__((always_inline)) static inline void *
+key_sort_with(void *items, void *spare, size_t count, size_t size, size_t key_offset, size_t radix)
 {
-	if (count < 2)
-		return NULL;
-	char *from = items;
-	uint64_t varying_bits = 0;
+	char *from = items, *to = spare;
+	uint64_t differing = 0;
 	for (size_t i = 1; i < count; i++)
-		varying_bits |= key_at(from + key_offset) ^ key_at(from + i * size + key_offset);
-
-	AUTO_FREE char *spare = NULL;
-	TRY_ALLOC(spare = reallocarray(NULL, count, size));
-	char *to = spare;
-	for (unsigned shift = 0; shift < 64; shift += KEY_DIGIT_BITS) {
-		if ((varying_bits >> shift) % KEY_DIGITS == 0)
-			continue;
-		size_t starts[KEY_DIGITS + 1] = {0};
+		differing |= key_at(from + key_offset) ^ key_at(from + i * size + key_offset);
+	while (differing) {
+		int shift = __builtin_ctzll(differing);
+		differing &= ~((uint64_t)(radix - 1) << shift);
+		size_t starts[MANY_KEY_DIGITS + 1];
+		memset(starts, 0, (radix + 1) * sizeof(*starts));
 		for (const char *item = from; item < from + count * size; item += size)
-			starts[(key_at(item + key_offset) >> shift) % KEY_DIGITS + 1]++;
-		for (size_t digit = 1; digit < KEY_DIGITS; digit++)
+			starts[(key_at(item + key_offset) >> shift) % radix + 1]++;
+		for (size_t digit = 1; digit < radix; digit++)
 			starts[digit] += starts[digit - 1];
 		for (const char *item = from; item < from + count * size; item += size) {
-			size_t digit = (key_at(item + key_offset) >> shift) % KEY_DIGITS;
+			size_t digit = (key_at(item + key_offset) >> shift) % radix;
 			memcpy(to + starts[digit]++ * size, item, size);
 		}
 		char *sorted = to;
 		to = from;
 		from = sorted;
 	}
-	if (from != items)
-		memcpy(items, from, count * size);
+	return from;
+}
+
+MUST_USE __attribute__((always_inline)) static inline struct dwfind_error *
+key_sort(void *items, size_t count, size_t size, size_t key_offset)
+{
+	if (count < 2)
+		return NULL;
+	AUTO_FREE void *spare = NULL;
+	TRY_ALLOC(spare = reallocarray(NULL, count, size));
+	if (key_sort_with(items, spare, count, size, key_offset, FEW_KEY_DIGITS) == spare)
+		memcpy(items, spare, count * size);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Choosing an image's symbol tables, and looking symbols up by address. */
 #include "base/demangle.h"
+#include "base/key_sort.h"
 #include "base/text.h"
 #include "target/debug_search.h"
 #include "target/inflate.h"
@@ -9,8 +10,6 @@
 #include <unistd.h>
 
 enum {
-	RADIX_BITS = 11,
-	RADIX = 1 << RADIX_BITS,
 	PREFETCH_DISTANCE = 16,
 	/* How many labels and smaller symbols may lie between an address and its function. */
 	MAX_NESTED_SYMBOLS = 256,
@@ -99,28 +98,12 @@ static void prefault(void *memory, size_t size)
 			MADV_POPULATE_WRITE);
 }
 
-/* A radix sort, which skips the digits that all addresses share. Gives one of the two arrays. */
+/* Gives one of the two arrays. */
 static const struct sort_key *sort_keys(struct sort_key *keys, struct sort_key *spare, size_t count)
 {
 	prefault(spare, count * sizeof(*spare));
-	uint64_t differing = 0;
-	for (size_t i = 0; i < count; i++)
-		differing |= keys[i].address ^ keys[0].address;
-	while (differing) {
-		int shift = __builtin_ctzll(differing);
-		differing &= ~((uint64_t)(RADIX - 1) << shift);
-		uint32_t starts[RADIX + 1] = {0};
-		for (size_t i = 0; i < count; i++)
-			starts[(keys[i].address >> shift) % RADIX + 1]++;
-		for (size_t digit = 1; digit < RADIX; digit++)
-			starts[digit] += starts[digit - 1];
-		for (size_t i = 0; i < count; i++)
-			spare[starts[(keys[i].address >> shift) % RADIX]++] = keys[i];
-		struct sort_key *sorted = spare;
-		spare = keys;
-		keys = sorted;
-	}
-	return keys;
+	return key_sort_with(keys, spare, count, sizeof(*keys), offsetof(struct sort_key, address),
+			     MANY_KEY_DIGITS);
 }
 
 static bool is_function(const struct symbol *symbol)

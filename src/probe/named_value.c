@@ -61,17 +61,14 @@ static struct dwfind_error *value_of_static_member(const struct site_scope *scop
 	if (constant.holder.addr)
 		return value_of_variable(scope, &constant, request, value);
 
-	AUTO_TEXT struct text name = {0};
-	text_append(&name, "::");
-	enclosing_path(member, &name);
-	text_append(&name, request->variable);
-	TRY_ALLOC(!name.failed);
-	TRY(try_global(scope, text_string(&name), true, request, value));
+	const char *name;
+	TRY(global_full_name(scope, member, request->variable, &name));
+	TRY(try_global(scope, name, true, request, value));
 	if (is_settled(value))
 		return NULL;
 	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 			    "it is the static member %s, whose definition is not in this file",
-			    text_string(&name));
+			    name);
 }
 
 static struct dwfind_error *try_in_static_method(const struct site_scope *scope,

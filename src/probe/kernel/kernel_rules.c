@@ -241,8 +241,7 @@ static const char *warning_for(const struct judgement *judgement)
 {
 	if (image_is_plain_object(judgement->image))
 		return "the file is an object file, and is taken for a kernel module; for a "
-		       "uprobe, "
-		       "name the program that links it";
+		       "uprobe, name the program that links it";
 	if (is_init(judgement->section))
 		return "it is __init code, so the probe must be added before the module is loaded";
 	if (image_bytes_at(judgement->image, judgement->address).size == 0)

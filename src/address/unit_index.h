@@ -2,9 +2,9 @@
 #ifndef ADDRESS_UNIT_INDEX_H
 #define ADDRESS_UNIT_INDEX_H
 
-#include "dwarf/function_index.h"
-#include "dwarf/identity.h"
 #include "dwarf/lines.h"
+#include "functions/function_index.h"
+#include "functions/identity.h"
 
 /* A zeroed index with its `lock` set up is ready to be built. */
 struct unit_index {

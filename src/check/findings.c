@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "check/rules.h"
 #include "check/unit_contents.h"
-#include "dwarf/identity.h"
+#include "functions/identity.h"
 #include "target/addresses.h"
 
 /* The findings about one unit. */

@@ -1,8 +1,8 @@
 #include "check/survey.h"
 
 #include "base/text.h"
-#include "find/instance.h"
 #include "find/symbol_evidence.h"
+#include "functions/instance.h"
 
 #include <dwarf.h>
 #include <limits.h>

@@ -5,7 +5,7 @@
 #include "check/die_walk.h"
 #include "check/prototypes.h"
 #include "check/unit_contents.h"
-#include "dwarf/identity.h"
+#include "functions/identity.h"
 
 /* One range of an out-of-line function. */
 struct code_piece {

@@ -4,32 +4,13 @@
 
 #include "base/parallel.h"
 #include "dwarf/abbrevs.h"
-#include "dwarf/debuginfo.h"
+#include "dwarf/unit_part.h"
 
 #include <stdatomic.h>
 
 enum {
 	OLDEST_DWARF = 2,
 	NEWEST_DWARF = 5,
-};
-
-enum unit_part {
-	UNIT_FACTS,
-	UNIT_FILES,
-	UNIT_LINES,
-	UNIT_FUNCTIONS,
-	UNIT_FUNCTION_INDEX,
-	UNIT_DEFINITIONS,
-	UNIT_NORETURN_NAMES,
-	UNIT_SPLIT_PLACES,
-	UNIT_PARTS,
-};
-
-struct unit_part_reader {
-	enum unit_part part;
-	size_t size;
-	struct dwfind_error *(*read)(const struct unit *unit, void *zeroed);
-	void (*release)(void *value); /* May be NULL. */
 };
 
 struct unit_cache {
@@ -60,9 +41,6 @@ struct debuginfo {
 	struct arena arena;
 };
 
-/* Reads a part of a unit on first use. A failure is remembered, and given again. */
-MUST_USE struct dwfind_error *unit_part(const struct unit *unit,
-					const struct unit_part_reader *reader, void **value);
 void unit_cache_release(struct unit_cache *cache);
 
 /* "FILE: the unit at 0x1234: what", as an UNREADABLE error. */

@@ -1,8 +1,8 @@
 #include "find/lookup.h"
 
 #include "base/path.h"
-#include "find/instance.h"
 #include "find/symbol_evidence.h"
+#include "functions/instance.h"
 
 static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 {

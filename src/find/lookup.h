@@ -2,35 +2,8 @@
 #ifndef FIND_LOOKUP_H
 #define FIND_LOOKUP_H
 
-#include "dwarf/identity.h"
-#include "target/symbols.h"
+#include "functions/instance.h"
 #include "target/target.h"
-
-enum instance_kind {
-	INSTANCE_COPY, /* Out of line: the function itself, or a clone. */
-	INSTANCE_INLINED,
-	INSTANCE_CONTINUATION, /* It holds the function's lines, but no call enters here. */
-};
-
-enum entry_source {
-	ENTRY_FROM_ENTRY_PC,
-	ENTRY_FROM_LOW_PC, /* Or the start of the only range. */
-	ENTRY_FROM_FIRST_RANGE,
-	ENTRY_FROM_SYMBOL,
-};
-
-/* A piece of machine code made from a definition. */
-struct instance {
-	enum instance_kind kind;
-	/* Both NULL where only a symbol stands for the code. Else `die` may still lack addresses.
-	 */
-	const struct function_tree *tree;
-	const struct function_die *die;
-	struct range_span ranges;
-	uint64_t entry;
-	enum entry_source entry_source;
-	const struct symbol *symbol; /* The one at the entry of out-of-line code, or NULL. */
-};
 
 enum evidence {
 	EVIDENCE_CODE,	      /* A DIE of it has code, or one that has code leads to it. */

@@ -3,7 +3,6 @@ library_sources += files(
   'failure.c',
   'file_units.c',
   'functions.c',
-  'instance.c',
   'lookup.c',
   'matches.c',
   'row_places.c',

@@ -1,7 +1,7 @@
 #include "find/row_places.h"
 
-#include "dwarf/function_index.h"
 #include "dwarf/lines.h"
+#include "functions/function_index.h"
 
 #include <dwarf.h>
 #include <sys/param.h>

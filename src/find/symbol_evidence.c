@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "dwarf/function_at.h"
-#include "find/instance.h"
-#include "find/opening.h"
+#include "functions/instance.h"
+#include "functions/owners.h"
+#include "functions/start.h"
 
 /* An out-of-line copy that was found by its DIE. */
 struct claim {

@@ -1,5 +1,5 @@
 /* The points that name their own addresses: FUNC+OFFSET, 0xADDRESS and markers. */
-#include "dwarf/function_at.h"
+#include "functions/owners.h"
 #include "points/boundaries.h"
 #include "points/resolvers.h"
 #include "target/addresses.h"

@@ -3,7 +3,7 @@
 #include "check/survey.h"
 #include "dwarf/values/availability.h"
 #include "dwarf/values/parameters.h"
-#include "find/instance.h"
+#include "functions/instance.h"
 
 /* The parameters of one copy of a function. */
 struct tally {

@@ -2,8 +2,8 @@
 #ifndef FIND_NAMES_NAMES_H
 #define FIND_NAMES_NAMES_H
 
-#include "dwarf/identity.h"
 #include "find/names/name_parts.h"
+#include "functions/identity.h"
 #include "target/symbols.h"
 
 enum name_style {

@@ -2,8 +2,8 @@
 #ifndef FIND_NAMES_OVERLOADS_H
 #define FIND_NAMES_OVERLOADS_H
 
-#include "dwarf/identity.h"
 #include "find/names/name_parts.h"
+#include "functions/identity.h"
 
 /* `typed` has parameters. Where it has no qualifier, the function may be const or not. */
 bool mangled_overload_matches(const struct name_part *typed, const char *mangled);

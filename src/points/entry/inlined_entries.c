@@ -1,6 +1,6 @@
 #include "points/entry/inlined_entries.h"
 
-#include "find/instance.h"
+#include "functions/instance.h"
 #include "points/entry/entry_markers.h"
 #include "points/entry/gates.h"
 

@@ -1,7 +1,7 @@
 #include "points/flow/flow_graph.h"
 
 #include "base/symbol_spelling.h"
-#include "dwarf/function_lists.h"
+#include "functions/function_lists.h"
 #include "points/flow/jump_tables.h"
 #include "target/code.h"
 #include "target/symbols.h"

@@ -1,8 +1,8 @@
 /* The lines of a file: those of its functions, and those that no function of it accounts for. */
 #include "base/parallel.h"
-#include "dwarf/function_index.h"
 #include "dwarf/losses.h"
 #include "find/file_units.h"
+#include "functions/function_index.h"
 #include "points/lines/statements.h"
 
 /* The lines of a function, from its declaration to the last one that has a site. */

@@ -1,8 +1,8 @@
 #include "points/lines/function_rows.h"
 
 #include "base/text.h"
-#include "dwarf/function_index.h"
-#include "dwarf/function_lists.h"
+#include "functions/function_index.h"
+#include "functions/function_lists.h"
 
 #include <dwarf.h>
 

@@ -1,6 +1,6 @@
 /* One unit's functions, arranged for lookup by address. */
-#ifndef DWARF_FUNCTION_INDEX_H
-#define DWARF_FUNCTION_INDEX_H
+#ifndef FUNCTIONS_FUNCTION_INDEX_H
+#define FUNCTIONS_FUNCTION_INDEX_H
 
 #include "dwarf/function_tree.h"
 

@@ -1,7 +1,7 @@
-#include "dwarf/function_lists.h"
+#include "functions/function_lists.h"
 
-#include "dwarf/identity.h"
-#include "dwarf/state.h"
+#include "dwarf/unit_part.h"
+#include "functions/identity.h"
 
 /* A function that was folded into another has no code, but may have left rows there. */
 static bool is_definition(const struct function_die *die)

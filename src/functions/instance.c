@@ -1,8 +1,8 @@
-#include "find/instance.h"
+#include "functions/instance.h"
 
 #include "base/symbol_spelling.h"
 #include "dwarf/ranges.h"
-#include "find/opening.h"
+#include "functions/start.h"
 
 #include <dwarf.h>
 

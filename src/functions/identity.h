@@ -1,6 +1,6 @@
 /* Which source function a DIE stands for, by its origin and specification links, in any unit. */
-#ifndef DWARF_IDENTITY_H
-#define DWARF_IDENTITY_H
+#ifndef FUNCTIONS_IDENTITY_H
+#define FUNCTIONS_IDENTITY_H
 
 #include "dwarf/files.h"
 #include "dwarf/function_tree.h"

@@ -1,8 +1,8 @@
 /* The function DIE at an address, for the few addresses that a lookup by name meets. */
-#ifndef DWARF_FUNCTION_AT_H
-#define DWARF_FUNCTION_AT_H
+#ifndef FUNCTIONS_OWNERS_H
+#define FUNCTIONS_OWNERS_H
 
-#include "dwarf/identity.h"
+#include "functions/identity.h"
 
 /* In both, `die` is NULL where there is none, and `tree` where no unit claims the address. */
 

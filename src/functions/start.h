@@ -1,6 +1,6 @@
 /* The symbols of a function's code, which may begin before its DIE says that it does. */
-#ifndef FIND_OPENING_H
-#define FIND_OPENING_H
+#ifndef FUNCTIONS_START_H
+#define FUNCTIONS_START_H
 
 #include "dwarf/unit_facts.h"
 #include "target/symbols.h"

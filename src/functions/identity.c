@@ -1,4 +1,4 @@
-#include "dwarf/identity.h"
+#include "functions/identity.h"
 
 #include "base/demangle.h"
 #include "base/limits.h"

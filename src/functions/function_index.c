@@ -1,7 +1,7 @@
-#include "dwarf/function_index.h"
+#include "functions/function_index.h"
 
 #include "base/key_sort.h"
-#include "dwarf/state.h"
+#include "dwarf/unit_part.h"
 
 /* Steps from a range to the nearest one, itself or earlier, that reaches past `address`. */
 static uint32_t first_reaching(const struct function_index *index, uint32_t at, uint64_t address)

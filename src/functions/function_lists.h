@@ -1,6 +1,6 @@
 /* Lists of a unit's functions, so that work on each of them need not go through all the others. */
-#ifndef DWARF_FUNCTION_LISTS_H
-#define DWARF_FUNCTION_LISTS_H
+#ifndef FUNCTIONS_FUNCTION_LISTS_H
+#define FUNCTIONS_FUNCTION_LISTS_H
 
 #include "dwarf/function_tree.h"
 

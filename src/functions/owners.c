@@ -1,7 +1,7 @@
-#include "dwarf/function_at.h"
+#include "functions/owners.h"
 
-#include "dwarf/function_index.h"
 #include "dwarf/unit_map.h"
+#include "functions/function_index.h"
 
 enum {
 	UNITS_TRIED = 4,

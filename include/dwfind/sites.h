@@ -44,12 +44,23 @@ struct dwfind_site {
 	unsigned line;
 	const struct dwfind_caller *callers;
 	const struct dwfind_note *notes;
+	const struct dwfind_note *caveats; /* The warnings that a probe here calls for. */
+};
+
+/* A place that belongs to the point, and gets no probe. dwfind(1) lists the codes. */
+struct dwfind_skipped_site {
+	const struct dwfind_skipped_site *next;
+	const struct dwfind_site *site;
+	const char *code;
+	const char *message;
 };
 
 /* In address order. */
 struct dwfind_sites {
 	const struct dwfind_site *const *items;
 	size_t count;
+	const struct dwfind_note *caveats; /* Those of the point as a whole. */
+	const struct dwfind_skipped_site *skipped;
 };
 
 /* Start from DWFIND_SITE_OPTIONS; `size` lets the struct grow. */

@@ -1,5 +1,6 @@
 library_sources += files(
   'arena.c',
+  'caveats.c',
   'context.c',
   'demangle.c',
   'error.c',

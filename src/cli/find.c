@@ -62,10 +62,11 @@ static struct dwfind_error *answer_lines(const struct command *command,
 	return NULL;
 }
 
-static void print_site_record(const struct dwfind_site *site)
+static void print_site_record(const struct dwfind_sites *sites, size_t index)
 {
 	json_object *record = record_new();
-	record_site(record, site);
+	record_site(record, sites->items[index]);
+	record_caveats(record, sites->items[index], sites->caveats, index ? NULL : sites->skipped);
 	record_print(record);
 }
 
@@ -78,7 +79,10 @@ static struct dwfind_error *answer_points(const struct command *command,
 	if (error)
 		return error;
 	for (size_t i = 0; i < sites->count; i++)
-		(command->json ? print_site_record : print_site)(sites->items[i]);
+		if (command->json)
+			print_site_record(sites, i);
+		else
+			print_site(sites->items[i]);
 	dwfind_sites_free(sites);
 	return NULL;
 }

@@ -93,3 +93,27 @@ void record_site(json_object *record, const struct dwfind_site *site)
 	record_string(record, "section", site->section);
 	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);
 }
+
+static void add_caveats(json_object *array, const struct dwfind_note *caveats)
+{
+	for (const struct dwfind_note *caveat = caveats; caveat; caveat = caveat->next) {
+		json_object *item = array_add_record(array);
+		record_string(item, "code", caveat->code);
+		record_string(item, "message", caveat->message);
+	}
+}
+
+void record_caveats(json_object *record, const struct dwfind_site *site,
+		    const struct dwfind_note *caveats, const struct dwfind_skipped_site *skipped)
+{
+	json_object *array = record_array(record, "caveats");
+	add_caveats(array, site->caveats);
+	add_caveats(array, caveats);
+	array = record_array(record, "skipped");
+	for (; skipped; skipped = skipped->next) {
+		json_object *item = array_add_record(array);
+		record_string(item, "code", skipped->code);
+		record_string(item, "message", skipped->message);
+		record_site(item, skipped->site);
+	}
+}

@@ -11,6 +11,13 @@ void print_site(const struct dwfind_site *site);
 /* Adds the keys of -P. */
 void record_site(json_object *record, const struct dwfind_site *site);
 
+/*
+ * Adds "caveats", the site's and then its result's, and "skipped". A result's skipped sites go only
+ * in its first record, so pass NULL for the others.
+ */
+void record_caveats(json_object *record, const struct dwfind_site *site,
+		    const struct dwfind_note *caveats, const struct dwfind_skipped_site *skipped);
+
 /* Adds "symbol" and "offset". */
 void record_symbol(json_object *record, const char *symbol, uint64_t offset);
 /* Adds "notes", the codes, and "messages", their words. */

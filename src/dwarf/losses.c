@@ -32,12 +32,20 @@ struct dwfind_error *unit_losses_summary(const struct unit_losses *losses,
 			      losses->count - 1, plural(losses->count - 1));
 }
 
-void unit_losses_warn(const struct unit_losses *losses, const struct debuginfo *info)
+struct dwfind_error *unit_losses_add_caveat(const struct unit_losses *losses,
+					    const struct debuginfo *info, struct caveats caveats)
 {
 	AUTO_ERROR struct dwfind_error *summary = unit_losses_summary(losses, info);
-	if (summary)
-		context_warn(image_context(info->image), "the answer may be incomplete: %s",
-			     dwfind_error_message(summary));
+	if (!summary)
+		return NULL;
+	return caveat_warn(caveats, "incomplete", "the answer may be incomplete: %s",
+			   dwfind_error_message(summary));
+}
+
+void unit_losses_warn(const struct unit_losses *losses, const struct debuginfo *info)
+{
+	dwfind_error_free(unit_losses_add_caveat(
+		losses, info, (struct caveats){.context = image_context(info->image)}));
 }
 
 void unit_losses_release(struct unit_losses *losses)

@@ -2,6 +2,7 @@
 #ifndef DWARF_LOSSES_H
 #define DWARF_LOSSES_H
 
+#include "base/caveats.h"
 #include "dwarf/debuginfo.h"
 
 /* Zeroed at first. The steps of a parallel loop may share one. */
@@ -20,6 +21,10 @@ MUST_USE struct dwfind_error *unit_losses_add(struct unit_losses *losses, const 
 MUST_USE struct dwfind_error *unit_losses_summary(const struct unit_losses *losses,
 						  const struct debuginfo *info);
 /* Warns with that summary, if there is one. */
+MUST_USE struct dwfind_error *unit_losses_add_caveat(const struct unit_losses *losses,
+						     const struct debuginfo *info,
+						     struct caveats caveats);
+/* The same, for a result that keeps no caveats. */
 void unit_losses_warn(const struct unit_losses *losses, const struct debuginfo *info);
 void unit_losses_release(struct unit_losses *losses);
 

@@ -63,12 +63,16 @@ static struct dwfind_error *add_instance(const struct site_set *set,
 }
 
 static struct dwfind_error *add_omission(const struct site_set *set,
-					 const struct omission *omission, struct reasons *reasons)
+					 const struct skipped_site *skipped,
+					 struct reasons *reasons)
 {
 	struct dwfind_reason reason = {.topic = DWFIND_TOPIC_OMISSION, .code = "no-site"};
 	AUTO_TEXT struct text text = {0};
-	TRY(start_on_instance(set, omission->instance, &reason, &text));
-	text_printf(&text, ": %s", omission->reason);
+	if (skipped->site.instance)
+		TRY(start_on_instance(set, skipped->site.instance, &reason, &text));
+	else
+		reason = start_on_site(reason.topic, reason.code, &skipped->site.shown, &text);
+	text_printf(&text, ": %s", skipped->shown.message);
 	return reasons_add(reasons, reason, &text);
 }
 
@@ -119,8 +123,9 @@ struct dwfind_error *explain_sites(const struct plan *plan, struct reasons *reas
 	for (size_t i = 0; i < set->sites.count; i++)
 		TRY(add_site(&set->sites.items[i],
 			     i < plan->sites.count ? plan->sites.items[i].warning : NULL, reasons));
-	VECTOR_FOREACH(omission, &set->omissions)
-		TRY(add_omission(set, omission, reasons));
+	VECTOR_FOREACH(skipped, &set->skipped)
+		if (strcmp((*skipped)->shown.code, "refused") != 0)
+			TRY(add_omission(set, *skipped, reasons));
 	VECTOR_FOREACH(planned, &plan->sites) {
 		if (planned->refusal)
 			TRY(add_refusal(planned, reasons));

@@ -114,14 +114,22 @@ struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *
 	return NULL;
 }
 
+struct dwfind_error *lookup_add_caveat(const struct lookup *lookup, struct caveats caveats)
+{
+	if (!lookup->missing)
+		return NULL;
+	const char *why = dwfind_error_message(lookup->missing);
+	if (lookup->info)
+		return caveat_warn(caveats, "incomplete", "the answer may be incomplete: %s", why);
+	return caveat_warn(
+		caveats, "no-debuginfo",
+		"answering from the symbol table, which lacks inlined copies and lines: %s", why);
+}
+
 void lookup_warn(const struct lookup *lookup)
 {
-	if (lookup->missing)
-		context_warn(image_context(lookup->image), "%s: %s",
-			     lookup->info ? "the answer may be incomplete"
-					  : "answering from the symbol table, which lacks inlined "
-					    "copies and lines",
-			     dwfind_error_message(lookup->missing));
+	dwfind_error_free(lookup_add_caveat(
+		lookup, (struct caveats){.context = image_context(lookup->image)}));
 }
 
 void lookup_release(struct lookup *lookup)

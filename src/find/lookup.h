@@ -2,7 +2,9 @@
 #ifndef FIND_LOOKUP_H
 #define FIND_LOOKUP_H
 
+#include "base/caveats.h"
 #include "functions/instance.h"
+#include "target/symbols.h"
 #include "target/target.h"
 
 enum evidence {
@@ -69,6 +71,9 @@ MUST_USE struct dwfind_error *lookup_in_target(struct dwfind_target *target, con
 MUST_USE struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *name,
 					     const char *file);
 /* Warns where the definitions may be incomplete, or come from the symbol table alone. */
+MUST_USE struct dwfind_error *lookup_add_caveat(const struct lookup *lookup,
+						struct caveats caveats);
+/* The same, for a result that keeps no caveats. */
 void lookup_warn(const struct lookup *lookup);
 void lookup_release(struct lookup *lookup);
 

@@ -57,9 +57,9 @@ static struct dwfind_error *caution_folding(struct site_set *set, struct site *s
 	}
 	if (others.bytes.count == 0)
 		return NULL;
-	context_warn(image_context(set->image),
-		     "%s was folded with identical code, so calls of %s fire its probe too",
-		     definition->name, text_string(&others));
+	TRY(caveat_warn(site_caveats(set, site), "folded",
+			"%s was folded with identical code, so calls of %s fire its probe too",
+			definition->name, text_string(&others)));
 	return site_add_note(set, site, "folded", "calls of %s fire it too", text_string(&others));
 }
 
@@ -68,10 +68,11 @@ static struct dwfind_error *caution_ifunc(struct site_set *set, struct site *sit
 	const char *name = site->instance->symbol->name;
 	AUTO_TEXT struct text candidates = {0};
 	TRY(ifunc_describe_candidates(set->image, site->instance, &candidates));
-	context_warn(image_context(set->image),
-		     "%s is an IFUNC: this is its resolver, which runs once, at load time, and not "
-		     "for each call\n%s",
-		     name, text_string(&candidates));
+	TRY(caveat_warn(
+		site_caveats(set, site), "ifunc-resolver",
+		"%s is an IFUNC: this is its resolver, which runs once, at load time, and not "
+		"for each call\n%s",
+		name, text_string(&candidates)));
 	return site_add_note(set, site, "ifunc-resolver", "this is the resolver of %s", name);
 }
 
@@ -126,9 +127,9 @@ static struct dwfind_error *never_returns(const struct instance *instance, bool 
 	return NULL;
 }
 
-static struct dwfind_error *check_uretprobe(const struct site_set *set,
-					    const struct instance *instance)
+static struct dwfind_error *check_uretprobe(struct site_set *set, struct site *site)
 {
+	const struct instance *instance = site->instance;
 	bool is_go = instance->tree ? instance->tree->language == DW_LANG_Go
 				    : image_section_named(set->image, ".go.buildinfo") != NULL;
 	if (is_go)
@@ -139,25 +140,26 @@ static struct dwfind_error *check_uretprobe(const struct site_set *set,
 			"return statements instead; -L lists them.");
 	const char *name = instance->symbol ? instance->symbol->name : "";
 	if (strcmp(name, "_start") == 0)
-		context_warn(image_context(set->image),
-			     "_start has no return address, so a uretprobe on it may overwrite "
-			     "argc and crash the program");
+		TRY(caveat_warn(site_caveats(set, site), "unsafe-return",
+				"_start has no return address, so a uretprobe on it may overwrite "
+				"argc and crash the program"));
 	else if (returns_twice(name))
-		context_warn(image_context(set->image),
-			     "%s keeps its return address to use it again, so a uretprobe, which "
-			     "replaces that address, may crash the program",
-			     name);
+		TRY(caveat_warn(
+			site_caveats(set, site), "unsafe-return",
+			"%s keeps its return address to use it again, so a uretprobe, which "
+			"replaces that address, may crash the program",
+			name));
 	return NULL;
 }
 
-struct dwfind_error *return_probe_check(const struct site_set *set,
-					const struct definition *definition,
-					const struct instance *instance)
+struct dwfind_error *return_probe_check(struct site_set *set, struct site *site,
+					const struct definition *definition)
 {
 	bool is_endless;
-	TRY(never_returns(instance, &is_endless));
+	TRY(never_returns(site->instance, &is_endless));
 	if (is_endless)
-		context_warn(image_context(set->image),
-			     "%s never returns, so its return probe never fires", definition->name);
-	return image_kind(set->image) == IMAGE_PROGRAM ? check_uretprobe(set, instance) : NULL;
+		TRY(caveat_warn(site_caveats(set, site), "never-returns",
+				"%s never returns, so its return probe never fires",
+				definition->name));
+	return image_kind(set->image) == IMAGE_PROGRAM ? check_uretprobe(set, site) : NULL;
 }

@@ -10,8 +10,7 @@ MUST_USE struct dwfind_error *site_add_cautions(struct site_set *set, struct sit
 						const struct definition *definition);
 
 /* Warns where a return probe would never fire or endanger the program. Go's fail with REFUSED. */
-MUST_USE struct dwfind_error *return_probe_check(const struct site_set *set,
-						 const struct definition *definition,
-						 const struct instance *instance);
+MUST_USE struct dwfind_error *return_probe_check(struct site_set *set, struct site *site,
+						 const struct definition *definition);
 
 #endif

@@ -31,10 +31,10 @@ static struct dwfind_error *add_checked(struct site_set *set, struct site wanted
 	TRY(add_at(set, wanted, &site));
 	if (!unchecked)
 		return NULL;
-	context_warn(image_context(set->image),
-		     "%s+%" PRIu64
-		     " is unchecked: %s. A probe inside an instruction corrupts the code",
-		     name, wanted.address - start, unchecked);
+	TRY(caveat_warn(site_caveats(set, site), "unchecked-offset",
+			"%s+%" PRIu64
+			" is unchecked: %s. A probe inside an instruction corrupts the code",
+			name, wanted.address - start, unchecked));
 	return site_add_note(set, site, "unchecked-offset", "%s", unchecked);
 }
 
@@ -81,10 +81,10 @@ struct dwfind_error *resolve_offset(struct site_set *set, const struct point *po
 					: instance->kind == INSTANCE_COPY)
 				TRY(add_offset(set, point, instance));
 			else
-				TRY(VECTOR_PUSH(
-					&set->omissions,
+				TRY(site_set_omit(
+					set,
 					(struct omission){
-						instance,
+						instance, "no-symbol",
 						"an offset counts from a function's own symbol"}));
 		}
 	}
@@ -121,12 +121,12 @@ struct dwfind_error *resolve_address(struct site_set *set, const struct point *p
 	struct site wanted = {.address = address, .chosen_by = "the address that was asked for"};
 	if (symbol)
 		return add_checked(set, wanted, symbol->name, symbol->address);
-	context_warn(image_context(set->image),
-		     "0x%" PRIx64 " is unchecked: no symbol holds it. A probe inside an "
-		     "instruction corrupts the code",
-		     address);
 	struct site *site;
 	TRY(add_at(set, wanted, &site));
+	TRY(caveat_warn(site_caveats(set, site), "unchecked-offset",
+			"0x%" PRIx64 " is unchecked: no symbol holds it. A probe inside an "
+			"instruction corrupts the code",
+			address));
 	return site_add_note(set, site, "unchecked-offset", "no symbol holds the address");
 }
 

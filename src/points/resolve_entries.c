@@ -16,12 +16,9 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 {
 	const struct instance *instance = entry->instance;
 	uint64_t address = entry->address;
-	if (point->kind == POINT_RETURN) {
-		TRY(return_probe_check(set, definition, instance));
-		/* The kernel takes a return probe only at the very start. */
-		if (instance->symbol)
-			address = instance->symbol->address + instance->symbol->local_entry;
-	}
+	/* The kernel takes a return probe only at the very start. */
+	if (point->kind == POINT_RETURN && instance->symbol)
+		address = instance->symbol->address + instance->symbol->local_entry;
 	struct site *site;
 	TRY(site_set_add(set,
 			 (struct site){
@@ -38,6 +35,8 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 				 .chosen_by = entry->chosen_by,
 			 },
 			 &site));
+	if (point->kind == POINT_RETURN)
+		TRY(return_probe_check(set, site, definition));
 	if (entry->doubt)
 		TRY(site_add_note(set, site, "inexact-count", "%s", entry->doubt));
 	return site_add_cautions(set, site, definition);
@@ -49,7 +48,7 @@ static struct dwfind_error *add_definition(struct site_set *set, const struct po
 	AUTO_ENTRIES struct entries entries = {0};
 	TRY(definition_entries(&set->lookup, definition, &entries));
 	VECTOR_FOREACH(omission, &entries.omitted)
-		TRY(VECTOR_PUSH(&set->omissions, *omission));
+		TRY(site_set_omit(set, *omission));
 	const struct instance *last_missed = NULL;
 	VECTOR_FOREACH(entry, &entries.taken) {
 		const struct function_die *die = entry->instance->die;
@@ -58,10 +57,9 @@ static struct dwfind_error *add_definition(struct site_set *set, const struct po
 		} else if (entry->instance != last_missed) {
 			last_missed = entry->instance;
 			++*missed;
-			TRY(VECTOR_PUSH(
-				&set->omissions,
-				(struct omission){entry->instance,
-						  "an inlined copy has no return to probe"}));
+			TRY(site_set_omit(
+				set, (struct omission){entry->instance, "no-return",
+						       "an inlined copy has no return to probe"}));
 		}
 	}
 	return NULL;
@@ -83,8 +81,9 @@ struct dwfind_error *resolve_entries(struct site_set *set, const struct point *p
 				 "lines instead. For the evidence, see dwfind --why '%s'.",
 				 point->function, point->function);
 	if (missed > 0)
-		context_warn(image_context(set->image),
-			     "%s%%return misses %zu inlined call%s, which %s no return to probe",
-			     point->function, missed, plural(missed), missed == 1 ? "has" : "have");
+		TRY(caveat_warn(site_caveats(set, NULL), "missed-inlined",
+				"%s%%return misses %zu inlined call%s, which %s no return to probe",
+				point->function, missed, plural(missed),
+				missed == 1 ? "has" : "have"));
 	return NULL;
 }

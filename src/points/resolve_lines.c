@@ -125,9 +125,9 @@ struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point
 	}
 	VECTOR_FOREACH(site, &sites) {
 		if (site->file != sites.items[0].file && site[-1].file == sites.items[0].file)
-			context_note(image_context(set->image),
-				     "'%s' matches more than one file, such as %s and %s",
-				     point->file, sites.items[0].file->path, site->file->path);
+			TRY(caveat_note(site_caveats(set, NULL), "several-files",
+					"'%s' matches more than one file, such as %s and %s",
+					point->file, sites.items[0].file->path, site->file->path));
 		TRY(add_line_site(set, site));
 	}
 	if (sites.count > 0)

@@ -17,6 +17,8 @@ MUST_USE struct dwfind_error *resolve_marker(struct site_set *set, const struct 
 /* Adds a site at `site.address`, with its symbol, offsets, function and callers worked out. */
 MUST_USE struct dwfind_error *site_set_add(struct site_set *set, struct site site,
 					   struct site **added);
+/* Skips an instance as a whole. */
+MUST_USE struct dwfind_error *site_set_omit(struct site_set *set, struct omission omission);
 MUST_USE struct dwfind_error *site_set_line(struct site_set *set, struct site *site);
 
 #endif

@@ -1,7 +1,6 @@
 /* One site: where it is, what it is inlined into, and its notes. */
 #include "address/locate.h"
 #include "base/limits.h"
-#include "base/notes.h"
 #include "dwarf/lines.h"
 #include "points/resolvers.h"
 #include "target/addresses.h"
@@ -79,38 +78,81 @@ static struct dwfind_error *set_callers(struct site_set *set, struct site *site)
 	return NULL;
 }
 
+static struct dwfind_error *describe(struct site_set *set, struct site *site)
+{
+	TRY(set_address(set, site, site->address));
+	if (site->die) {
+		TRY(function_display_name(site->tree, site->die, &set->arena,
+					  &site->shown.function));
+		TRY(set_callers(set, site));
+	}
+	if (!site->shown.function && site->symbol)
+		TRY(symbol_display_name(set->image, site->symbol, &set->arena,
+					&site->shown.function));
+	return NULL;
+}
+
 struct dwfind_error *site_set_add(struct site_set *set, struct site site, struct site **added)
 {
 	if (set->sites.count >= MAX_SITES)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "the point has more than %d sites, which is the limit", MAX_SITES);
-	TRY(set_address(set, &site, site.address));
-	if (site.die) {
-		TRY(function_display_name(site.tree, site.die, &set->arena, &site.shown.function));
-		TRY(set_callers(set, &site));
-	}
-	if (!site.shown.function && site.symbol)
-		TRY(symbol_display_name(set->image, site.symbol, &set->arena,
-					&site.shown.function));
+	TRY(describe(set, &site));
 	TRY(VECTOR_PUSH(&set->sites, site));
 	*added = &set->sites.items[set->sites.count - 1];
 	return NULL;
 }
 
+struct dwfind_error *site_set_skip(struct site_set *set, const struct site *site, const char *code,
+				   const char *message)
+{
+	struct skipped_site *skipped;
+	TRY_ALLOC(skipped = ARENA_NEW(&set->arena, struct skipped_site, 1));
+	*skipped = (struct skipped_site){{NULL, &skipped->site.shown, code, message}, *site};
+	TRY(VECTOR_PUSH(&set->skipped, skipped));
+	if (set->skipped.count > 1)
+		set->skipped.items[set->skipped.count - 2]->shown.next = &skipped->shown;
+	return NULL;
+}
+
+struct dwfind_error *site_set_omit(struct site_set *set, struct omission omission)
+{
+	const struct instance *instance = omission.instance;
+	struct site site = {
+		.shown.kind = instance->die && instance->die->is_inlined ? DWFIND_SITE_INLINE
+									 : DWFIND_SITE_ENTRY,
+		.address = instance->entry,
+		.tree = instance->tree,
+		.die = instance->die,
+		.instance = instance,
+	};
+	TRY(describe(set, &site));
+	return site_set_skip(set, &site, omission.code, omission.reason);
+}
+
+const struct dwfind_skipped_site *site_set_skipped(const struct site_set *set)
+{
+	return set->skipped.count > 0 ? &set->skipped.items[0]->shown : NULL;
+}
+
+struct caveats site_caveats(struct site_set *set, struct site *site)
+{
+	return (struct caveats){image_context(set->image), &set->arena,
+				site ? &site->shown.caveats : &set->caveats};
+}
+
 struct dwfind_error *site_add_note(struct site_set *set, struct site *site, const char *code,
 				   const char *format, ...)
 {
-	const struct dwfind_note **end = &site->shown.notes;
-	while (*end)
-		end = (const struct dwfind_note **)&(*end)->next;
-	return note_prepend(end, &set->arena, code,
-			    arena_adopt(&set->arena, FORMAT_ARGUMENTS(format)));
+	AUTO_FREE char *message = FORMAT_ARGUMENTS(format);
+	TRY_ALLOC(message);
+	return note_append(&site->shown.notes, &set->arena, code, message);
 }
 
 void site_set_release(struct site_set *set)
 {
 	lookup_release(&set->lookup);
 	vector_release(&set->sites);
-	vector_release(&set->omissions);
+	vector_release(&set->skipped);
 	arena_release(&set->arena);
 }

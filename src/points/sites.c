@@ -18,8 +18,7 @@ static struct dwfind_error *resolve_function(struct dwfind_target *target,
 		TRY(resolve_function_lines(set, point));
 	else
 		TRY(resolve_entries(set, point));
-	lookup_warn(&set->lookup);
-	return NULL;
+	return lookup_add_caveat(&set->lookup, site_caveats(set, NULL));
 }
 
 typedef struct dwfind_error *resolver(struct site_set *set, const struct point *point);
@@ -57,11 +56,9 @@ static struct dwfind_error *drop_inlined(struct site_set *set, const struct poin
 	VECTOR_FOREACH(site, &set->sites) {
 		if (!site->die || !site->die->is_inlined)
 			set->sites.items[kept++] = *site;
-		else if (site->instance)
-			TRY(VECTOR_PUSH(
-				&set->omissions,
-				(struct omission){site->instance,
-						  "it is inlined, and --no-inlines was given"}));
+		else
+			TRY(site_set_skip(set, site, "no-inlines",
+					  "it is inlined, and --no-inlines was given"));
 	}
 	size_t dropped = set->sites.count - kept;
 	set->sites.count = kept;
@@ -97,10 +94,8 @@ static struct dwfind_error *merge_by_address(struct site_set *set)
 			*first = *site;
 			is_noted = false;
 		} else if (site->shown.kind == DWFIND_SITE_INLINE && site->die != first->die) {
-			TRY(VECTOR_PUSH(
-				&set->omissions,
-				(struct omission){site->instance,
-						  "another copy is entered at the same address"}));
+			TRY(site_set_skip(set, site, "same-address",
+					  "another copy is entered at the same address"));
 			if (!is_noted)
 				TRY(site_add_note(set, first, "inexact-count",
 						  "several inlined calls are entered here, and it "
@@ -147,7 +142,8 @@ static struct dwfind_error *fill(struct site_result *result, struct dwfind_targe
 	TRY_ALLOC(items = ARENA_NEW(&set->arena, const struct dwfind_site *, set->sites.count));
 	for (size_t i = 0; i < set->sites.count; i++)
 		items[i] = &set->sites.items[i].shown;
-	result->shown = (struct dwfind_sites){items, set->sites.count};
+	result->shown =
+		(struct dwfind_sites){items, set->sites.count, set->caveats, site_set_skipped(set)};
 	return NULL;
 }
 

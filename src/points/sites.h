@@ -2,6 +2,7 @@
 #ifndef POINTS_SITES_H
 #define POINTS_SITES_H
 
+#include "base/caveats.h"
 #include "points/entry/entries.h"
 #include "points/query/grammar.h"
 #include "target/markers.h"
@@ -23,11 +24,17 @@ struct site {
 	const char *chosen_by;		 /* In words, the evidence for this address. */
 };
 
+struct skipped_site {
+	struct dwfind_skipped_site shown;
+	struct site site;
+};
+
 struct site_set {
 	struct image *image;	   /* Of a process, the first image that has the point. */
 	struct lookup lookup;	   /* Empty for a point that names no function. */
 	VECTOR(struct site) sites; /* In address order, no address twice. */
-	VECTOR(struct omission) omissions;
+	const struct dwfind_note *caveats;
+	VECTOR(struct skipped_site *) skipped; /* Their `shown` parts are linked in this order. */
 	struct arena arena;
 };
 
@@ -43,6 +50,13 @@ MUST_USE struct dwfind_error *site_move(struct site_set *set, struct site *site,
 MUST_USE PRINTF_LIKE(4, 5) struct dwfind_error *site_add_note(struct site_set *set,
 							      struct site *site, const char *code,
 							      const char *format, ...);
+/* Where caveats go: those of one site, or with a NULL `site` those of the whole point. */
+struct caveats site_caveats(struct site_set *set, struct site *site);
+/* Records a copy of a site that gets no probe. The strings must last as long as the set. */
+MUST_USE struct dwfind_error *site_set_skip(struct site_set *set, const struct site *site,
+					    const char *code, const char *message);
+/* The start of the list of skipped sites, for a result. */
+const struct dwfind_skipped_site *site_set_skipped(const struct site_set *set);
 void site_set_release(struct site_set *set);
 
 #endif

@@ -85,7 +85,7 @@ static struct dwfind_error *add_others(struct image *image, const struct definit
 		else
 			TRY(VECTOR_PUSH(&entries->omitted,
 					(struct omission){
-						instance,
+						instance, "continuation",
 						"it continues a call that was entered elsewhere"}));
 	}
 	return NULL;

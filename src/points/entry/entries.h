@@ -19,6 +19,7 @@ typedef VECTOR(struct entry) entry_list;
 /* An instance that gives no site. */
 struct omission {
 	const struct instance *instance;
+	const char *code;
 	const char *reason;
 };
 

@@ -172,7 +172,7 @@ static struct entry entry_at(const struct flow_graph *graph, const struct instan
 static struct dwfind_error *omit(struct entries *entries, const struct instance *instance,
 				 const char *reason)
 {
-	return VECTOR_PUSH(&entries->omitted, (struct omission){instance, reason});
+	return VECTOR_PUSH(&entries->omitted, (struct omission){instance, "no-entry", reason});
 }
 
 static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,

@@ -3,9 +3,9 @@
 #include "dwarf/files.h"
 #include "dwarf/names.h"
 #include "dwarf/ranges.h"
-#include "dwarf/values/types.h"
 #include "explain/locations.h"
 #include "target/addresses.h"
+#include "types/types.h"
 
 #include <dwarf.h>
 #include <inttypes.h>

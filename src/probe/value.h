@@ -2,9 +2,9 @@
 #ifndef PROBE_VALUE_H
 #define PROBE_VALUE_H
 
-#include "dwarf/values/location.h"
-#include "dwarf/values/types.h"
 #include "probe/request.h"
+#include "types/types.h"
+#include "values/location.h"
 
 /* Either `fetch` or `missing` is set. Reasons are clauses, such as "it is optimised out". */
 struct value {

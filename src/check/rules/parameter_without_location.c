@@ -1,7 +1,7 @@
 /* Parameters whose values are not known at their function's entry. */
+#include "backends/tracefs/availability.h"
 #include "base/text.h"
 #include "check/survey.h"
-#include "dwarf/values/availability.h"
 #include "dwarf/values/parameters.h"
 #include "functions/instance.h"
 

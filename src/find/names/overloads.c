@@ -1,8 +1,8 @@
 #include "find/names/overloads.h"
 
 #include "base/demangle.h"
-#include "dwarf/values/types.h"
 #include "find/names/type_spelling.h"
+#include "types/types.h"
 
 #include <dwarf.h>
 

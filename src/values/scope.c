@@ -1,10 +1,10 @@
-#include "dwarf/values/scope.h"
+#include "values/scope.h"
 
 #include "base/limits.h"
 #include "base/map.h"
 #include "dwarf/ranges.h"
 #include "dwarf/values/parameters.h"
-#include "dwarf/values/types.h"
+#include "types/types.h"
 
 #include <dwarf.h>
 

@@ -1,6 +1,6 @@
 /* Whether a target is what runs on this machine. */
-#ifndef PROBE_TRACEFS_SAME_BUILD_H
-#define PROBE_TRACEFS_SAME_BUILD_H
+#ifndef BACKENDS_TRACEFS_SAME_BUILD_H
+#define BACKENDS_TRACEFS_SAME_BUILD_H
 
 #include "target/target.h"
 

@@ -1,4 +1,4 @@
-#include "probe/tracefs/tracing.h"
+#include "backends/tracefs/tracing.h"
 
 #include "base/text.h"
 

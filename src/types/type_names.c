@@ -1,4 +1,4 @@
-#include "dwarf/values/types.h"
+#include "types/types.h"
 
 #include "base/limits.h"
 

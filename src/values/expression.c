@@ -1,4 +1,4 @@
-#include "dwarf/values/expression.h"
+#include "values/expression.h"
 
 #include <dwarf.h>
 

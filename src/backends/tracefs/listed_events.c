@@ -1,7 +1,7 @@
 /* Listing and deleting the events that filters name. */
+#include "backends/tracefs/tracing.h"
 #include "base/filter.h"
 #include "base/options.h"
-#include "probe/tracefs/tracing.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "probe/tracefs/same_build.h"
+#include "backends/tracefs/same_build.h"
 
 #include "base/text.h"
 #include "target/running_kernel.h"

@@ -1,6 +1,6 @@
 /* A place in a function's code, and how far the prologue has got there. */
-#ifndef DWARF_VALUES_FRAME_H
-#define DWARF_VALUES_FRAME_H
+#ifndef VALUES_FRAME_H
+#define VALUES_FRAME_H
 
 #include "dwarf/function_tree.h"
 

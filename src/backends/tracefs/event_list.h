@@ -1,6 +1,6 @@
 /* Lines of kprobe_events and uprobe_events, taken apart. */
-#ifndef PROBE_TRACEFS_EVENT_LIST_H
-#define PROBE_TRACEFS_EVENT_LIST_H
+#ifndef BACKENDS_TRACEFS_EVENT_LIST_H
+#define BACKENDS_TRACEFS_EVENT_LIST_H
 
 #include "base/arena.h"
 #include "base/vector.h"

@@ -1,8 +1,8 @@
 /* The files of the mounted tracefs, through libtracefs. */
-#ifndef PROBE_TRACEFS_TRACING_H
-#define PROBE_TRACEFS_TRACING_H
+#ifndef BACKENDS_TRACEFS_TRACING_H
+#define BACKENDS_TRACEFS_TRACING_H
 
-#include "probe/tracefs/event_list.h"
+#include "backends/tracefs/event_list.h"
 
 struct tracefs_instance;
 

@@ -1,9 +1,9 @@
 /* Reducing a DWARF expression to a location, with no running program to ask. */
-#ifndef DWARF_VALUES_EXPRESSION_H
-#define DWARF_VALUES_EXPRESSION_H
+#ifndef VALUES_EXPRESSION_H
+#define VALUES_EXPRESSION_H
 
-#include "dwarf/values/location.h"
 #include "dwarf/values/location_list.h"
+#include "values/location.h"
 
 /* Asked only by an expression that needs them. Each gives a place in memory, or a loss. */
 struct frame_bases {

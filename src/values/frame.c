@@ -1,11 +1,11 @@
-#include "dwarf/values/frame.h"
+#include "values/frame.h"
 
 #include "base/text.h"
 #include "dwarf/lines.h"
 #include "dwarf/producer.h"
-#include "dwarf/values/types.h"
 #include "target/code.h"
 #include "target/symbols.h"
+#include "types/types.h"
 
 #include <dwarf.h>
 

@@ -1,4 +1,4 @@
-#include "probe/tracefs/event_list.h"
+#include "backends/tracefs/event_list.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 /* Adding events: all is planned first, and then written whole or not at all. */
+#include "backends/tracefs/same_build.h"
+#include "backends/tracefs/tracing.h"
 #include "base/map.h"
 #include "base/options.h"
 #include "probe/kernel/kernel_rules.h"
 #include "probe/kernel/kernel_tables.h"
 #include "probe/names.h"
-#include "probe/tracefs/same_build.h"
-#include "probe/tracefs/tracing.h"
 
 #include <dwfind/probe.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* How much a probe could learn of a variable at one address. */
-#ifndef DWARF_VALUES_AVAILABILITY_H
-#define DWARF_VALUES_AVAILABILITY_H
+#ifndef BACKENDS_TRACEFS_AVAILABILITY_H
+#define BACKENDS_TRACEFS_AVAILABILITY_H
 
 #include "dwarf/function_tree.h"
 

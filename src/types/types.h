@@ -1,6 +1,6 @@
 /* The layout of types. Damage makes a type unknown, and is no failure. */
-#ifndef DWARF_VALUES_TYPES_H
-#define DWARF_VALUES_TYPES_H
+#ifndef TYPES_TYPES_H
+#define TYPES_TYPES_H
 
 #include "base/text.h"
 

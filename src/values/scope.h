@@ -1,8 +1,8 @@
 /* The variables that can be named at a place. */
-#ifndef DWARF_VALUES_SCOPE_H
-#define DWARF_VALUES_SCOPE_H
+#ifndef VALUES_SCOPE_H
+#define VALUES_SCOPE_H
 
-#include "dwarf/values/frame.h"
+#include "values/frame.h"
 
 /* An absent DIE has no `addr`. */
 struct variable {

@@ -1,9 +1,9 @@
 /* Where a variable is, in the terms that a probe has: registers, constants, offsets and loads. */
-#ifndef DWARF_VALUES_LOCATION_H
-#define DWARF_VALUES_LOCATION_H
+#ifndef VALUES_LOCATION_H
+#define VALUES_LOCATION_H
 
-#include "dwarf/values/frame.h"
-#include "dwarf/values/scope.h"
+#include "values/frame.h"
+#include "values/scope.h"
 
 enum {
 	MAX_TERM_LOADS = 15,

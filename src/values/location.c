@@ -1,9 +1,9 @@
-#include "dwarf/values/location.h"
+#include "values/location.h"
 
 #include "dwarf/cfi/cfi.h"
 #include "dwarf/ranges.h"
-#include "dwarf/values/expression.h"
-#include "dwarf/values/types.h"
+#include "types/types.h"
+#include "values/expression.h"
 
 #include <dwarf.h>
 

@@ -1,6 +1,6 @@
-#include "dwarf/values/availability.h"
+#include "backends/tracefs/availability.h"
 
-#include "dwarf/values/location.h"
+#include "values/location.h"
 
 enum availability availability_at_entry(const struct function_tree *tree,
 					const struct function_die *function, uint64_t address,

@@ -1,7 +1,7 @@
 /* Finding a member of a record, and where it lies. */
 #include "base/limits.h"
 #include "dwarf/values/operations.h"
-#include "dwarf/values/types.h"
+#include "types/types.h"
 
 #include <dwarf.h>
 

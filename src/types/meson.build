@@ -1,0 +1,5 @@
+library_sources += files(
+  'members.c',
+  'type_names.c',
+  'types.c',
+)

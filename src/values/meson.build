@@ -1,0 +1,6 @@
+library_sources += files(
+  'expression.c',
+  'frame.c',
+  'location.c',
+  'scope.c',
+)

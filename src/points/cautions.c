@@ -32,9 +32,9 @@ static struct dwfind_error *has_other_source(struct site_set *set, const struct 
 	return NULL;
 }
 
-static struct dwfind_error *caution_folding(struct site_set *set, struct site *site,
-					    const struct definition *definition)
+static struct dwfind_error *caution_folding(struct site_set *set, struct site *site)
 {
+	const struct definition *definition = site->definition;
 	const struct symbols *symbols;
 	TRY(image_symbols(set->image, &symbols));
 	struct symbol_span here = symbols_starting_at(symbols, site->instance->symbol->address);
@@ -76,9 +76,9 @@ static struct dwfind_error *caution_ifunc(struct site_set *set, struct site *sit
 	return site_add_note(set, site, "ifunc-resolver", "this is the resolver of %s", name);
 }
 
-struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
-				       const struct definition *definition)
+static struct dwfind_error *caution_entry(struct site_set *set, struct site *site)
 {
+	const struct definition *definition = site->definition;
 	const struct instance *instance = site->instance;
 	if (instance->kind == INSTANCE_INLINED) {
 		bool has_code = false;
@@ -102,7 +102,7 @@ struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site,
 		TRY(site_add_note(set, site, "clone",
 				  "a copy that the compiler renamed, and whose parameters it may "
 				  "have changed"));
-	return caution_folding(set, site, definition);
+	return NULL;
 }
 
 static bool returns_twice(const char *name)
@@ -152,9 +152,9 @@ static struct dwfind_error *check_uretprobe(struct site_set *set, struct site *s
 	return NULL;
 }
 
-struct dwfind_error *return_probe_check(struct site_set *set, struct site *site,
-					const struct definition *definition)
+static struct dwfind_error *caution_return(struct site_set *set, struct site *site)
 {
+	const struct definition *definition = site->definition;
 	bool is_endless;
 	TRY(never_returns(site->instance, &is_endless));
 	if (is_endless)
@@ -162,4 +162,16 @@ struct dwfind_error *return_probe_check(struct site_set *set, struct site *site,
 				"%s never returns, so its return probe never fires",
 				definition->name));
 	return image_kind(set->image) == IMAGE_PROGRAM ? check_uretprobe(set, site) : NULL;
+}
+
+struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site)
+{
+	if (site->shown.kind == DWFIND_SITE_RETURN)
+		TRY(caution_return(set, site));
+	if (site->doubt)
+		TRY(site_add_note(set, site, "inexact-count", "%s", site->doubt));
+	if (site->is_entry)
+		TRY(caution_entry(set, site));
+	const struct symbol *symbol = site->definition ? site->instance->symbol : NULL;
+	return symbol && symbol->kind != SYMBOL_IFUNC ? caution_folding(set, site) : NULL;
 }

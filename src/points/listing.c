@@ -19,7 +19,7 @@ struct listings {
 struct lister {
 	struct listings *result;
 	struct line_range range;
-	struct image *image;
+	struct site_set set;
 	/* Why the first function that was left out has nothing to list. */
 	struct dwfind_error *refusal;
 	struct map missing_sources; /* By path. */
@@ -46,28 +46,27 @@ static struct dwfind_error *find_source(struct lister *lister, const struct sour
 	*source = NULL;
 	if (map_get_string(&lister->missing_sources, clues->file->path))
 		return NULL;
-	AUTO_ERROR struct dwfind_error *error = source_find(lister->image, clues, source);
+	AUTO_ERROR struct dwfind_error *error = source_find(lister->set.image, clues, source);
 	if (!error || dwfind_error_code(error) != DWFIND_ERROR_MISSING_FILE)
 		return TAKE(error);
 	bool is_named = lister->missing_sources.count < MAX_MISSING_SOURCES_NAMED;
-	context_message(image_context(lister->image),
+	context_message(image_context(lister->set.image),
 			is_named ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL, "%s",
 			dwfind_error_message(error));
 	return map_put_string(&lister->missing_sources, clues->file->path, lister);
 }
 
-static struct line_site_span sites_between(struct line_site_span sites, uint32_t first,
-					   uint32_t last)
+static struct site_span sites_between(struct site_span sites, uint32_t first, uint32_t last)
 {
 	size_t start = PARTITION_POINT(i, sites.count, sites.items[i].line < first);
 	size_t end = PARTITION_POINT(i, sites.count, sites.items[i].line <= last);
-	return start < end ? (struct line_site_span){sites.items + start, end - start}
-			   : (struct line_site_span){0};
+	return start < end ? (struct site_span){sites.items + start, end - start}
+			   : (struct site_span){0};
 }
 
 /* Each line that the source has, and past its end each that has code. */
 static struct dwfind_error *add_lines(struct arena *arena, const struct source_text *source,
-				      struct line_site_span sites, uint32_t last,
+				      struct site_span sites, uint32_t last,
 				      struct dwfind_listing *listing)
 {
 	uint32_t last_with_text = source ? lesser(source_line_count(source), last) : 0;
@@ -87,7 +86,9 @@ static struct dwfind_error *add_lines(struct arena *arena, const struct source_t
 		line->number = (unsigned)number;
 		for (; next_site < sites.count && sites.items[next_site].line == number;
 		     next_site++)
-			line->sites++;
+			line->sites +=
+				line->sites == 0 || sites.items[next_site].address !=
+							    sites.items[next_site - 1].address;
 		*link = line;
 		link = &line->next;
 	}
@@ -95,8 +96,8 @@ static struct dwfind_error *add_lines(struct arena *arena, const struct source_t
 }
 
 static struct dwfind_error *add_listing(struct lister *lister, struct dwfind_listing header,
-					const struct source_text *source,
-					struct line_site_span sites, uint32_t last)
+					const struct source_text *source, struct site_span sites,
+					uint32_t last)
 {
 	struct arena *arena = &lister->result->arena;
 	struct dwfind_listing *listing = arena_copy(arena, &header, 1, sizeof(header));
@@ -112,7 +113,7 @@ static struct dwfind_error *add_listing(struct lister *lister, struct dwfind_lis
 
 /* `sites` has none in the range, whose numbers count from `base`. */
 static struct dwfind_error *no_code(const struct line_range *range, const char *name, uint32_t base,
-				    struct line_site_span sites)
+				    struct site_span sites)
 {
 	AUTO_TEXT struct text message = {0};
 	text_printf(&message, "%s has no code ", name);
@@ -148,14 +149,14 @@ static struct dwfind_error *past_the_function(const struct line_range *range,
 			 function->file, function->decl_line, function->end_line);
 }
 
-static struct dwfind_error *list_definition(struct lister *lister, const struct lookup *lookup,
+static struct dwfind_error *list_definition(struct lister *lister,
 					    const struct definition *definition)
 {
 	const struct line_range *range = &lister->range;
-	AUTO_VECTOR line_site_list list = {0};
-	TRY(definition_line_sites(lookup, definition, &list));
-	struct line_site_span sites =
-		sites_between((struct line_site_span){list.items, list.count}, 1, LAST_LINE);
+	AUTO_VECTOR site_list list = {0};
+	TRY(definition_line_sites(&lister->set, definition, &list));
+	struct site_span sites =
+		sites_between((struct site_span){list.items, list.count}, 1, LAST_LINE);
 	struct source_clues clues = clues_of_definition(definition, &list);
 	struct source_text *source;
 	TRY(find_source(lister, &clues, &source));
@@ -170,7 +171,7 @@ static struct dwfind_error *list_definition(struct lister *lister, const struct 
 	};
 	if (clues.last_code_line > header.end_line)
 		context_note(
-			image_context(lister->image),
+			image_context(lister->set.image),
 			"%s also has code from line %u, below its closing brace.\n"
 			"The compiler merged it with another function, or the source has changed.",
 			definition->name, clues.last_code_line);
@@ -209,13 +210,13 @@ static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_
 	const struct line_range *range = &lister->range;
 	AUTO_LOOKUP struct lookup lookup = {0};
 	TRY(lookup_in_target(target, range->function, range->file, &lookup));
-	lister->image = lookup.image;
+	lister->set.image = lookup.image;
 	if (lookup.definitions.count == 0)
 		return lookup_failure(&lookup, range->function, range->file);
 	const struct definition *fileless = NULL;
 	VECTOR_FOREACH(definition, &lookup.definitions) {
 		if (definition->file)
-			TRY(list_definition(lister, &lookup, definition));
+			TRY(list_definition(lister, definition));
 		else if (!fileless)
 			fileless = definition;
 	}
@@ -223,14 +224,14 @@ static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_
 		return fileless && !lister->refusal ? no_lines(&lookup, fileless)
 						    : TAKE(lister->refusal);
 	if (fileless)
-		context_note(image_context(lister->image),
+		context_note(image_context(lister->set.image),
 			     "functions with no known source file, such as %s, are not listed",
 			     fileless->name);
 	lookup_warn(&lookup);
 	return NULL;
 }
 
-static struct dwfind_error *list_file(struct lister *lister, struct line_site_span sites)
+static struct dwfind_error *list_file(struct lister *lister, struct site_span sites)
 {
 	struct source_clues clues;
 	TRY(clues_of_file(sites, &clues));
@@ -248,16 +249,16 @@ static struct dwfind_error *list_file(struct lister *lister, struct line_site_sp
 static struct dwfind_error *explain_empty_range(struct lister *lister)
 {
 	const struct line_range *range = &lister->range;
-	AUTO_VECTOR line_site_list list = {0};
-	TRY(file_line_sites(lister->image, range->file, 1, LAST_LINE, &list));
+	AUTO_VECTOR site_list list = {0};
+	TRY(file_line_sites(&lister->set, range->file, 1, LAST_LINE, &list));
 	if (!list.count)
 		return error_new(DWFIND_ERROR_NOT_FOUND, "no line of %s has code in %s",
-				 range->file, image_path(lister->image));
-	struct line_site_span sites = sites_of_one_file(&list, 0);
+				 range->file, image_path(lister->set.image));
+	struct site_span sites = sites_of_one_file(&list, 0);
 	struct source_clues clues;
 	TRY(clues_of_file(sites, &clues));
 	struct source_text *source = NULL;
-	dwfind_error_free(source_find(lister->image, &clues, &source));
+	dwfind_error_free(source_find(lister->set.image, &clues, &source));
 	if (!source || range->first <= source_line_count(source))
 		return no_code(range, clues.file->path, 0, sites);
 	return error_new(
@@ -269,12 +270,12 @@ static struct dwfind_error *explain_empty_range(struct lister *lister)
 static struct dwfind_error *list_files_of(struct lister *lister, struct image *image)
 {
 	const struct line_range *range = &lister->range;
-	AUTO_VECTOR line_site_list list = {0};
-	lister->image = image;
-	TRY(file_line_sites(image, range->file, range->first ? range->first : 1, range->last,
+	AUTO_VECTOR site_list list = {0};
+	lister->set.image = image;
+	TRY(file_line_sites(&lister->set, range->file, range->first ? range->first : 1, range->last,
 			    &list));
 	for (size_t start = 0; start < list.count;) {
-		struct line_site_span sites = sites_of_one_file(&list, start);
+		struct site_span sites = sites_of_one_file(&list, start);
 		TRY(list_file(lister, sites));
 		start += sites.count;
 	}
@@ -300,6 +301,7 @@ static void lister_release(struct lister *lister)
 	dwfind_listings_free(lister->result ? &lister->result->shown : NULL);
 	dwfind_error_free(lister->refusal);
 	map_release(&lister->missing_sources);
+	site_set_release(&lister->set);
 }
 
 struct dwfind_error *dwfind_list_lines(struct dwfind_target *target, const char *lines,

@@ -18,8 +18,9 @@ static struct dwfind_error *add_at(struct site_set *set, struct site wanted, str
 	wanted.tree = holder.die ? holder.tree : NULL;
 	wanted.die = holder.die;
 	wanted.shown.kind = DWFIND_SITE_LINE;
-	TRY(site_set_add(set, wanted, site));
-	return no_debuginfo ? NULL : site_set_line(set, *site);
+	TRY(site_set_add(set, &wanted));
+	*site = &set->sites.items[set->sites.count - 1];
+	return NULL;
 }
 
 static struct dwfind_error *add_checked(struct site_set *set, struct site wanted, const char *name,

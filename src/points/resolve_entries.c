@@ -1,6 +1,6 @@
 /* FUNC and FUNC%return. */
 #include "base/text.h"
-#include "points/cautions.h"
+#include "points/entry/entries.h"
 #include "points/resolvers.h"
 
 static enum dwfind_site_kind kind_of(const struct point *point, const struct instance *instance)
@@ -11,49 +11,28 @@ static enum dwfind_site_kind kind_of(const struct point *point, const struct ins
 }
 
 static struct dwfind_error *add_entry(struct site_set *set, const struct point *point,
-				      const struct definition *definition,
-				      const struct entry *entry)
+				      struct site *site)
 {
-	const struct instance *instance = entry->instance;
-	uint64_t address = entry->address;
+	const struct symbol *symbol = site->instance->symbol;
+	site->shown.kind = kind_of(point, site->instance);
 	/* The kernel takes a return probe only at the very start. */
-	if (point->kind == POINT_RETURN && instance->symbol)
-		address = instance->symbol->address + instance->symbol->local_entry;
-	struct site *site;
-	TRY(site_set_add(set,
-			 (struct site){
-				 .shown.kind = kind_of(point, instance),
-				 .shown.file = definition->file ? definition->file->path : NULL,
-				 .shown.line = definition->decl_line,
-				 .address = address,
-				 .view = entry->view,
-				 .tree = instance->tree,
-				 .die = instance->die,
-				 .instance = instance,
-				 .is_entry = true,
-				 .is_early = entry->is_early,
-				 .chosen_by = entry->chosen_by,
-			 },
-			 &site));
-	if (point->kind == POINT_RETURN)
-		TRY(return_probe_check(set, site, definition));
-	if (entry->doubt)
-		TRY(site_add_note(set, site, "inexact-count", "%s", entry->doubt));
-	return site_add_cautions(set, site, definition);
+	if (point->kind == POINT_RETURN && symbol)
+		site->address = symbol->address + symbol->local_entry;
+	return site_set_add(set, site);
 }
 
 static struct dwfind_error *add_definition(struct site_set *set, const struct point *point,
 					   const struct definition *definition, size_t *missed)
 {
 	AUTO_ENTRIES struct entries entries = {0};
-	TRY(definition_entries(&set->lookup, definition, &entries));
+	TRY(definition_entries(set, definition, &entries));
 	VECTOR_FOREACH(omission, &entries.omitted)
 		TRY(site_set_omit(set, *omission));
 	const struct instance *last_missed = NULL;
 	VECTOR_FOREACH(entry, &entries.taken) {
 		const struct function_die *die = entry->instance->die;
 		if (point->kind != POINT_RETURN || !die || !die->is_inlined) {
-			TRY(add_entry(set, point, definition, entry));
+			TRY(add_entry(set, point, entry));
 		} else if (entry->instance != last_missed) {
 			last_missed = entry->instance;
 			++*missed;

@@ -3,29 +3,14 @@
 #include "points/resolvers.h"
 #include "points/source/pattern.h"
 
-static struct dwfind_error *add_line_site(struct site_set *set, const struct line_site *line)
+static struct dwfind_error *add_line_site(struct site_set *set, struct site *site)
 {
-	struct site *site;
-	TRY(site_set_add(set,
-			 (struct site){
-				 .shown.kind = DWFIND_SITE_LINE,
-				 .shown.file = line->file->path,
-				 .shown.line = line->line,
-				 .address = line->address,
-				 .view = line->view,
-				 .tree = line->tree,
-				 .die = line->die,
-				 .instance = line->instance,
-				 .is_entry = line->is_entry,
-				 .is_early = line->is_early,
-				 .chosen_by = line->chosen_by,
-			 },
-			 &site));
-	return line->doubt ? site_add_note(set, site, "inexact-count", "%s", line->doubt) : NULL;
+	site->shown.kind = DWFIND_SITE_LINE;
+	return site_set_add(set, site);
 }
 
 /* The lines with code on either side of one that has none; 0 for none. */
-static struct line_bounds neighbours(const line_site_list *sites, uint64_t line)
+static struct line_bounds neighbours(const site_list *sites, uint64_t line)
 {
 	struct line_bounds nearest = {0};
 	VECTOR_FOREACH(site, sites) {
@@ -37,7 +22,7 @@ static struct line_bounds neighbours(const line_site_list *sites, uint64_t line)
 	return nearest;
 }
 
-static struct dwfind_error *no_code(const struct point *point, const line_site_list *sites,
+static struct dwfind_error *no_code(const struct point *point, const site_list *sites,
 				    uint32_t base)
 {
 	const char *name = point->function ? point->function : point->file;
@@ -72,15 +57,14 @@ static struct dwfind_error *no_match(const struct point *point)
 static struct dwfind_error *add_function_lines(struct site_set *set, const struct point *point,
 					       const struct definition *definition)
 {
-	AUTO_VECTOR line_site_list sites = {0};
+	AUTO_VECTOR site_list sites = {0};
 	if (point->kind == POINT_PATTERN) {
-		TRY(definition_line_sites(&set->lookup, definition, &sites));
+		TRY(definition_line_sites(set, definition, &sites));
 		TRY(pattern_keep_sites(set->image, definition, point->pattern, &sites));
 	} else if (point->line <= UINT32_MAX - definition->decl_line) {
 		uint32_t line = definition->decl_line + point->line;
-		TRY(definition_sites_between(&set->lookup, definition,
-					     (struct line_bounds){line, line}, &sites));
-		line_sites_sort(&sites);
+		TRY(definition_sites_between(set, definition, (struct line_bounds){line, line},
+					     &sites));
 	}
 	VECTOR_FOREACH(site, &sites)
 		TRY(add_line_site(set, site));
@@ -109,19 +93,19 @@ struct dwfind_error *resolve_function_lines(struct site_set *set, const struct p
 				 point->function, point->function);
 	if (point->kind == POINT_PATTERN)
 		return no_match(point);
-	AUTO_VECTOR line_site_list sites = {0};
-	TRY(definition_line_sites(lookup, with_lines, &sites));
+	AUTO_VECTOR site_list sites = {0};
+	TRY(definition_line_sites(set, with_lines, &sites));
 	return no_code(point, &sites, with_lines->decl_line);
 }
 
 struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point *point)
 {
-	AUTO_VECTOR line_site_list sites = {0};
+	AUTO_VECTOR site_list sites = {0};
 	if (point->kind == POINT_PATTERN) {
-		TRY(file_line_sites(set->image, point->file, 0, UINT32_MAX, &sites));
+		TRY(file_line_sites(set, point->file, 0, UINT32_MAX, &sites));
 		TRY(pattern_keep_sites(set->image, NULL, point->pattern, &sites));
 	} else {
-		TRY(file_line_sites(set->image, point->file, point->line, point->line, &sites));
+		TRY(file_line_sites(set, point->file, point->line, point->line, &sites));
 	}
 	VECTOR_FOREACH(site, &sites) {
 		if (site->file != sites.items[0].file && site[-1].file == sites.items[0].file)
@@ -134,6 +118,6 @@ struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point
 		return NULL;
 	if (point->kind == POINT_PATTERN)
 		return no_match(point);
-	TRY(file_line_sites(set->image, point->file, 0, UINT32_MAX, &sites));
+	TRY(file_line_sites(set, point->file, 0, UINT32_MAX, &sites));
 	return no_code(point, &sites, 0);
 }

@@ -1,8 +1,8 @@
-/* One site: where it is, what it is inlined into, and its notes. */
+#include "points/site.h"
+
 #include "address/locate.h"
 #include "base/limits.h"
 #include "dwarf/lines.h"
-#include "points/resolvers.h"
 #include "target/addresses.h"
 
 static struct dwfind_error *set_address(struct site_set *set, struct site *site, uint64_t address)
@@ -39,8 +39,12 @@ static struct dwfind_error *set_view(struct site_set *set, struct site *site)
 }
 
 /* The row in force may be a neighbour's, in padding, a cold part or folded code. */
-struct dwfind_error *site_set_line(struct site_set *set, struct site *site)
+static struct dwfind_error *set_line(struct site_set *set, struct site *site)
 {
+	struct debuginfo *info;
+	AUTO_ERROR struct dwfind_error *no_debuginfo = image_debuginfo(set->image, &info);
+	if (no_debuginfo)
+		return take_if_fatal(&no_debuginfo);
 	AUTO_SOURCE_LOCATION struct source_location location = {0};
 	TRY(locate_in_symbol(set->image, site->symbol, site->address, &location));
 	struct source_frame frame = {0};
@@ -57,7 +61,7 @@ struct dwfind_error *site_set_line(struct site_set *set, struct site *site)
 struct dwfind_error *site_move(struct site_set *set, struct site *site, uint64_t address)
 {
 	TRY(set_address(set, site, address));
-	return site->tree ? site_set_line(set, site) : NULL;
+	return site->tree ? set_line(set, site) : NULL;
 }
 
 static struct dwfind_error *set_callers(struct site_set *set, struct site *site)
@@ -78,9 +82,13 @@ static struct dwfind_error *set_callers(struct site_set *set, struct site *site)
 	return NULL;
 }
 
-static struct dwfind_error *describe(struct site_set *set, struct site *site)
+struct dwfind_error *site_describe(struct site_set *set, struct site *site)
 {
 	TRY(set_address(set, site, site->address));
+	site->shown.file = site->file ? site->file->path : NULL;
+	site->shown.line = site->line;
+	if (!site->file && !site->is_entry)
+		TRY(set_line(set, site));
 	if (site->die) {
 		TRY(function_display_name(site->tree, site->die, &set->arena,
 					  &site->shown.function));
@@ -92,15 +100,24 @@ static struct dwfind_error *describe(struct site_set *set, struct site *site)
 	return NULL;
 }
 
-struct dwfind_error *site_set_add(struct site_set *set, struct site site, struct site **added)
+int site_order(const void *left, const void *right)
+{
+	const struct site *a = left;
+	const struct site *b = right;
+	if (a->address != b->address)
+		return ORDER(a->address, b->address);
+	/* Of a function and a copy inlined at its entry, the function comes first. */
+	if (a->die != b->die)
+		return ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);
+	return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->view, b->view);
+}
+
+struct dwfind_error *site_set_add(struct site_set *set, const struct site *site)
 {
 	if (set->sites.count >= MAX_SITES)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "the point has more than %d sites, which is the limit", MAX_SITES);
-	TRY(describe(set, &site));
-	TRY(VECTOR_PUSH(&set->sites, site));
-	*added = &set->sites.items[set->sites.count - 1];
-	return NULL;
+	return VECTOR_PUSH(&set->sites, *site);
 }
 
 struct dwfind_error *site_set_skip(struct site_set *set, const struct site *site, const char *code,
@@ -122,11 +139,12 @@ struct dwfind_error *site_set_omit(struct site_set *set, struct omission omissio
 		.shown.kind = instance->die && instance->die->is_inlined ? DWFIND_SITE_INLINE
 									 : DWFIND_SITE_ENTRY,
 		.address = instance->entry,
+		.is_entry = true,
 		.tree = instance->tree,
 		.die = instance->die,
 		.instance = instance,
 	};
-	TRY(describe(set, &site));
+	TRY(site_describe(set, &site));
 	return site_set_skip(set, &site, omission.code, omission.reason);
 }
 
@@ -152,6 +170,7 @@ struct dwfind_error *site_add_note(struct site_set *set, struct site *site, cons
 void site_set_release(struct site_set *set)
 {
 	lookup_release(&set->lookup);
+	lookup_release(&set->file_lookup);
 	vector_release(&set->sites);
 	vector_release(&set->skipped);
 	arena_release(&set->arena);

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "points/cautions.h"
 #include "points/resolvers.h"
 
 static struct dwfind_error *resolve_function(struct dwfind_target *target,
@@ -69,42 +70,48 @@ static struct dwfind_error *drop_inlined(struct site_set *set, const struct poin
 			 point->text, dropped, plural(dropped));
 }
 
-static int by_address(const void *left, const void *right)
+/* Whether two sites at one address each stand for a run of their own. */
+static bool is_other_call(const struct site *first, const struct site *site)
 {
-	const struct site *a = left;
-	const struct site *b = right;
-	if (a->address != b->address)
-		return ORDER(a->address, b->address);
-	/* Of a function and a copy inlined at its entry, the function comes first. */
-	if (a->die != b->die)
-		return ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);
-	return ORDER(a->shown.line, b->shown.line);
+	if (site->die == first->die || !site->die || !site->die->is_inlined)
+		return false;
+	return site->is_entry ? first->is_entry
+			      : site->line == first->line && site->view != first->view;
 }
 
 /* The kernel refuses a second probe of one event at one address. */
 static struct dwfind_error *merge_by_address(struct site_set *set)
 {
-	VECTOR_SORT(&set->sites, by_address);
 	size_t kept = 0;
-	bool is_noted = false;
 	struct site *first = NULL;
 	VECTOR_FOREACH(site, &set->sites) {
 		if (!first || first->address != site->address) {
 			first = set->sites.items + kept++;
 			*first = *site;
-			is_noted = false;
-		} else if (site->shown.kind == DWFIND_SITE_INLINE && site->die != first->die) {
+		} else if (is_other_call(first, site)) {
 			TRY(site_set_skip(set, site, "same-address",
 					  "another copy is entered at the same address"));
-			if (!is_noted)
-				TRY(site_add_note(set, first, "inexact-count",
-						  "several inlined calls are entered here, and it "
-						  "fires once for them all"));
-			is_noted = true;
+			TRY(site_add_note(set, first, "inexact-count",
+					  "several inlined calls are entered here, and it fires "
+					  "once for them all"));
 		}
 	}
 	set->sites.count = kept;
 	return NULL;
+}
+
+/* All that follows from where a site is, whichever spelling of the point led to it. */
+static struct dwfind_error *finish(struct site_set *set, const struct point *point,
+				   const struct dwfind_site_options *options)
+{
+	VECTOR_SORT(&set->sites, site_order);
+	VECTOR_FOREACH(site, &set->sites)
+		TRY(site_describe(set, site));
+	VECTOR_FOREACH(site, &set->sites)
+		TRY(site_add_cautions(set, site));
+	if (options->no_inlines)
+		TRY(drop_inlined(set, point));
+	return merge_by_address(set);
 }
 
 struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct point *point,
@@ -113,10 +120,12 @@ struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct po
 	*set = (struct site_set){.image = target_image(target, 0)};
 	struct dwfind_site_options known;
 	TRY(OPTIONS_READ(&known, options));
-	TRY(resolve_point(target, point, set));
-	if (known.no_inlines)
-		TRY(drop_inlined(set, point));
-	TRY(merge_by_address(set));
+	struct dwfind_error *error = resolve_point(target, point, set);
+	if (error) {
+		set->sites.count = 0;
+		return error;
+	}
+	TRY(finish(set, point, &known));
 	if (known.max_sites > 0 && set->sites.count > known.max_sites)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "'%s' has %zu sites, and --max-probes allows %zu\nRaise the "

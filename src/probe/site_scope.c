@@ -23,7 +23,7 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 		address = site->instance->entry;
 	TRY(frame_init(site->tree, site->die, address, names_no_row ? LAST_VIEW : site->view,
 		       &scope->frame));
-	scope->frame.is_inline_entry = site->shown.kind == DWFIND_SITE_INLINE;
+	scope->frame.is_inline_entry = site->is_entry && site->die->is_inlined;
 	scope->frame.is_early = site->is_early;
 	scope->has_frame = true;
 	scope->locals.count = 0;

@@ -12,10 +12,10 @@ static const char *const entry_sources[] = {
 	[ENTRY_FROM_SYMBOL] = "its symbol",
 };
 
-struct entry recorded_entry(const struct instance *instance)
+struct site recorded_entry(const struct instance *instance)
 {
 	bool is_at_symbol = instance->symbol && instance->symbol->address == instance->entry;
-	return (struct entry){
+	return (struct site){
 		.instance = instance,
 		.address = instance->entry + (is_at_symbol ? instance->symbol->local_entry : 0),
 		.view = instance->die ? instance->die->entry_view : 0,
@@ -37,15 +37,14 @@ static struct dwfind_error *search_host(void *by_host, const struct host *host, 
 	struct entries *entries = &((entries_list *)by_host)->items[index];
 	const struct instance *outermost = host->instances.items[0];
 	if (outermost->kind == INSTANCE_COPY) {
-		struct entry entry = recorded_entry(outermost);
+		struct site entry = recorded_entry(outermost);
 		TRY(entry_loop_doubt(host, &entry.doubt));
 		TRY(VECTOR_PUSH(&entries->taken, entry));
 	}
 	return host_inlined_entries(host, entries);
 }
 
-static struct dwfind_error *search_hosts(const struct lookup *lookup,
-					 const struct definition *definition,
+static struct dwfind_error *search_hosts(struct site_set *set, const struct definition *definition,
 					 struct entries *entries)
 {
 	AUTO_HOSTS struct hosts hosts = {0};
@@ -53,7 +52,7 @@ static struct dwfind_error *search_hosts(const struct lookup *lookup,
 	CLEANUP(entries_list_release) entries_list by_host = {0};
 	while (by_host.count < hosts.all.count)
 		TRY(VECTOR_PUSH(&by_host, (struct entries){0}));
-	TRY(hosts_visit(lookup, &hosts, search_host, &by_host));
+	TRY(hosts_visit(set, &hosts, search_host, &by_host));
 	VECTOR_FOREACH(found, &by_host) {
 		VECTOR_FOREACH(entry, &found->taken)
 			TRY(VECTOR_PUSH(&entries->taken, *entry));
@@ -75,7 +74,7 @@ static struct dwfind_error *add_others(struct image *image, const struct definit
 	VECTOR_FOREACH(instance, &definition->instances) {
 		if (map_get(&judged, (uintptr_t)instance))
 			continue;
-		struct entry entry = recorded_entry(instance);
+		struct site entry = recorded_entry(instance);
 		if (instance->kind == INSTANCE_INLINED)
 			entry.doubt = "the line table cannot be read, so the entry is unchecked";
 		else if (instance->symbol)
@@ -101,7 +100,7 @@ static struct dwfind_error *take_remains(struct entries *entries)
 			entries->omitted.items[kept++] = *omission;
 			continue;
 		}
-		struct entry entry = recorded_entry(instance);
+		struct site entry = recorded_entry(instance);
 		entry.doubt =
 			instance->kind == INSTANCE_CONTINUATION
 				? "only a part that was split off is left of the function, so "
@@ -116,21 +115,28 @@ static struct dwfind_error *take_remains(struct entries *entries)
 
 static int by_instance(const void *left, const void *right)
 {
-	const struct entry *a = left;
-	const struct entry *b = right;
+	const struct site *a = left;
+	const struct site *b = right;
 	return a->instance != b->instance ? ORDER(a->instance, b->instance)
 					  : ORDER(a->address, b->address);
 }
 
-struct dwfind_error *definition_entries(const struct lookup *lookup,
-					const struct definition *definition,
+struct dwfind_error *definition_entries(struct site_set *set, const struct definition *definition,
 					struct entries *entries)
 {
-	TRY(search_hosts(lookup, definition, entries));
-	TRY(add_others(lookup->image, definition, entries));
+	TRY(search_hosts(set, definition, entries));
+	TRY(add_others(set->image, definition, entries));
 	if (entries->taken.count == 0)
 		TRY(take_remains(entries));
 	VECTOR_SORT(&entries->taken, by_instance);
+	VECTOR_FOREACH(site, &entries->taken) {
+		site->is_entry = true;
+		site->line = definition->decl_line;
+		site->file = definition->file;
+		site->tree = site->instance->tree;
+		site->die = site->instance->die;
+		site->definition = definition;
+	}
 	return NULL;
 }
 

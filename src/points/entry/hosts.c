@@ -79,13 +79,14 @@ static struct dwfind_error *visit_unit(void *data, size_t index)
 	return unit_losses_add(visit->losses, all[first].tree->unit, error);
 }
 
-struct dwfind_error *hosts_visit(const struct lookup *lookup, const struct hosts *hosts,
-				 host_step *step, void *data)
+struct dwfind_error *hosts_visit(struct site_set *set, const struct hosts *hosts, host_step *step,
+				 void *data)
 {
 	AUTO_LOSSES struct unit_losses losses = {0};
-	TRY(parallel_for(image_context(lookup->image)->jobs, hosts->unit_starts.count, visit_unit,
+	TRY(parallel_for(image_context(set->image)->jobs, hosts->unit_starts.count, visit_unit,
 			 &(struct visit){hosts, step, data, &losses}));
-	if (losses.count > 0)
-		unit_losses_warn(&losses, lookup->info);
-	return NULL;
+	if (losses.count == 0)
+		return NULL;
+	return unit_losses_add_caveat(&losses, hosts->all.items->tree->unit->info,
+				      site_caveats(set, NULL));
 }

@@ -2,7 +2,7 @@
 #ifndef POINTS_ENTRY_HOSTS_H
 #define POINTS_ENTRY_HOSTS_H
 
-#include "find/lookup.h"
+#include "points/site.h"
 
 struct host {
 	const struct definition *definition;
@@ -33,8 +33,8 @@ uint64_t host_size(const struct host *host);
 
 typedef struct dwfind_error *host_step(void *data, const struct host *host, size_t index);
 
-/* Runs `step` for each host, on all cores. A unit that cannot be read gets a warning. */
-MUST_USE struct dwfind_error *hosts_visit(const struct lookup *lookup, const struct hosts *hosts,
+/* Runs `step` for each host, on all cores. A unit that cannot be read gets a caveat. */
+MUST_USE struct dwfind_error *hosts_visit(struct site_set *set, const struct hosts *hosts,
 					  host_step *step, void *data);
 
 #endif

@@ -80,7 +80,7 @@ static struct row_group rows_of(const struct grouped_rows *rows, const struct in
 
 /* DW_AT_entry_pc, and the duplicates of the marker that it names. */
 static struct dwfind_error *find_marked(const struct evidence_in_host *evidence,
-					const struct instance *instance, entry_list *marked)
+					const struct instance *instance, site_list *marked)
 {
 	if (instance->entry_source == ENTRY_FROM_ENTRY_PC)
 		TRY(VECTOR_PUSH(marked, recorded_entry(instance)));
@@ -90,17 +90,19 @@ static struct dwfind_error *find_marked(const struct evidence_in_host *evidence,
 		if (marked->count > 0 && (row->address == marked->items[0].address ||
 					  row->address == marked->items[marked->count - 1].address))
 			continue;
-		TRY(VECTOR_PUSH(marked, (struct entry){instance, row->address, row->view,
-						       .chosen_by = gate_evidence[GATE_MARKED]}));
+		TRY(VECTOR_PUSH(marked, (struct site){.address = row->address,
+						      .view = row->view,
+						      .instance = instance,
+						      .chosen_by = gate_evidence[GATE_MARKED]}));
 	}
 	return NULL;
 }
 
 /* With no markers and no code to read, the copy's earliest line is the best guess. */
-static struct entry guess_entry(const struct evidence_in_host *evidence,
-				const struct instance *instance)
+static struct site guess_entry(const struct evidence_in_host *evidence,
+			       const struct instance *instance)
 {
-	struct entry entry = recorded_entry(instance);
+	struct site entry = recorded_entry(instance);
 	entry.doubt = "the compiler recorded no entry for the copy, and the code is too big "
 		      "to search for one, or cannot be decoded";
 	struct row_group rows = rows_of(&evidence->statements, instance);
@@ -150,12 +152,12 @@ static uint16_t last_view(const struct flow_node *node)
 	return node->row_count > 0 ? node->row->view : 0;
 }
 
-static struct entry entry_at(const struct flow_graph *graph, const struct instance *instance,
-			     const entry_list *marked, const struct gate *gate)
+static struct site entry_at(const struct flow_graph *graph, const struct instance *instance,
+			    const site_list *marked, const struct gate *gate)
 {
 	const struct flow_node *node = &graph->nodes.items[gate->node];
 	bool is_before = gate->kind == GATE_BEFORE_LOOP || gate->kind == GATE_BEFORE_JOIN;
-	struct entry entry = {
+	struct site entry = {
 		.instance = instance,
 		.address = node->address,
 		.view = last_view(node),
@@ -176,7 +178,7 @@ static struct dwfind_error *omit(struct entries *entries, const struct instance 
 }
 
 static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
-				      const struct instance *instance, const entry_list *marked,
+				      const struct instance *instance, const site_list *marked,
 				      const node_list *starts)
 {
 	bool is_from_gcc = marks_statements(instance->tree);
@@ -187,12 +189,12 @@ static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
 	if (gates.count == 0)
 		return omit(evidence->entries, instance,
 			    "it has no entry marker, and no instruction of its own");
-	entry_list *taken = &evidence->entries->taken;
+	site_list *taken = &evidence->entries->taken;
 	size_t before = taken->count;
 	VECTOR_FOREACH(gate, &gates) {
 		if (!region.has_anchor && runs_into_other_copy(evidence, instance, gate->node))
 			continue;
-		struct entry entry = entry_at(evidence->graph, instance, marked, gate);
+		struct site entry = entry_at(evidence->graph, instance, marked, gate);
 		if (!entry.doubt && !region.has_start && !region.has_anchor)
 			entry.doubt =
 				"the copy has no entry marker, branch or call, and the compiler "
@@ -208,7 +210,7 @@ static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
 static struct dwfind_error *add_instance(const struct evidence_in_host *evidence,
 					 const struct instance *instance)
 {
-	AUTO_VECTOR entry_list marked = {0};
+	AUTO_VECTOR site_list marked = {0};
 	TRY(find_marked(evidence, instance, &marked));
 	AUTO_VECTOR node_list starts = {0};
 	VECTOR_FOREACH(entry, &marked) {

@@ -35,17 +35,15 @@ static void search_release(struct search *search)
 	unit_losses_release(&search->losses);
 }
 
-static struct dwfind_error *add_function(struct search *search, const struct lookup *lookup,
-					 const struct definition *definition, line_site_list *sites)
+static struct dwfind_error *add_function(struct search *search, struct site_set *set,
+					 const struct definition *definition, site_list *sites)
 {
 	size_t first = sites->count;
-	TRY(definition_sites_between(lookup, definition, search->bounds, sites));
+	TRY(definition_sites_between(set, definition, search->bounds, sites));
 	struct extent extent = {definition->file, {definition->decl_line, definition->decl_line}};
-	for (size_t i = first; i < sites->count; i++) {
-		sites->items[i].instance = NULL; /* It ends with the lookup. */
+	for (size_t i = first; i < sites->count; i++)
 		if (sites->items[i].line > extent.lines.last)
 			extent.lines.last = sites->items[i].line;
-	}
 	struct extent *previous =
 		search->extents.count ? &search->extents.items[search->extents.count - 1] : NULL;
 	if (!previous || previous->file != extent.file || previous->lines.last < extent.lines.first)
@@ -125,25 +123,27 @@ static struct dwfind_error *find_strays_step(void *data, size_t index)
 			       find_strays(search, unit, &search->strays[index]));
 }
 
-struct dwfind_error *file_line_sites(struct image *image, const char *pattern, uint32_t first,
-				     uint32_t last, line_site_list *sites)
+struct dwfind_error *file_line_sites(struct site_set *set, const char *pattern, uint32_t first,
+				     uint32_t last, site_list *sites)
 {
+	struct image *image = set->image;
 	struct debuginfo *info;
 	TRY(image_debuginfo(image, &info));
 	CLEANUP(search_release)
 	struct search search = {.pattern = pattern, .bounds = {first, last}};
-	AUTO_LOOKUP struct lookup lookup;
-	TRY(lookup_function(image, NULL, pattern, &lookup));
-	lookup_warn(&lookup);
-	VECTOR_FOREACH(definition, &lookup.definitions)
-		TRY(add_function(&search, &lookup, definition, sites));
+	struct lookup *lookup = &set->file_lookup;
+	lookup_release(lookup);
+	TRY(lookup_function(image, NULL, pattern, lookup));
+	TRY(lookup_add_caveat(lookup, site_caveats(set, NULL)));
+	VECTOR_FOREACH(definition, &lookup->definitions)
+		TRY(add_function(&search, set, definition, sites));
 
 	TRY(units_listing_file(info, pattern, &search.units));
 	TRY_ALLOC(search.strays = calloc(search.units.count + 1, sizeof(*search.strays)));
 	TRY(parallel_for(image_context(image)->jobs, search.units.count, find_strays_step,
 			 &search));
-	unit_losses_warn(&search.losses, info);
-	bool is_listed = lookup.definitions.count > 0;
+	TRY(unit_losses_add_caveat(&search.losses, info, site_caveats(set, NULL)));
+	bool is_listed = lookup->definitions.count > 0;
 	for (size_t i = 0; i < search.units.count; i++) {
 		is_listed |= search.strays[i].lists_file;
 		TRY(statements_to_sites(&search.strays[i].statements, sites));

@@ -8,49 +8,25 @@
 
 static int by_line_and_address(const void *left, const void *right)
 {
-	const struct line_site *a = left;
-	const struct line_site *b = right;
+	const struct site *a = left;
+	const struct site *b = right;
 	if (a->file != b->file)
 		return strcmp(a->file->path, b->file->path);
-	return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->address, b->address);
+	return a->line != b->line ? ORDER(a->line, b->line) : site_order(a, b);
 }
 
-static int by_line_address_and_view(const void *left, const void *right)
+void line_sites_sort(site_list *sites)
 {
-	const struct line_site *a = left;
-	const struct line_site *b = right;
-	int order = by_line_and_address(a, b);
-	if (order == 0)
-		order = ORDER(a->view, b->view);
-	return order != 0 ? order
-			  : ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);
+	VECTOR_SORT(sites, by_line_and_address);
 }
 
-void line_sites_sort(line_site_list *sites)
-{
-	VECTOR_SORT(sites, by_line_address_and_view);
-	VECTOR_UNIQUE(sites, by_line_and_address);
-}
-
-static struct dwfind_error *add_entries(const struct lookup *lookup,
-					const struct definition *definition, line_site_list *sites)
+static struct dwfind_error *add_entries(struct site_set *set, const struct definition *definition,
+					site_list *sites)
 {
 	AUTO_ENTRIES struct entries entries = {0};
-	TRY(definition_entries(lookup, definition, &entries));
+	TRY(definition_entries(set, definition, &entries));
 	VECTOR_FOREACH(entry, &entries.taken)
-		TRY(VECTOR_PUSH(sites, (struct line_site){
-					       .file = definition->file,
-					       .line = definition->decl_line,
-					       .address = entry->address,
-					       .view = entry->view,
-					       .tree = entry->instance->tree,
-					       .die = entry->instance->die,
-					       .instance = entry->instance,
-					       .is_entry = true,
-					       .is_early = entry->is_early,
-					       .chosen_by = entry->chosen_by,
-					       .doubt = entry->doubt,
-				       }));
+		TRY(VECTOR_PUSH(sites, *entry));
 	return NULL;
 }
 
@@ -73,15 +49,14 @@ static uint64_t line_key(const struct definition *definition, const struct insta
 }
 
 static struct dwfind_error *add_inlined_call(const struct host *host, const struct instance *caller,
-					     const struct function_die *callee,
-					     line_site_list *sites)
+					     const struct function_die *callee, site_list *sites)
 {
 	AUTO_ENTRIES struct entries entries = {0};
 	TRY(inlined_call_entries(host, callee, &entries));
 	VECTOR_FOREACH(entry, &entries.taken)
 		TRY(VECTOR_PUSH(
 			sites,
-			(struct line_site){
+			(struct site){
 				.file = host->definition->file,
 				.line = callee->call_line,
 				.address = entry->address,
@@ -100,7 +75,7 @@ static struct dwfind_error *add_inlined_call(const struct host *host, const stru
 static struct dwfind_error *add_inlined_calls(const struct host *host,
 					      const struct instance *instance,
 					      struct line_bounds bounds, struct map *covered,
-					      line_site_list *sites)
+					      site_list *sites)
 {
 	const struct definition *definition = host->definition;
 	const struct function_tree *tree = instance->tree;
@@ -123,7 +98,7 @@ static struct dwfind_error *add_inlined_calls(const struct host *host,
 
 struct search {
 	struct line_bounds bounds;
-	VECTOR(line_site_list) by_host;
+	VECTOR(site_list) by_host;
 };
 
 static void search_release(struct search *search)
@@ -137,7 +112,7 @@ static struct dwfind_error *search_host(void *data, const struct host *host, siz
 {
 	const struct search *search = data;
 	const struct definition *definition = host->definition;
-	line_site_list *sites = &search->by_host.items[index];
+	site_list *sites = &search->by_host.items[index];
 	AUTO_VECTOR statement_list statements = {0};
 	TRY(host_statements(host, search->bounds, &statements));
 	AUTO_MAP struct map covered = {0};
@@ -157,33 +132,33 @@ static struct dwfind_error *search_host(void *data, const struct host *host, siz
 	return NULL;
 }
 
-struct dwfind_error *definition_sites_between(const struct lookup *lookup,
+struct dwfind_error *definition_sites_between(struct site_set *set,
 					      const struct definition *definition,
-					      struct line_bounds bounds, line_site_list *sites)
+					      struct line_bounds bounds, site_list *sites)
 {
 	if (!definition->file || bounds.last < definition->decl_line)
 		return NULL;
 	if (bounds.first <= definition->decl_line)
-		TRY(add_entries(lookup, definition, sites));
+		TRY(add_entries(set, definition, sites));
 
 	AUTO_HOSTS struct hosts hosts = {0};
 	TRY(hosts_gather(definition, &hosts));
 	CLEANUP(search_release) struct search search = {.bounds = bounds};
 	while (search.by_host.count < hosts.all.count)
-		TRY(VECTOR_PUSH(&search.by_host, (line_site_list){0}));
-	TRY(hosts_visit(lookup, &hosts, search_host, &search));
+		TRY(VECTOR_PUSH(&search.by_host, (site_list){0}));
+	TRY(hosts_visit(set, &hosts, search_host, &search));
 	VECTOR_FOREACH(found, &search.by_host)
-		VECTOR_FOREACH(site, found)
+		VECTOR_FOREACH(site, found) {
+			site->definition = definition;
 			TRY(VECTOR_PUSH(sites, *site));
+		}
 	return NULL;
 }
 
-struct dwfind_error *definition_line_sites(const struct lookup *lookup,
-					   const struct definition *definition,
-					   line_site_list *sites)
+struct dwfind_error *definition_line_sites(struct site_set *set,
+					   const struct definition *definition, site_list *sites)
 {
-	TRY(definition_sites_between(lookup, definition, (struct line_bounds){0, UINT32_MAX},
-				     sites));
+	TRY(definition_sites_between(set, definition, (struct line_bounds){0, UINT32_MAX}, sites));
 	line_sites_sort(sites);
 	return NULL;
 }

@@ -44,9 +44,9 @@ struct line {
 };
 
 static struct dwfind_error *add_site(const struct statement *at, const char *doubt,
-				     line_site_list *sites)
+				     site_list *sites)
 {
-	return VECTOR_PUSH(sites, (struct line_site){
+	return VECTOR_PUSH(sites, (struct site){
 					  .file = at->file,
 					  .line = at->row->line,
 					  .address = at->row->address,
@@ -80,7 +80,7 @@ static void line_rows_release(struct line_rows *rows)
 }
 
 static struct dwfind_error *add_starts(const struct flow_graph *graph, struct line line,
-				       bool are_markers, line_site_list *sites)
+				       bool are_markers, site_list *sites)
 {
 	const struct statement *first = line.items;
 	struct identity identity;
@@ -101,7 +101,7 @@ static struct dwfind_error *add_starts(const struct flow_graph *graph, struct li
 	return NULL;
 }
 
-static struct dwfind_error *add_line(struct line line, bool checks_markers, line_site_list *sites)
+static struct dwfind_error *add_line(struct line line, bool checks_markers, site_list *sites)
 {
 	const struct statement *first = line.items;
 	bool are_markers = line.count > 1 && marks_statements(first->tree);
@@ -122,7 +122,7 @@ static struct dwfind_error *add_line(struct line line, bool checks_markers, line
 }
 
 struct dwfind_error *statements_to_sites_checking(statement_list *statements, bool checks_markers,
-						  line_site_list *sites)
+						  site_list *sites)
 {
 	VECTOR_SORT(statements, by_line_and_address);
 	for (size_t first = 0, end = 0; first < statements->count; first = end) {
@@ -135,7 +135,7 @@ struct dwfind_error *statements_to_sites_checking(statement_list *statements, bo
 	return NULL;
 }
 
-struct dwfind_error *statements_to_sites(statement_list *statements, line_site_list *sites)
+struct dwfind_error *statements_to_sites(statement_list *statements, site_list *sites)
 {
 	return statements_to_sites_checking(statements, true, sites);
 }

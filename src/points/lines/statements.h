@@ -20,11 +20,9 @@ typedef VECTOR(struct statement) statement_list;
 bool marks_statements(const struct function_tree *tree);
 
 /* Appends the sites that the statements give. It reorders and overwrites them. */
-MUST_USE struct dwfind_error *statements_to_sites(statement_list *statements,
-						  line_site_list *sites);
+MUST_USE struct dwfind_error *statements_to_sites(statement_list *statements, site_list *sites);
 /* The same. Unless `checks_markers`, no code is decoded to choose among markers. */
 MUST_USE struct dwfind_error *statements_to_sites_checking(statement_list *statements,
-							   bool checks_markers,
-							   line_site_list *sites);
+							   bool checks_markers, site_list *sites);
 
 #endif

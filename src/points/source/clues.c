@@ -16,8 +16,7 @@ static void set_word(struct source_clues *clues, const char *name, const struct 
 	clues->word_length = (size_t)(word_end(clues->word) - clues->word);
 }
 
-struct source_clues clues_of_definition(const struct definition *definition,
-					const line_site_list *sites)
+struct source_clues clues_of_definition(const struct definition *definition, const site_list *sites)
 {
 	struct source_clues clues = {
 		.file = definition->file,
@@ -30,9 +29,9 @@ struct source_clues clues_of_definition(const struct definition *definition,
 	return clues;
 }
 
-struct dwfind_error *clues_of_file(struct line_site_span sites, struct source_clues *clues)
+struct dwfind_error *clues_of_file(struct site_span sites, struct source_clues *clues)
 {
-	const struct line_site *last = &sites.items[sites.count - 1];
+	const struct site *last = &sites.items[sites.count - 1];
 	*clues =
 		(struct source_clues){.file = last->file, .word = "", .last_code_line = last->line};
 	if (!last->die)
@@ -46,9 +45,9 @@ struct dwfind_error *clues_of_file(struct line_site_span sites, struct source_cl
 	return NULL;
 }
 
-struct line_site_span sites_of_one_file(const line_site_list *sites, size_t start)
+struct site_span sites_of_one_file(const site_list *sites, size_t start)
 {
-	struct line_site_span span = {sites->items + start, 0};
+	struct site_span span = {sites->items + start, 0};
 	while (start + span.count < sites->count && span.items[span.count].file == span.items->file)
 		span.count++;
 	return span;

@@ -15,18 +15,17 @@ struct source_clues {
 };
 
 /* Sites that all lie in one file, by line. */
-struct line_site_span {
-	const struct line_site *items;
+struct site_span {
+	const struct site *items;
 	size_t count;
 };
 
 struct source_clues clues_of_definition(const struct definition *definition,
-					const line_site_list *sites);
+					const site_list *sites);
 /* `sites` is not empty. */
-MUST_USE struct dwfind_error *clues_of_file(struct line_site_span sites,
-					    struct source_clues *clues);
+MUST_USE struct dwfind_error *clues_of_file(struct site_span sites, struct source_clues *clues);
 
 /* The sites from `start` on that share its file. */
-struct line_site_span sites_of_one_file(const line_site_list *sites, size_t start);
+struct site_span sites_of_one_file(const site_list *sites, size_t start);
 
 #endif

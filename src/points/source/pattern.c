@@ -28,7 +28,7 @@ static struct dwfind_error *line_matches(const struct source_text *source, uint3
 }
 
 struct dwfind_error *pattern_keep_sites(struct image *image, const struct definition *definition,
-					const char *pattern, line_site_list *sites)
+					const char *pattern, site_list *sites)
 {
 	AUTO_TEXT struct text glob = {0};
 	append_without_spaces(&glob, pattern, strlen(pattern), true);
@@ -36,7 +36,7 @@ struct dwfind_error *pattern_keep_sites(struct image *image, const struct defini
 		return error_no_memory();
 	size_t kept = 0;
 	for (size_t start = 0; start < sites->count;) {
-		struct line_site_span span = sites_of_one_file(sites, start);
+		struct site_span span = sites_of_one_file(sites, start);
 		struct source_clues clues;
 		if (definition)
 			clues = clues_of_definition(definition, sites);

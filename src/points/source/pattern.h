@@ -10,6 +10,6 @@
  */
 MUST_USE struct dwfind_error *pattern_keep_sites(struct image *image,
 						 const struct definition *definition,
-						 const char *pattern, line_site_list *sites);
+						 const char *pattern, site_list *sites);
 
 #endif

@@ -19,8 +19,15 @@ enum dwfind_message_level {
 	DWFIND_MESSAGE_DETAIL, /* Which files were used, and the like. */
 };
 
+struct dwfind_message {
+	enum dwfind_message_level level;
+	const char *text;
+	const struct dwfind_remedy *remedies;
+};
+
 /* Handlers may run on any thread, but never two at once. Their strings last for the call. */
 typedef void dwfind_message_handler(void *data, enum dwfind_message_level level, const char *text);
+typedef void dwfind_full_message_handler(void *data, const struct dwfind_message *message);
 /* `total` is 0 where it is unknown. A task ends with a call whose `task` is NULL. */
 typedef void dwfind_progress_handler(void *data, const char *task, uint64_t done, uint64_t total);
 
@@ -33,6 +40,9 @@ DWFIND_API void dwfind_context_free(struct dwfind_context *context);
 /* Each distinct message is given once. Without a handler, messages are dropped. */
 DWFIND_API void dwfind_context_on_message(struct dwfind_context *context,
 					  dwfind_message_handler *handler, void *data);
+/* The same, with remedies. Of the two handlers, the one that was set last is used. */
+DWFIND_API void dwfind_context_on_full_message(struct dwfind_context *context,
+					       dwfind_full_message_handler *handler, void *data);
 DWFIND_API void dwfind_context_on_progress(struct dwfind_context *context,
 					   dwfind_progress_handler *handler, void *data);
 

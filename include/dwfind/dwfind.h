@@ -12,6 +12,7 @@
 #include <dwfind/listing.h>
 #include <dwfind/markers.h>
 #include <dwfind/probe.h>
+#include <dwfind/remedy.h>
 #include <dwfind/sites.h>
 #include <dwfind/stack.h>
 #include <dwfind/target.h>

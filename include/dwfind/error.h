@@ -2,6 +2,8 @@
 #ifndef DWFIND_ERROR_H
 #define DWFIND_ERROR_H
 
+#include <dwfind/remedy.h>
+
 #ifdef __cplusplus
 #define DWFIND_API extern "C" __attribute__((visibility("default")))
 #else
@@ -28,10 +30,12 @@ enum dwfind_error_code {
 DWFIND_API enum dwfind_error_code dwfind_error_code(const struct dwfind_error *error);
 
 /*
- * The cause and the next step, on one or more lines, with no final newline. The error owns it.
- * It may quote bytes of the input, so escape it before it goes to a terminal.
+ * The cause, and any next step but the remedies, on one or more lines, with no final newline. The
+ * error owns it. It may quote bytes of the input, so escape it before it goes to a terminal.
  */
 DWFIND_API const char *dwfind_error_message(const struct dwfind_error *error);
+
+DWFIND_API const struct dwfind_remedy *dwfind_error_remedies(const struct dwfind_error *error);
 
 /* Accepts NULL, as every dwfind_*_free() and dwfind_*_close() does. */
 DWFIND_API void dwfind_error_free(struct dwfind_error *error);

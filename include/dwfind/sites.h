@@ -25,6 +25,7 @@ struct dwfind_note {
 	const struct dwfind_note *next;
 	const char *code;
 	const char *message;
+	const struct dwfind_remedy *remedies;
 };
 
 /* An unknown string is NULL, and an unknown line is 0. */

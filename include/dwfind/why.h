@@ -27,6 +27,7 @@ struct dwfind_reason {
 	uint64_t address; /* As linked; in a module, the offset in its section. */
 	bool has_die;
 	bool has_address;
+	const struct dwfind_remedy *remedies;
 };
 
 /* Reasons are in the order of their topics. */
@@ -36,6 +37,7 @@ struct dwfind_explanation {
 	size_t site_count;
 	/* Why the point has no sites, or a probe with these arguments is refused; else NULL. */
 	const char *failure;
+	const struct dwfind_remedy *remedies; /* For `failure`. */
 };
 
 /*

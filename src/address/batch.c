@@ -137,8 +137,7 @@ static void warn_of_problems(const struct batch *batch)
 			return;
 		}
 		told[count++] = entry->problem;
-		context_warn(context, "lines or inline frames are missing: %s",
-			     dwfind_error_message(entry->problem));
+		context_warn_of(context, "lines or inline frames are missing", entry->problem);
 	}
 }
 

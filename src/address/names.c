@@ -136,8 +136,8 @@ struct dwfind_error *symbols_for_query(struct dwfind_target *target,
 	}
 	if (found->count > 0)
 		return NULL;
-	return error_new(
-		DWFIND_ERROR_NOT_FOUND,
-		"%s has no symbol '%s' in its code; -P finds a function that is only inlined", path,
-		query->name);
+	return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+				       "%s has no symbol '%s' in its code; it may be only inlined",
+				       path, query->name),
+			     REMEDY(FIND_SITES, query->name));
 }

@@ -154,9 +154,9 @@ struct dwfind_error *dwfind_oops_new(struct dwfind_target *target, struct dwfind
 {
 	const struct image *image = target_image(target, 0);
 	if (image_kind(image) == IMAGE_PROGRAM)
-		return error_new(DWFIND_ERROR_USAGE,
-				 "%s is no kernel or module; name the oops's vmlinux with -k",
-				 image_path(image));
+		return error_suggest(error_new(DWFIND_ERROR_USAGE, "%s is no kernel or module",
+					       image_path(image)),
+				     REMEDY(NAME_KERNEL, NULL));
 	TRY_ALLOC(*oops = calloc(1, sizeof(**oops)));
 	(*oops)->target = target;
 	return NULL;

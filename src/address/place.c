@@ -30,10 +30,11 @@ static struct dwfind_error *place_in_section(const char *name, uint64_t offset,
 	place->address = section->address + offset;
 	if (offset - place->is_return < section->size)
 		return NULL;
-	return error_new(DWFIND_ERROR_NOT_FOUND,
-			 "%s of %s has only 0x%" PRIx64
-			 " bytes; give SECTION+OFFSET or SYMBOL+OFFSET, or use --load-address",
-			 name, image_path(place->image), section->size);
+	return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+				       "%s of %s has only 0x%" PRIx64
+				       " bytes; give SECTION+OFFSET or SYMBOL+OFFSET",
+				       name, image_path(place->image), section->size),
+			     REMEDY(GIVE_LOAD_ADDRESS, NULL));
 }
 
 /* A return address may be the end of its mapping, so what is converted is the call's last byte. */
@@ -67,9 +68,9 @@ static struct dwfind_error *place_number(struct dwfind_target *target,
 		break;
 	case DWFIND_ADDRESS_KASLR:
 		if (image_kind(image) == IMAGE_MODULE)
-			return error_new(
-				DWFIND_ERROR_REFUSED,
-				"a module does not move with the kernel; use --load-address");
+			return error_suggest(error_new(DWFIND_ERROR_REFUSED,
+						       "a module does not move with the kernel"),
+					     REMEDY(GIVE_LOAD_ADDRESS, NULL));
 		address = number - options->base;
 		break;
 	}
@@ -92,13 +93,13 @@ static struct dwfind_error *require_code(const struct query_place *place,
 	if (section)
 		return error_new(DWFIND_ERROR_NOT_FOUND, "it is in %s of %s, which holds no code",
 				 section->name, image_path(image));
-	const char *advice = "";
-	if (options->space == DWFIND_ADDRESS_DEFAULT)
-		advice = image_kind(image) == IMAGE_KERNEL
-				 ? "; for a run-time address, use --kaslr-offset"
-				 : "; for a run-time address, use --load-address or -p";
-	return error_new(DWFIND_ERROR_NOT_FOUND, "it is outside the code of %s%s",
-			 image_path(image), advice);
+	struct dwfind_error *error = error_new(DWFIND_ERROR_NOT_FOUND,
+					       "it is outside the code of %s", image_path(image));
+	if (options->space != DWFIND_ADDRESS_DEFAULT)
+		return error;
+	return error_suggest(error, image_kind(image) == IMAGE_KERNEL
+					    ? REMEDY(GIVE_KASLR_OFFSET, NULL)
+					    : REMEDY(GIVE_LOAD_ADDRESS, NULL));
 }
 
 /* A word such as "add" is a number if that is in code, and otherwise a function if there is one. */

@@ -17,15 +17,17 @@ struct caveats {
 };
 
 /* Tells the handler, and appends to the list unless that has these words. `code` is static. */
-MUST_USE PRINTF_LIKE(4, 5) struct dwfind_error *caveat_add(struct caveats caveats,
-							   enum dwfind_message_level level,
-							   const char *code, const char *format,
-							   ...);
+MUST_USE PRINTF_LIKE(5, 6) struct dwfind_error *caveat_suggest(struct caveats caveats,
+							       enum dwfind_message_level level,
+							       const struct dwfind_remedy *remedies,
+							       const char *code, const char *format,
+							       ...);
 
 /* Puts a note, with a copy of `message`, at the end of a list that does not have those words. */
 MUST_USE struct dwfind_error *note_append(const struct dwfind_note **notes, struct arena *arena,
 					  const char *code, const char *message);
 
+#define caveat_add(caveats, level, ...) caveat_suggest((caveats), (level), NULL, __VA_ARGS__)
 #define caveat_warn(caveats, ...) caveat_add((caveats), DWFIND_MESSAGE_WARNING, __VA_ARGS__)
 #define caveat_note(caveats, ...) caveat_add((caveats), DWFIND_MESSAGE_NOTE, __VA_ARGS__)
 

@@ -37,6 +37,15 @@ void dwfind_context_on_message(struct dwfind_context *context, dwfind_message_ha
 			       void *data)
 {
 	context->on_message = handler;
+	context->on_full_message = NULL;
+	context->message_data = data;
+}
+
+void dwfind_context_on_full_message(struct dwfind_context *context,
+				    dwfind_full_message_handler *handler, void *data)
+{
+	context->on_message = NULL;
+	context->on_full_message = handler;
 	context->message_data = data;
 }
 
@@ -100,10 +109,11 @@ struct message {
 	struct dwfind_context *context;
 	enum dwfind_message_level level;
 	char *text;
+	const struct dwfind_remedy *remedies;
 };
 
 static void deliver_once(struct dwfind_context *context, enum dwfind_message_level level,
-			 const char *text)
+			 const char *text, const struct dwfind_remedy *remedies)
 {
 	HOLD_LOCK(&context->lock);
 	if (map_get_string(&context->messages_given, text))
@@ -112,33 +122,47 @@ static void deliver_once(struct dwfind_context *context, enum dwfind_message_lev
 	char *kept = arena_strdup(&context->arena, text);
 	if (kept)
 		dwfind_error_free(map_put_string(&context->messages_given, kept, kept));
-	context->on_message(context->message_data, level, text);
+	if (context->on_message)
+		context->on_message(context->message_data, level, text);
+	else
+		context->on_full_message(context->message_data,
+					 &(struct dwfind_message){level, text, remedies});
 }
 
 static void finish_message(struct deferral *deferral, bool is_wanted)
 {
 	struct message *message = (struct message *)deferral;
 	if (is_wanted)
-		deliver_once(message->context, message->level, message->text);
+		deliver_once(message->context, message->level, message->text, message->remedies);
 	free(message->text);
+	remedies_free(message->remedies);
 	free(message);
 }
 
-void context_message(struct dwfind_context *context, enum dwfind_message_level level,
-		     const char *format, ...)
+void context_suggest(struct dwfind_context *context, enum dwfind_message_level level,
+		     const struct dwfind_remedy *remedies, const char *format, ...)
 {
-	if (!context->on_message)
+	if (!context->on_message && !context->on_full_message)
 		return;
-	struct message *message = malloc(sizeof(*message));
-	char *text = message ? FORMAT_ARGUMENTS(format) : NULL;
-	if (!text) {
-		free(message);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(format);
+	const struct dwfind_remedy *kept = NULL;
+	struct message *message =
+		text && remedies_append(&kept, remedies) ? malloc(sizeof(*message)) : NULL;
+	if (!message) {
+		remedies_free(kept);
 		count_memory_shortages(1);
-		deliver_once(context, level, "a message was lost for lack of memory");
+		deliver_once(context, level, "a message was lost for lack of memory", NULL);
 		return;
 	}
-	*message = (struct message){{.finish = finish_message}, context, level, text};
+	*message = (struct message){{.finish = finish_message}, context, level, TAKE(text), kept};
 	parallel_defer(&message->deferral);
+}
+
+void context_warn_of(struct dwfind_context *context, const char *prefix,
+		     const struct dwfind_error *error)
+{
+	context_suggest(context, DWFIND_MESSAGE_WARNING, dwfind_error_remedies(error), "%s: %s",
+			prefix, dwfind_error_message(error));
 }
 
 void context_progress(struct dwfind_context *context, const char *task, uint64_t done,
@@ -154,7 +178,8 @@ struct dwfind_error *context_tolerate(struct dwfind_context *context, struct dwf
 {
 	if (!error || error_is_no_memory(error))
 		return error;
-	context_warn(context, "%s", dwfind_error_message(error));
+	context_suggest(context, DWFIND_MESSAGE_WARNING, dwfind_error_remedies(error), "%s",
+			dwfind_error_message(error));
 	dwfind_error_free(error);
 	return NULL;
 }

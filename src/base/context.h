@@ -23,8 +23,9 @@ struct dwfind_context {
 	VECTOR(const char *) source_dirs;
 	VECTOR(struct source_map) source_maps;
 
-	pthread_mutex_t lock; /* Guards the rest. */
-	dwfind_message_handler *on_message;
+	pthread_mutex_t lock;		    /* Guards the rest. */
+	dwfind_message_handler *on_message; /* At most one of the two is set. */
+	dwfind_full_message_handler *on_full_message;
 	void *message_data;
 	dwfind_progress_handler *on_progress;
 	void *progress_data;
@@ -33,16 +34,20 @@ struct dwfind_context {
 };
 
 /* Any thread may call these. Messages from a parallel loop come at its end, in its order. */
-PRINTF_LIKE(3, 4)
-void context_message(struct dwfind_context *context, enum dwfind_message_level level,
-		     const char *format, ...);
+PRINTF_LIKE(4, 5)
+void context_suggest(struct dwfind_context *context, enum dwfind_message_level level,
+		     const struct dwfind_remedy *remedies, const char *format, ...);
 void context_progress(struct dwfind_context *context, const char *task, uint64_t done,
 		      uint64_t total);
 
+#define context_message(context, level, ...) context_suggest((context), (level), NULL, __VA_ARGS__)
 #define context_warn(context, ...) context_message((context), DWFIND_MESSAGE_WARNING, __VA_ARGS__)
 #define context_note(context, ...) context_message((context), DWFIND_MESSAGE_NOTE, __VA_ARGS__)
 #define context_detail(context, ...) context_message((context), DWFIND_MESSAGE_DETAIL, __VA_ARGS__)
 
+/* Warns "PREFIX: error", with the error's remedies. */
+void context_warn_of(struct dwfind_context *context, const char *prefix,
+		     const struct dwfind_error *error);
 /* Turns an error into a warning and consumes it. Only lack of memory is handed back. */
 MUST_USE struct dwfind_error *context_tolerate(struct dwfind_context *context,
 					       struct dwfind_error *error);

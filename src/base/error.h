@@ -78,12 +78,25 @@ static inline bool error_is_no_memory(const struct dwfind_error *error)
 /* `format` may use %m. */
 MUST_USE NEVER_NULL PRINTF_LIKE(2, 3) struct dwfind_error *error_new(enum dwfind_error_code code,
 								     const char *format, ...);
-/* Both consume `cause`, keep its code, and let NULL through: "PREFIX: cause", "cause\nLINE". */
+/* Both consume `cause`, keep its code and remedies, and let NULL through: "PREFIX: cause",
+ * "cause\nLINE". */
 MUST_USE PRINTF_LIKE(2, 3) struct dwfind_error *error_prefix(struct dwfind_error *cause,
 							     const char *format, ...);
 MUST_USE PRINTF_LIKE(2, 3) struct dwfind_error *error_add_line(struct dwfind_error *cause,
 							       const char *format, ...);
 MUST_USE NEVER_NULL struct dwfind_error *error_copy(const struct dwfind_error *error);
+
+/*
+ * The library's words name no flag of the command: they come with a remedy, which cli/ words.
+ * REMEDY(EXPLAIN, point) lasts to the end of its block, so whatever takes a remedy copies it.
+ */
+#define REMEDY(kind, subject) (&(const struct dwfind_remedy){NULL, DWFIND_REMEDY_##kind, (subject)})
+/* Gives `cause` back, with `remedies` after its own. Either may be NULL. */
+MUST_USE struct dwfind_error *error_suggest(struct dwfind_error *cause,
+					    const struct dwfind_remedy *remedies);
+/* Copies those of a kind that `*list` lacks to its end. False without memory. */
+MUST_USE bool remedies_append(const struct dwfind_remedy **list, const struct dwfind_remedy *more);
+void remedies_free(const struct dwfind_remedy *list);
 
 /* Clang 14's analyser ignores returns_nonnull, and would take failed calls for good ones. */
 #if defined(__clang_analyzer__) && !defined(DEFINING_ERRORS)
@@ -92,6 +105,12 @@ static inline struct dwfind_error *assume_error(struct dwfind_error *error)
 	if (!error)
 		__builtin_unreachable();
 	return error;
+}
+
+static inline struct dwfind_error *suggest_keeping_error(struct dwfind_error *cause,
+							 const struct dwfind_remedy *remedies)
+{
+	return cause ? assume_error(error_suggest(cause, remedies)) : NULL;
 }
 
 #define error_no_memory() assume_error(error_no_memory())
@@ -104,6 +123,7 @@ static inline struct dwfind_error *assume_error(struct dwfind_error *error)
 	})
 #define error_prefix(...) KEEPING_ERROR(error_prefix, __VA_ARGS__)
 #define error_add_line(...) KEEPING_ERROR(error_add_line, __VA_ARGS__)
+#define error_suggest(...) suggest_keeping_error(__VA_ARGS__)
 #endif
 
 /* A query works round any failure but lack of memory. This takes that one out, to be returned. */

@@ -89,9 +89,9 @@ static struct dwfind_error *mark_listed(const char *list, bool value, bool *want
 			}
 		}
 		if (!matched)
-			return error_new(DWFIND_ERROR_USAGE,
-					 "no rule is called '%s'; --list-rules shows them",
-					 pattern);
+			return error_suggest(
+				error_new(DWFIND_ERROR_USAGE, "no rule is called '%s'", pattern),
+				REMEDY(LIST_RULES, NULL));
 	}
 	return NULL;
 }

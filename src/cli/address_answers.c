@@ -20,8 +20,8 @@ void record_address(json_object *record, const struct dwfind_address *address)
 	record_string(record, "target", address->target);
 	record_string(record, "section", address->section);
 	record_notes(record, address->notes);
-	record_string(record, "error",
-		      address->error ? dwfind_error_message(address->error) : NULL);
+	AUTO_FREE char *failure = address->error ? describe_error(address->error) : NULL;
+	record_string(record, "error", failure);
 }
 
 void print_frame_source(const struct dwfind_source_frame *frame, bool with_column)
@@ -77,7 +77,8 @@ static void print_answer(const struct command *command, const struct dwfind_addr
 	} else if (is_from_input) {
 		print_line("%s", address->query);
 		print_styled(STYLE_ERROR, "    error:");
-		print_paragraph(1, dwfind_error_message(address->error));
+		AUTO_FREE char *failure = describe_error(address->error);
+		print_paragraph(1, failure);
 	}
 	if (is_from_input)
 		print_newline();
@@ -92,8 +93,9 @@ static enum exit_status report_unanswered(const struct dwfind_address *address, 
 		return EXIT_NO_ANSWER;
 	enum dwfind_error_code code = dwfind_error_code(address->error);
 	bool is_bad = code == DWFIND_ERROR_USAGE || code == DWFIND_ERROR_UNREADABLE;
+	AUTO_FREE char *failure = describe_error(address->error);
 	return report_failure(is_bad ? EXIT_BAD_INPUT : EXIT_NO_ANSWER, "%s: %s", address->query,
-			      dwfind_error_message(address->error));
+			      failure);
 }
 
 /* Answers were made in address order, so in the order given they lie all over memory. */

@@ -3,8 +3,17 @@
 #define CLI_ALLOCATION_H
 
 #include <stdarg.h>
+#include <stdlib.h>
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+/* For a variable whose string is freed when it leaves its scope. */
+#define AUTO_FREE __attribute__((cleanup(free_text)))
+
+static inline void free_text(char **text)
+{
+	free(*text);
+}
 
 /* Gives `pointer` back, unless it is NULL. */
 __attribute__((returns_nonnull)) void *allocated(void *pointer);

@@ -67,7 +67,8 @@ static void take_report(void *data, const struct dwfind_report *report,
 {
 	struct check_run *run = data;
 	if (error) {
-		run->status = report_failure(EXIT_BAD_INPUT, "%s", dwfind_error_message(error));
+		AUTO_FREE char *failure = describe_error(error);
+		run->status = report_failure(EXIT_BAD_INPUT, "%s", failure);
 		return;
 	}
 	if (run->command->json && choice.only_coverage) {

@@ -17,6 +17,7 @@ cli_sources = files(
   'output.c',
   'probe.c',
   'record.c',
+  'remedy.c',
   'site.c',
   'stack.c',
   'stack_folded.c',

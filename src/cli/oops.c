@@ -83,9 +83,9 @@ static void tally(struct filter *filter, const struct dwfind_addresses *addresse
 		const struct dwfind_address *address = addresses->items[i];
 		filter->seen++;
 		filter->decoded += !address->error;
-		if (address->error)
-			report(DWFIND_MESSAGE_WARNING, "%s: %s", address->query,
-			       dwfind_error_message(address->error));
+		AUTO_FREE char *failure = address->error ? describe_error(address->error) : NULL;
+		if (failure)
+			report(DWFIND_MESSAGE_WARNING, "%s: %s", address->query, failure);
 	}
 }
 

@@ -128,15 +128,16 @@ static void stop_if_answers_are_lost(void)
 		exit(EXIT_ANSWERED);
 }
 
-static void show_message(void *data, enum dwfind_message_level level, const char *text)
+static void show_message(void *data, const struct dwfind_message *message)
 {
 	(void)data;
-	output.has_warned |= level == DWFIND_MESSAGE_WARNING;
+	output.has_warned |= message->level == DWFIND_MESSAGE_WARNING;
 	if (output.verbosity == VERBOSITY_QUIET)
 		return;
-	if (level == DWFIND_MESSAGE_WARNING)
+	AUTO_FREE char *text = with_remedies(message->text, "\n", message->remedies);
+	if (message->level == DWFIND_MESSAGE_WARNING)
 		write_message(STYLE_WARNING, "warning: ", text);
-	else if (level == DWFIND_MESSAGE_NOTE)
+	else if (message->level == DWFIND_MESSAGE_NOTE)
 		write_message(STYLE_NOTE, "note: ", text);
 	else if (output.verbosity == VERBOSITY_DETAILED)
 		write_message(STYLE_PLAIN, "", text);
@@ -193,7 +194,7 @@ void output_configure(struct dwfind_context *context, enum color_mode color,
 	output.verbosity = verbosity;
 	output.colors_answers = wants_color(color, STDOUT_FILENO);
 	output.colors_messages = wants_color(color, STDERR_FILENO);
-	dwfind_context_on_message(context, show_message, NULL);
+	dwfind_context_on_full_message(context, show_message, NULL);
 	if (verbosity != VERBOSITY_QUIET && is_capable_terminal(STDERR_FILENO))
 		dwfind_context_on_progress(context, show_progress, NULL);
 }
@@ -358,7 +359,7 @@ void report(enum dwfind_message_level level, const char *format, ...)
 	va_start(arguments, format);
 	char *text = new_text_from(format, arguments);
 	va_end(arguments);
-	show_message(NULL, level, text);
+	show_message(NULL, &(struct dwfind_message){.level = level, .text = text});
 	free(text);
 }
 
@@ -380,7 +381,8 @@ enum exit_status report_error(struct dwfind_error *error)
 		return EXIT_ANSWERED;
 	stop_if_memory_ran_out();
 	enum dwfind_error_code code = dwfind_error_code(error);
-	write_message(STYLE_ERROR, "error: ", dwfind_error_message(error));
+	AUTO_FREE char *text = describe_error(error);
+	write_message(STYLE_ERROR, "error: ", text);
 	dwfind_error_free(error);
 	bool has_no_answer = code == DWFIND_ERROR_NOT_FOUND || code == DWFIND_ERROR_REFUSED ||
 			     code == DWFIND_ERROR_MISSING_FILE;

@@ -7,6 +7,7 @@
 #define CLI_OUTPUT_H
 
 #include "allocation.h"
+#include "remedy.h"
 
 #include <dwfind/context.h>
 #include <stddef.h>

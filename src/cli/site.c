@@ -25,7 +25,8 @@ void print_notes(const struct dwfind_note *notes)
 {
 	for (const struct dwfind_note *note = notes; note; note = note->next) {
 		print_styled(STYLE_NOTE, "    note:");
-		print_line(" %s [%s]", note->message, note->code);
+		AUTO_FREE char *message = with_remedies(note->message, ". ", note->remedies);
+		print_line(" %s [%s]", message, note->code);
 	}
 }
 
@@ -35,7 +36,8 @@ void record_notes(json_object *record, const struct dwfind_note *notes)
 	json_object *messages = record_array(record, "messages");
 	for (const struct dwfind_note *note = notes; note; note = note->next) {
 		array_add_string(codes, note->code);
-		array_add_string(messages, note->message);
+		AUTO_FREE char *message = with_remedies(note->message, ". ", note->remedies);
+		array_add_string(messages, message);
 	}
 }
 
@@ -99,7 +101,8 @@ static void add_caveats(json_object *array, const struct dwfind_note *caveats)
 	for (const struct dwfind_note *caveat = caveats; caveat; caveat = caveat->next) {
 		json_object *item = array_add_record(array);
 		record_string(item, "code", caveat->code);
-		record_string(item, "message", caveat->message);
+		AUTO_FREE char *message = with_remedies(caveat->message, "\n", caveat->remedies);
+		record_string(item, "message", message);
 	}
 }
 

@@ -33,14 +33,16 @@ static void print_record(const char *query, const struct dwfind_explanation *exp
 	record_string(record, "query", query);
 	record_bool(record, "resolves", !explanation->failure);
 	record_number(record, "sites", (int64_t)explanation->site_count);
-	record_string(record, "failure", explanation->failure);
+	AUTO_FREE char *failure = with_remedies(explanation->failure, "\n", explanation->remedies);
+	record_string(record, "failure", failure);
 	json_object *reasons = record_array(record, "reasons");
 	for (size_t i = 0; i < explanation->count; i++) {
 		const struct dwfind_reason *reason = explanation->items[i];
 		json_object *item = array_add_record(reasons);
 		record_string(item, "topic", TOPICS[reason->topic].key);
 		record_string(item, "code", reason->code);
-		record_string(item, "text", reason->text);
+		AUTO_FREE char *text = with_remedies(reason->text, "\n", reason->remedies);
+		record_string(item, "text", text);
 		record_number(item, "count", (int64_t)reason->count);
 		record_string(item, "file", reason->file);
 		record_line(item, "line", reason->line);
@@ -81,8 +83,10 @@ static void print_topic(const struct dwfind_reason *const *reasons, size_t count
 	print_newline();
 	/* The line that would count one more may as well show it. */
 	size_t shown = shows_all || count - 1 <= TOPICS[topic].shown ? count : TOPICS[topic].shown;
-	for (size_t i = 0; i < shown; i++)
-		print_wrapped(INDENT, 2 * INDENT, reasons[i]->text);
+	for (size_t i = 0; i < shown; i++) {
+		AUTO_FREE char *text = with_remedies(reasons[i]->text, "\n", reasons[i]->remedies);
+		print_wrapped(INDENT, 2 * INDENT, text);
+	}
 	if (shown < count)
 		print_rest(reasons + shown, count - shown);
 }
@@ -101,7 +105,9 @@ static void print_text(const char *query, const struct dwfind_explanation *expla
 			     explanation->site_count > 0 ? "has sites, but is refused"
 							 : "does not resolve");
 		print_newline();
-		print_wrapped(INDENT, INDENT, explanation->failure);
+		AUTO_FREE char *failure =
+			with_remedies(explanation->failure, "\n", explanation->remedies);
+		print_wrapped(INDENT, INDENT, failure);
 	} else {
 		print_styled(STYLE_HEADING, "'%s' resolves to %zu site%s.", query,
 			     explanation->site_count, explanation->site_count == 1 ? "" : "s");

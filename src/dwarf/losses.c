@@ -38,8 +38,9 @@ struct dwfind_error *unit_losses_add_caveat(const struct unit_losses *losses,
 	AUTO_ERROR struct dwfind_error *summary = unit_losses_summary(losses, info);
 	if (!summary)
 		return NULL;
-	return caveat_warn(caveats, "incomplete", "the answer may be incomplete: %s",
-			   dwfind_error_message(summary));
+	return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, dwfind_error_remedies(summary),
+			      "incomplete", "the answer may be incomplete: %s",
+			      dwfind_error_message(summary));
 }
 
 void unit_losses_warn(const struct unit_losses *losses, const struct debuginfo *info)

@@ -120,10 +120,10 @@ static struct dwfind_error *no_dies(const struct lookup *lookup, const struct po
 		return error_copy(lookup->missing);
 	if (lookup->definitions.count == 0)
 		return lookup_failure(lookup, point->function, point->file);
-	return error_new(DWFIND_ERROR_NOT_FOUND,
-			 "no DIE of %s bears the name '%s', though a symbol does\n"
-			 "--why shows how it resolves.",
-			 image_path(lookup->image), point->function);
+	return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+				       "no DIE of %s bears the name '%s', though a symbol does",
+				       image_path(lookup->image), point->function),
+			     REMEDY(EXPLAIN, point->function));
 }
 
 static struct dwfind_error *find_in_target(struct dwfind_target *target, const char *function,

@@ -1,5 +1,7 @@
 #include "explain/reasons.h"
 
+#include "base/notes.h"
+
 struct dwfind_error *reasons_add(struct reasons *reasons, struct dwfind_reason reason,
 				 struct text *text)
 {
@@ -7,6 +9,7 @@ struct dwfind_error *reasons_add(struct reasons *reasons, struct dwfind_reason r
 	reason.text = text_finish(text, &reasons->arena);
 	text_release(text);
 	TRY_ALLOC(reason.text);
+	TRY(remedies_copy(&reasons->arena, reason.remedies, &reason.remedies));
 	return VECTOR_PUSH(&reasons->list, reason);
 }
 

@@ -1,4 +1,5 @@
 /* Plans the probe once, as -D does, and puts the decisions into words. */
+#include "base/notes.h"
 #include "base/options.h"
 #include "explain/reasons.h"
 
@@ -6,23 +7,6 @@ struct explanation {
 	struct dwfind_explanation shown; /* First, so that a pointer to it is one to the whole. */
 	struct reasons reasons;
 };
-
-/* A refusal points to --why, which is no help here. */
-static char *without_referral(const struct dwfind_error *error, struct arena *arena)
-{
-	AUTO_TEXT struct text text = {0};
-	const char *message = dwfind_error_message(error);
-	for (const char *line = message; *line;) {
-		size_t length = strcspn(line, "\n");
-		if (line == message ||
-		    !memmem(line, length, "dwfind --why", strlen("dwfind --why"))) {
-			text_append(&text, line == message ? "" : "\n");
-			text_append_bytes(&text, line, length);
-		}
-		line += length + (line[length] != '\0');
-	}
-	return text_finish(&text, arena);
-}
 
 /* A point with sites resolves, even where no probe can go there. */
 static struct dwfind_error *add_outcome(const struct plan *plan, const struct dwfind_error *error,
@@ -34,21 +18,26 @@ static struct dwfind_error *add_outcome(const struct plan *plan, const struct dw
 	if (!error)
 		return NULL;
 	const char *message;
-	TRY_ALLOC(message = without_referral(error, &reasons->arena));
+	TRY_ALLOC(message = arena_strdup(&reasons->arena, dwfind_error_message(error)));
+	const struct dwfind_remedy *remedy = dwfind_error_remedies(error);
+	if (remedy && remedy->kind == DWFIND_REMEDY_EXPLAIN)
+		remedy = remedy->next; /* This is the explanation. */
 	struct dwfind_site_options known;
 	TRY(OPTIONS_READ(&known, options));
 	bool has_too_many = known.max_sites > 0 && count > known.max_sites;
 	if (count == 0 || has_too_many || plan->request.argument_count > 0) {
 		explanation->shown.failure = message;
-		return NULL;
+		return remedies_copy(&reasons->arena, remedy, &explanation->shown.remedies);
 	}
 	if (plan->sites.count > 0 && plan->events.count == 0)
 		return NULL; /* Each site has its own refusal. */
 	AUTO_TEXT struct text text = {0};
 	text_append(&text, message);
-	return reasons_add(
-		reasons, (struct dwfind_reason){.topic = DWFIND_TOPIC_OMISSION, .code = "refused"},
-		&text);
+	return reasons_add(reasons,
+			   (struct dwfind_reason){.topic = DWFIND_TOPIC_OMISSION,
+						  .code = "refused",
+						  .remedies = remedy},
+			   &text);
 }
 
 static struct dwfind_error *list_by_topic(struct explanation *explanation)

@@ -17,7 +17,9 @@ static struct dwfind_error *add_missing(struct reasons *reasons, const struct dw
 	AUTO_TEXT struct text text = {0};
 	text_printf(&text, "not read: %s", dwfind_error_message(error));
 	return reasons_add(reasons,
-			   (struct dwfind_reason){.topic = DWFIND_TOPIC_FILE, .code = "missing"},
+			   (struct dwfind_reason){.topic = DWFIND_TOPIC_FILE,
+						  .code = "missing",
+						  .remedies = dwfind_error_remedies(error)},
 			   &text);
 }
 

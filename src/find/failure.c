@@ -88,10 +88,10 @@ static struct dwfind_error *not_a_function_here(const struct lookup *lookup,
 	bool is_imported = false;
 	AUTO_FREE char *provider = image_provider_of(lookup->image, name, &is_imported);
 	if (provider)
-		return error_new(DWFIND_ERROR_NOT_FOUND,
-				 "'%s' is only imported by %s: it is defined in %s\nAsk for it "
-				 "there, with -x %s.",
-				 name, path, provider, provider);
+		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+					       "'%s' is only imported by %s: it is defined in %s",
+					       name, path, provider),
+				     REMEDY(NAME_PROGRAM, provider));
 	AUTO_VECTOR symbol_list found = {0};
 	TRY(symbols_named(symbols, name, &found));
 	if (found.count > 0 && !image_is_code(lookup->image, found.items[0]->address))
@@ -202,7 +202,7 @@ static struct dwfind_error *other_scopes(const struct lookup *lookup, const char
 
 static struct dwfind_error *point_to_why(struct dwfind_error *error, const char *name)
 {
-	return error_add_line(error, "For the evidence, see dwfind --why '%s'.", name);
+	return error_suggest(error, REMEDY(EXPLAIN, name));
 }
 
 struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *name, const char *file)
@@ -222,10 +222,10 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 	struct name_pattern pattern;
 	TRY(name_pattern_parse(name, &arena, &pattern));
 	if (pattern.style == NAME_GLOB)
-		return error_new(DWFIND_ERROR_NOT_FOUND,
-				 "no function with code matches '%s' in %s\nList the functions "
-				 "with dwfind -F.",
-				 name, image_path(lookup->image));
+		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+					       "no function with code matches '%s' in %s", name,
+					       image_path(lookup->image)),
+				     REMEDY(LIST_FUNCTIONS, NULL));
 	TRY(point_to_why(without_code(lookup, name), name));
 	if (strcmp(pattern.last, name) != 0)
 		TRY(other_scopes(lookup, name, &pattern));

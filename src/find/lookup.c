@@ -119,10 +119,12 @@ struct dwfind_error *lookup_add_caveat(const struct lookup *lookup, struct cavea
 	if (!lookup->missing)
 		return NULL;
 	const char *why = dwfind_error_message(lookup->missing);
+	const struct dwfind_remedy *remedy = dwfind_error_remedies(lookup->missing);
 	if (lookup->info)
-		return caveat_warn(caveats, "incomplete", "the answer may be incomplete: %s", why);
-	return caveat_warn(
-		caveats, "no-debuginfo",
+		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "incomplete",
+				      "the answer may be incomplete: %s", why);
+	return caveat_suggest(
+		caveats, DWFIND_MESSAGE_WARNING, remedy, "no-debuginfo",
 		"answering from the symbol table, which lacks inlined copies and lines: %s", why);
 }
 

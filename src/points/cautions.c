@@ -133,11 +133,13 @@ static struct dwfind_error *check_uretprobe(struct site_set *set, struct site *s
 	bool is_go = instance->tree ? instance->tree->language == DW_LANG_Go
 				    : image_section_named(set->image, ".go.buildinfo") != NULL;
 	if (is_go)
-		return error_new(
-			DWFIND_ERROR_REFUSED,
-			"%%return is refused for Go: a uretprobe replaces the return address, "
-			"which crashes the program when its stack moves\nProbe the lines of the "
-			"return statements instead; -L lists them.");
+		return error_suggest(error_new(DWFIND_ERROR_REFUSED,
+					       "%%return is refused for Go: a uretprobe replaces "
+					       "the return address, "
+					       "which crashes the program when its stack "
+					       "moves\nProbe the lines of the "
+					       "return statements instead."),
+				     REMEDY(LIST_LINES, site->shown.function));
 	const char *name = instance->symbol ? instance->symbol->name : "";
 	if (strcmp(name, "_start") == 0)
 		TRY(caveat_warn(site_caveats(set, site), "unsafe-return",

@@ -50,9 +50,9 @@ static struct dwfind_error *find_source(struct lister *lister, const struct sour
 	if (!error || dwfind_error_code(error) != DWFIND_ERROR_MISSING_FILE)
 		return TAKE(error);
 	bool is_named = lister->missing_sources.count < MAX_MISSING_SOURCES_NAMED;
-	context_message(image_context(lister->set.image),
-			is_named ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL, "%s",
-			dwfind_error_message(error));
+	context_suggest(image_context(lister->set.image),
+			is_named ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL,
+			dwfind_error_remedies(error), "%s", dwfind_error_message(error));
 	return map_put_string(&lister->missing_sources, clues->file->path, lister);
 }
 
@@ -191,18 +191,21 @@ static struct dwfind_error *no_lines(const struct lookup *lookup,
 {
 	const char *name = definition->name;
 	if (definition->evidence != EVIDENCE_SYMBOL_ONLY)
-		return error_new(DWFIND_ERROR_NOT_FOUND,
-				 "the debuginfo names no source file for %s. -P shows its sites.",
-				 name);
+		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+					       "the debuginfo names no source file for %s", name),
+				     REMEDY(FIND_SITES, name));
 	if (lookup->missing)
-		return error_add_line(
-			error_copy(lookup->missing),
-			"Without it %s has no lines, but -P and -D can use its symbol.", name);
-	return error_new(
-		DWFIND_ERROR_NOT_FOUND,
-		"%s has a symbol, but no debuginfo describes it, so it has no lines.\n"
-		"It may be assembly, or compiled without -g. -P and -D can use the symbol.",
-		name);
+		return error_suggest(
+			error_add_line(error_copy(lookup->missing),
+				       "Without it %s has no lines, but its symbol can be probed.",
+				       name),
+			REMEDY(FIND_SITES, name));
+	return error_suggest(
+		error_new(DWFIND_ERROR_NOT_FOUND,
+			  "%s has a symbol, but no debuginfo describes it, so it has no lines.\n"
+			  "It may be assembly, or compiled without -g. The symbol can be probed.",
+			  name),
+		REMEDY(FIND_SITES, name));
 }
 
 static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_target *target)
@@ -313,8 +316,9 @@ struct dwfind_error *dwfind_list_lines(struct dwfind_target *target, const char 
 	TRY(lister.range.function ? list_functions(&lister, target) : list_files(&lister, target));
 	size_t missing = lister.missing_sources.count;
 	if (missing > MAX_MISSING_SOURCES_NAMED)
-		context_warn(target_context(target),
-			     "%zu sources in all are not found; -v names each", missing);
+		context_suggest(target_context(target), DWFIND_MESSAGE_WARNING,
+				REMEDY(SEE_DETAILS, NULL), "%zu sources in all are not found",
+				missing);
 	struct listings *result = TAKE(lister.result);
 	result->shown = (struct dwfind_listings){result->items.items, result->items.count};
 	*listings = &result->shown;

@@ -91,10 +91,12 @@ struct dwfind_error *resolve_offset(struct site_set *set, const struct point *po
 	}
 	if (set->sites.count > 0)
 		return NULL;
-	return error_new(DWFIND_ERROR_REFUSED,
-			 "'%s' exists only inlined, so an offset has no symbol to count "
-			 "from\nProbe one of its lines instead; -L lists them.",
-			 point->function);
+	return error_suggest(
+		error_new(DWFIND_ERROR_REFUSED,
+			  "'%s' exists only inlined, so an offset has no symbol to count "
+			  "from\nProbe one of its lines instead.",
+			  point->function),
+		REMEDY(LIST_LINES, point->function));
 }
 
 struct dwfind_error *resolve_address(struct site_set *set, const struct point *point)

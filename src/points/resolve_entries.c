@@ -50,15 +50,21 @@ struct dwfind_error *resolve_entries(struct site_set *set, const struct point *p
 	VECTOR_FOREACH(definition, &set->lookup.definitions)
 		TRY(add_definition(set, point, definition, &missed));
 	if (set->sites.count == 0 && missed > 0)
-		return error_new(DWFIND_ERROR_REFUSED,
-				 "'%s' exists only inlined, in %zu place%s, so it has no return to "
-				 "probe\nProbe one of its last lines instead; -L lists them.",
-				 point->function, missed, plural(missed));
+		return error_suggest(
+			error_new(
+				DWFIND_ERROR_REFUSED,
+				"'%s' exists only inlined, in %zu place%s, so it has no return to "
+				"probe\nProbe one of its last lines instead.",
+				point->function, missed, plural(missed)),
+			REMEDY(LIST_LINES, point->function));
 	if (set->sites.count == 0)
-		return error_new(DWFIND_ERROR_REFUSED,
-				 "'%s' has code, but no entry is recorded for it\nProbe one of its "
-				 "lines instead. For the evidence, see dwfind --why '%s'.",
-				 point->function, point->function);
+		return error_suggest(
+			error_new(
+				DWFIND_ERROR_REFUSED,
+				"'%s' has code, but no entry is recorded for it\nProbe one of its "
+				"lines instead.",
+				point->function),
+			REMEDY(EXPLAIN, point->function));
 	if (missed > 0)
 		TRY(caveat_warn(site_caveats(set, NULL), "missed-inlined",
 				"%s%%return misses %zu inlined call%s, which %s no return to probe",

@@ -48,10 +48,13 @@ static struct dwfind_error *no_code(const struct point *point, const site_list *
 static struct dwfind_error *no_match(const struct point *point)
 {
 	const char *name = point->function ? point->function : point->file;
-	return error_new(DWFIND_ERROR_NOT_FOUND,
-			 "no line of %s that has code matches '%s'\nA pattern must match the whole "
-			 "line. dwfind -L '%s' shows the lines.",
-			 name, point->pattern, name);
+	return error_suggest(
+		error_new(
+			DWFIND_ERROR_NOT_FOUND,
+			"no line of %s that has code matches '%s'\nA pattern must match the whole "
+			"line.",
+			name, point->pattern),
+		REMEDY(LIST_LINES, name));
 }
 
 static struct dwfind_error *add_function_lines(struct site_set *set, const struct point *point,

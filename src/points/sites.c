@@ -59,15 +59,17 @@ static struct dwfind_error *drop_inlined(struct site_set *set, const struct poin
 			set->sites.items[kept++] = *site;
 		else
 			TRY(site_set_skip(set, site, "no-inlines",
-					  "it is inlined, and --no-inlines was given"));
+					  "it is inlined, and inlined copies were not asked for"));
 	}
 	size_t dropped = set->sites.count - kept;
 	set->sites.count = kept;
 	if (kept > 0)
 		return NULL;
-	return error_new(DWFIND_ERROR_REFUSED,
-			 "'%s' has only %zu inlined site%s, which --no-inlines leaves out",
-			 point->text, dropped, plural(dropped));
+	return error_suggest(
+		error_new(DWFIND_ERROR_REFUSED,
+			  "'%s' has only %zu inlined site%s, and those were not asked for",
+			  point->text, dropped, plural(dropped)),
+		REMEDY(KEEP_INLINES, NULL));
 }
 
 /* Whether two sites at one address each stand for a run of their own. */
@@ -127,10 +129,12 @@ struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct po
 	}
 	TRY(finish(set, point, &known));
 	if (known.max_sites > 0 && set->sites.count > known.max_sites)
-		return error_new(DWFIND_ERROR_REFUSED,
-				 "'%s' has %zu sites, and --max-probes allows %zu\nRaise the "
-				 "limit, or narrow the point with @FILE or --no-inlines.",
-				 point->text, set->sites.count, known.max_sites);
+		return error_suggest(
+			error_new(
+				DWFIND_ERROR_REFUSED,
+				"'%s' has %zu sites, and the limit is %zu\n@FILE narrows a point.",
+				point->text, set->sites.count, known.max_sites),
+			REMEDY(ALLOW_MORE_SITES, NULL));
 	return NULL;
 }
 

@@ -118,8 +118,9 @@ static struct dwfind_error *read_header(int fd, struct core_file *core)
 	if (!core->elf || !gelf_getehdr(core->elf, &header))
 		return error_new(DWFIND_ERROR_UNREADABLE, "its ELF header is damaged");
 	if (header.e_type != ET_CORE)
-		return error_new(DWFIND_ERROR_UNREADABLE, "it is an ELF file, but no core; give "
-							  "--stack the core, and -x the program");
+		return error_suggest(error_new(DWFIND_ERROR_UNREADABLE,
+					       "it is an ELF file, but no core; give the core"),
+				     REMEDY(NAME_PROGRAM, NULL));
 	uint8_t address_size = (uint8_t)gelf_fsize(core->elf, ELF_T_ADDR, 1, EV_CURRENT);
 	core->arch = arch_for_elf(header.e_machine, address_size,
 				  header.e_ident[EI_DATA] == ELFDATA2MSB);

@@ -197,9 +197,10 @@ static bool fits_layout(const struct mapper *mapper, const GElf_Ehdr *header, ui
 static struct dwfind_error *map_program(struct mapper *mapper)
 {
 	if (!mapper->modules->program)
-		return error_new(DWFIND_ERROR_MISSING_FILE,
-				 "the core names no files; give its program (%s) with -x",
-				 mapper->core->command);
+		return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+					       "the core names no files; give its program (%s)",
+					       mapper->core->command),
+				     REMEDY(NAME_PROGRAM, NULL));
 	struct image *image = target_image(mapper->modules->program, 0);
 	const GElf_Ehdr *header = image_header(image);
 	uint64_t bias = core_auxiliary_value(mapper->core, AT_ENTRY) - header->e_entry;

@@ -90,10 +90,11 @@ struct dwfind_error *module_use_target(struct module *module, struct dwfind_targ
 				 "%s is for a machine that dwfind does not know",
 				 image_path(image));
 	if (module->kind == MODULE_FILE && !has_code(image))
-		return error_new(DWFIND_ERROR_MISSING_FILE,
-				 "%s holds no code; give the program, and the folder of its debug "
-				 "file with --debug-dir",
-				 image_path(image));
+		return error_suggest(
+			error_new(DWFIND_ERROR_MISSING_FILE,
+				  "%s holds no code; give the program, not its debug file",
+				  image_path(image)),
+			REMEDY(ADD_DEBUG_DIR, NULL));
 	module->image = image;
 	module->was_opened = true;
 	return NULL;
@@ -125,9 +126,9 @@ static struct dwfind_error *check_machine(const struct modules *modules,
 	if (modules->arch ? arch != modules->arch
 			  : modules->machine &&
 				    arch_for_kernel(modules->machine, arch->address_size) != arch)
-		return error_new(DWFIND_ERROR_MISSING_FILE,
-				 "%s is for %s; name the other machine's root with --sysroot",
-				 image_path(module->image), arch->name);
+		return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE, "%s is for %s",
+					       image_path(module->image), arch->name),
+				     REMEDY(SET_SYSROOT, NULL));
 	return NULL;
 }
 
@@ -213,7 +214,9 @@ static struct dwfind_error *open_image(struct modules *modules, struct module *m
 	case MODULE_VDSO:
 		return open_vdso(modules, module);
 	case MODULE_KERNEL:
-		return error_new(DWFIND_ERROR_MISSING_FILE, "name its vmlinux with -k");
+		return error_suggest(
+			error_new(DWFIND_ERROR_MISSING_FILE, "its vmlinux is not given"),
+			REMEDY(NAME_KERNEL, NULL));
 	case MODULE_KERNEL_MODULE:
 		return open_kernel_module(modules, module);
 	default:

@@ -63,8 +63,8 @@ static const char *explanation(enum dwfind_stack_reason reason, bool is_of_core)
 	case DWFIND_STACK_EXHAUSTED:
 		if (is_of_core)
 			return "led to memory that the core lacks";
-		return "ran past the saved stack memory; to record more, use --call-graph "
-		       "dwarf,65528";
+		return "ran past the saved stack memory; for more, use `perf record --call-graph "
+		       "dwarf,65528`";
 	case DWFIND_STACK_MISSING_REGISTER:
 		return "stopped at a rule that needs a register which was not saved";
 	case DWFIND_STACK_UNMAPPED:
@@ -72,8 +72,8 @@ static const char *explanation(enum dwfind_stack_reason reason, bool is_of_core)
 	case DWFIND_STACK_TOO_DEEP:
 		return "reached the limit on depth";
 	case DWFIND_STACK_NO_FRAME_POINTER:
-		return "may lack the caller of code with no frame pointer; record with "
-		       "--call-graph dwarf";
+		return "may lack the caller of code with no frame pointer; use `perf record "
+		       "--call-graph dwarf`";
 	default:
 		return "stopped at code with no usable CFI";
 	}
@@ -89,7 +89,11 @@ static void report_trouble(const struct trace *trace, const struct trouble *trou
 		explain_file(&text, trouble);
 	else
 		text_append(&text, explanation(trouble->reason, trace->is_of_core));
-	context_message(trace->places.modules.context, level, "%s", text_string(&text));
+	const struct dwfind_remedy *remedy =
+		trouble->module && trouble->reason == DWFIND_STACK_MISSING_FILE
+			? dwfind_error_remedies(trouble->module->error)
+			: NULL;
+	context_suggest(trace->places.modules.context, level, remedy, "%s", text_string(&text));
 }
 
 static void add_name(struct text *names, size_t index, const struct module *module)
@@ -115,15 +119,15 @@ static void report_missing_debuginfo(const struct modules *modules)
 		/* The vDSO has no debuginfo for anyone to install. */
 		if (!module->debuginfo_problem || module->kind == MODULE_VDSO)
 			continue;
-		context_detail(modules->context, "%s",
-			       dwfind_error_message(module->debuginfo_problem));
+		context_suggest(modules->context, DWFIND_MESSAGE_DETAIL,
+				dwfind_error_remedies(module->debuginfo_problem), "%s",
+				dwfind_error_message(module->debuginfo_problem));
 		add_name(&names, count++, module);
 	}
 	if (end_names(&names, count))
-		context_warn(modules->context,
-			     "frames in %s lack source lines, for want of debuginfo; -v says where "
-			     "it was looked for",
-			     text_string(&names));
+		context_suggest(modules->context, DWFIND_MESSAGE_WARNING, REMEDY(SEE_DETAILS, NULL),
+				"frames in %s lack source lines, for want of debuginfo",
+				text_string(&names));
 }
 
 /* With no build ID to check, a later time is the one sign that a file was rebuilt. */
@@ -162,8 +166,8 @@ struct dwfind_error *summarize_troubles(const struct trace *trace, int input)
 		report_trouble(trace, &list.items[i],
 			       i < shown ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL);
 	if (shown < list.count)
-		context_warn(modules->context, "%zu rarer kinds of trouble were met; -v lists them",
-			     list.count - shown);
+		context_suggest(modules->context, DWFIND_MESSAGE_WARNING, REMEDY(SEE_DETAILS, NULL),
+				"%zu rarer kinds of trouble were met", list.count - shown);
 	report_missing_debuginfo(modules);
 	report_newer_files(modules, input);
 	return NULL;

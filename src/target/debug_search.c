@@ -14,16 +14,16 @@ const char *debuginfo_advice(enum image_kind kind)
 {
 	if (kind == IMAGE_PROGRAM)
 		return "install its debuginfo package (NAME-dbgsym or NAME-dbg on Debian and "
-		       "Ubuntu, NAME-debuginfo on Fedora), build it with -g, or use --debug-dir or "
+		       "Ubuntu, NAME-debuginfo on Fedora), build it with -g, or set "
 		       "DEBUGINFOD_URLS";
 	return "install the kernel's debuginfo package (linux-image-RELEASE-dbg on Debian, "
 	       "linux-image-RELEASE-dbgsym on Ubuntu, kernel-debuginfo on Fedora), build with "
-	       "CONFIG_DEBUG_INFO, or use --debug-dir or DEBUGINFOD_URLS";
+	       "CONFIG_DEBUG_INFO, or set DEBUGINFOD_URLS";
 }
 
 static const char *advice_for(const struct image *image)
 {
-	return image_is_plain_object(image) ? "compile it with -g and no -flto, or use --debug-dir"
+	return image_is_plain_object(image) ? "compile it with -g and no -flto"
 					    : debuginfo_advice(image->kind);
 }
 
@@ -107,8 +107,9 @@ static struct dwfind_error *find_separate(struct image *image, struct separate_f
 	if (!search.is_over) {
 		struct dwfind_error *missing =
 			error_new(DWFIND_ERROR_MISSING_FILE, "%s has no debuginfo", image->path);
-		separate->missing =
-			error_add_line(search_add_tried(&search, missing), "%s", advice_for(image));
+		separate->missing = error_suggest(
+			error_add_line(search_add_tried(&search, missing), "%s", advice_for(image)),
+			REMEDY(ADD_DEBUG_DIR, NULL));
 	}
 	if (!separate->file)
 		return NULL;
@@ -200,9 +201,11 @@ struct dwfind_error *find_dwz_file(const struct image *image, const struct elf_f
 			DWFIND_ERROR_MISSING_FILE,
 			"a part of the debuginfo of %s is in the dwz file %s, which is missing",
 			image->path, path);
-		return error_add_line(search_add_tried(&search, missing),
-				      "install the whole debuginfo package, or use --debug-dir or "
-				      "DEBUGINFOD_URLS");
+		return error_suggest(
+			error_add_line(
+				search_add_tried(&search, missing),
+				"install the whole debuginfo package, or set DEBUGINFOD_URLS"),
+			REMEDY(ADD_DEBUG_DIR, NULL));
 	}
 	context_detail(image->context, "the dwz file of %s is %s", image->path, search.found->path);
 	*dwz = TAKE(search.found);

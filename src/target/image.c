@@ -79,8 +79,9 @@ struct dwfind_error *image_adopt(struct dwfind_context *context, const char *roo
 {
 	AUTO_ELF_FILE struct elf_file *owned = file;
 	if (file->header.e_type == ET_CORE)
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "%s is a core dump; name its program, or use --stack", file->path);
+		return error_suggest(error_new(DWFIND_ERROR_UNREADABLE,
+					       "%s is a core dump; name its program", file->path),
+				     REMEDY(READ_STACKS, file->path));
 	if (elf_file_section(file, ".debug_info.dwo") && !elf_file_section(file, ".text"))
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 "%s is split debuginfo, with no addresses; name its program",

@@ -28,8 +28,10 @@ static struct dwfind_error *missing_kernel(const struct file_search *search, con
 	struct dwfind_error *error =
 		error_new(DWFIND_ERROR_MISSING_FILE,
 			  "found no vmlinux with debuginfo for the running kernel, %s", release);
-	return error_add_line(search_add_tried(search, error), "%s; -k names a vmlinux",
-			      debuginfo_advice(IMAGE_KERNEL));
+	error = error_add_line(search_add_tried(search, error), "%s",
+			       debuginfo_advice(IMAGE_KERNEL));
+	error = error_suggest(error, REMEDY(ADD_DEBUG_DIR, NULL));
+	return error_suggest(error, REMEDY(NAME_KERNEL, NULL));
 }
 
 /* The caller knows better than a guess from the file's sections. */

@@ -131,9 +131,11 @@ static struct dwfind_error *no_such_marker(const struct image *image, struct mar
 				    marker->provider, marker->name);
 	}
 	if (count > MOST_NAMED)
-		text_printf(&others, " and %zu more, which --markers lists", count - MOST_NAMED);
-	return error_new(DWFIND_ERROR_NOT_FOUND, "%s has no marker %%sdt_%s:%s\nit has %s",
-			 image_path(image), provider, name, text_string(&others));
+		text_printf(&others, " and %zu more", count - MOST_NAMED);
+	return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+				       "%s has no marker %%sdt_%s:%s\nit has %s", image_path(image),
+				       provider, name, text_string(&others)),
+			     count > MOST_NAMED ? REMEDY(LIST_MARKERS, NULL) : NULL);
 }
 
 struct dwfind_error *markers_named(struct image *image, const char *provider, const char *name,

@@ -20,9 +20,9 @@ static struct dwfind_error *not_found(struct file_search *search, const char *ro
 {
 	if (search->rejection)
 		return error_new(DWFIND_ERROR_MISSING_FILE, "%s", search->rejection);
-	return error_new(DWFIND_ERROR_MISSING_FILE,
-			 "%s is not %s%s; copy it there, or use --sysroot", path,
-			 root ? "under " : "on this machine", root ?: "");
+	return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE, "%s is not %s%s; copy it there",
+				       path, root ? "under " : "on this machine", root ?: ""),
+			     REMEDY(SET_SYSROOT, NULL));
 }
 
 /* A copy goes by the name of the original, and its debug file may lie beside either. */

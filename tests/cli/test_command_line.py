@@ -78,7 +78,7 @@ def test_each_unreadable_input_has_its_message(dwfind, program, tmp_path, action
 def test_stripped_programs(dwfind, program, tmp_path):
     run("strip", "--strip-debug", program, "-o", tmp_path / "symbols")
     run("strip", program, "-o", tmp_path / "bare")
-    assert "-P and -D" in dwfind("-L", "measure", tmp_path / "symbols", status=1).err
+    assert "-P 'measure'" in dwfind("-L", "measure", tmp_path / "symbols", status=1).err
     assert "warning" in dwfind("-P", "measure", tmp_path / "symbols").err
     assert dwfind("-F", "meas*", tmp_path / "symbols").lines == ["measure"]
     for action in ("-L", "-P"):

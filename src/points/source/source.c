@@ -220,14 +220,14 @@ struct dwfind_error *source_find(struct image *image, const struct source_clues 
 	TRY(try_everywhere(&search, image));
 	*source = search.found ? search.found : search.misfit;
 	if (!*source)
-		return error_new(DWFIND_ERROR_MISSING_FILE,
-				 "the source %s is not found. Tried:%s\n"
-				 "Name its tree with -s DIR, or use --source-map OLD=NEW.",
-				 clues->file->path, text_string(&search.tried));
+		return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+					       "the source %s is not found. Tried:%s",
+					       clues->file->path, text_string(&search.tried)),
+				     REMEDY(ADD_SOURCE_DIR, NULL));
 	if (!search.found)
-		context_warn(image_context(image),
-			     "%s does not match the debuginfo: %s.\n"
-			     "Name the tree that was compiled with -s DIR.",
-			     search.misfit->path, search.misfit_reason);
+		context_suggest(image_context(image), DWFIND_MESSAGE_WARNING,
+				REMEDY(ADD_SOURCE_DIR, NULL),
+				"%s does not match the debuginfo: %s.", search.misfit->path,
+				search.misfit_reason);
 	return NULL;
 }

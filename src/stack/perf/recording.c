@@ -83,8 +83,8 @@ static void warn_of_damage(const struct recording *recording)
 			     recording->damaged_samples, plural(recording->damaged_samples));
 	if (recording->lost_records)
 		context_warn(context,
-			     "the kernel lost %" PRIu64
-			     " record%s of %s; record at a lower rate, or with a larger -m",
+			     "the kernel lost %" PRIu64 " record%s of %s; record at a lower rate, "
+			     "or with a larger `perf record -m`",
 			     recording->lost_records, plural(recording->lost_records), name);
 }
 

@@ -1,18 +1,12 @@
 #include "address/locate.h"
 
-#include "address/folding.h"
 #include "address/own_row.h"
 #include "base/parallel.h"
-#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
-
-#include <sys/param.h>
-
-enum {
-	MAX_ENTRY_PADDING = 64,
-};
+#include "dwarf/unit_part.h"
+#include "functions/start.h"
 
 /* What is kept for an image. */
 struct locator {
@@ -21,8 +15,6 @@ struct locator {
 	const struct unit_map *map;
 	struct dwfind_error *problem;
 	struct dwfind_error *lack; /* Why some units, or the dwz file, are not there at all. */
-	struct unit_index *indexes;
-	size_t index_count;
 
 	pthread_mutex_t lock; /* Guards the rest. */
 	struct map demangled; /* By the address of the struct symbol. */
@@ -32,9 +24,6 @@ struct locator {
 static void destroy_locator(void *value)
 {
 	struct locator *locator = value;
-	for (size_t i = 0; i < locator->index_count; i++)
-		unit_index_release(&locator->indexes[i]);
-	free(locator->indexes);
 	error_release(&locator->problem);
 	error_release(&locator->lack);
 	map_release(&locator->demangled);
@@ -48,11 +37,6 @@ static struct dwfind_error *open_units(struct locator *locator)
 	const struct unit_map *map;
 	TRY(image_debuginfo(locator->image, &info));
 	TRY(image_unit_map(locator->image, &map));
-	size_t count = debuginfo_units(info).count;
-	TRY_ALLOC(locator->indexes = calloc(count + 1, sizeof(*locator->indexes)));
-	for (size_t i = 0; i < count; i++)
-		pthread_mutex_init(&locator->indexes[i].lock, NULL);
-	locator->index_count = count;
 	locator->lack = unit_losses_summary(&(struct unit_losses){0}, info);
 	locator->map = map;
 	return NULL;
@@ -105,125 +89,61 @@ static struct source_frame place_in(const struct unit *unit, uint32_t file_index
 	return (struct source_frame){NULL, file ? file->path : NULL, line, column};
 }
 
+static struct source_frame place_of_row(const struct unit *unit, const struct line_row *row)
+{
+	return row ? place_in(unit, row->file, row->line, row->column) : (struct source_frame){0};
+}
+
 /* The innermost frame stands at the line row, and each other at the call that it inlined. */
-static struct dwfind_error *add_inline_chain(const struct claim *claim, uint64_t address,
+static struct dwfind_error *add_inline_chain(const struct owner *owner, uint64_t address,
 					     struct source_location *location)
 {
-	struct unit_index *index = claim->index;
+	const struct function_tree *tree = owner->tree;
 	const struct line_row *row;
-	TRY(claimed_row(claim, address, &row));
-	struct source_frame frame = {0};
-	if (row && claim_owns_row(claim, row))
-		frame = place_in(index->unit, row->file, row->line, row->column);
-	for (const struct function_die *die = claim->innermost;;
-	     die = function_parent(index->tree, die)) {
-		TRY(unit_index_name(index, die, &frame.function));
+	TRY(own_row(owner, address, &row));
+	struct source_frame frame = place_of_row(tree->unit, row);
+	for (const struct function_die *die = owner->innermost;; die = function_parent(tree, die)) {
+		TRY(function_kept_name(tree, die, &frame.function));
 		TRY(VECTOR_PUSH(&location->frames, frame));
-		if (die == claim->function)
+		if (die == owner->function)
 			return NULL;
-		frame = place_in(index->unit, die->call_file, die->call_line, die->call_column);
+		frame = place_in(tree->unit, die->call_file, die->call_line, die->call_column);
 	}
 }
 
-static struct dwfind_error *add_claimed(const struct locator *locator, const struct claims *claims,
+/* Padding goes by the code after it. Assembly, and a DIE that lacks addresses, still have lines. */
+static struct dwfind_error *add_unowned(struct image *image, const struct owners *owners,
 					uint64_t address, struct source_location *location)
 {
-	const struct claim *chosen;
-	TRY(choose_claim(claims, location->symbol, &chosen));
-	TRY(add_inline_chain(chosen, address, location));
-	location->problem = chosen->index->problem;
-	struct symbol_span aliases = {0};
+	struct padding_end start = {0};
 	if (location->symbol)
-		aliases = symbols_starting_at(locator->symbols, location->symbol->address);
-	return list_folded(claims, chosen, aliases, location);
-}
-
-/* The units that cover an address, and their functions that hold it. */
-struct cover {
-	const struct unit *units[MAX_CLAIMS];
-	size_t unit_count;
-	struct claims claims;
-};
-
-static struct dwfind_error *find_cover(struct locator *locator, uint64_t address,
-				       struct cover *cover, struct source_location *location)
-{
-	cover->unit_count = unit_map_find(locator->map, address, cover->units, MAX_CLAIMS);
-	cover->claims.count = 0;
-	for (size_t i = 0; i < cover->unit_count; i++) {
-		struct unit_index *index = &locator->indexes[cover->units[i]->index];
-		TRY(unit_index_build(index, cover->units[i]));
-		unit_index_claim(index, address, &cover->claims);
-		if (index->problem)
-			location->problem = index->problem;
+		TRY(padding_at(image, location->symbol, address, &start));
+	for (size_t i = 0; i < owners->unit_count && !start.row; i++) {
+		start.unit = owners->units[i];
+		TRY(own_row_of_symbol(start.unit, location->symbol, address, &start.row));
 	}
-	return NULL;
+	for (size_t i = 0; i < owners->unit_count; i++)
+		location->problem = unit_problem(owners->units[i]) ?: location->problem;
+	struct source_frame frame = place_of_row(start.unit, start.row);
+	if (start.function.die)
+		TRY(function_kept_name(start.function.tree, start.function.die, &frame.function));
+	return start.row ? VECTOR_PUSH(&location->frames, frame) : NULL;
 }
 
-/* The place of the first row that starts exactly at `address`; with no file if there is none. */
-static struct source_frame place_starting_at(const struct locator *locator,
-					     const struct cover *cover, uint64_t address)
-{
-	for (size_t i = 0; i < cover->unit_count; i++) {
-		const struct line_table *lines = locator->indexes[cover->units[i]->index].lines;
-		struct line_span rows = lines ? line_rows_between(lines, address, address + 1)
-					      : (struct line_span){0};
-		if (rows.count > 0)
-			return place_in(cover->units[i], rows.items->file, rows.items->line,
-					rows.items->column);
-	}
-	return (struct source_frame){0};
-}
-
-/*
- * GCC leaves the padding of -fpatchable-function-entry out of the function's DIE and rows. A row
- * at its first byte is the last of the function before, so it yields to a DIE that starts later.
- */
-static struct dwfind_error *add_if_padding(struct locator *locator, uint64_t address, bool has_row,
+static struct dwfind_error *add_from_units(struct image *image, uint64_t address,
 					   struct source_location *location)
 {
-	const struct symbol *symbol = location->symbol;
-	if (symbol->kind != SYMBOL_FUNCTION || is_cold_symbol(symbol->name))
-		return NULL;
-	uint64_t end = symbol->address + MIN(symbol->size, MAX_ENTRY_PADDING);
-	struct source_frame frame = {0};
-	struct cover cover;
-	for (uint64_t at = symbol->address + 1; !frame.file && at < end; at++) {
-		TRY(find_cover(locator, at, &cover, location));
-		frame = place_starting_at(locator, &cover, at);
-		if (frame.file && (at <= address || (has_row && cover.claims.count == 0)))
-			return NULL;
-	}
-	if (!frame.file)
-		return NULL;
-	if (cover.claims.count > 0) {
-		const struct claim *chosen;
-		TRY(choose_claim(&cover.claims, symbol, &chosen));
-		TRY(unit_index_name(chosen->index, chosen->function, &frame.function));
-	}
-	return VECTOR_PUSH(&location->frames, frame);
-}
-
-static struct dwfind_error *add_from_units(struct locator *locator, uint64_t address,
-					   struct source_location *location)
-{
-	struct cover cover;
-	TRY(find_cover(locator, address, &cover, location));
-	if (cover.claims.count > 0)
-		return add_claimed(locator, &cover.claims, address, location);
-
-	/* Assembly, and a function whose DIE lacks addresses, still have their lines. */
-	const struct line_row *row = NULL;
-	const struct unit *unit = NULL;
-	for (size_t i = 0; i < cover.unit_count && !row; i++) {
-		unit = cover.units[i];
-		row = own_row_of_symbol(&locator->indexes[unit->index], location->symbol, address);
-	}
-	if (location->symbol && address - location->symbol->address < MAX_ENTRY_PADDING)
-		TRY(add_if_padding(locator, address, row != NULL, location));
-	if (!row || location->frames.count > 0)
-		return NULL;
-	return VECTOR_PUSH(&location->frames, place_in(unit, row->file, row->line, row->column));
+	struct owners owners;
+	const struct owner *owner;
+	TRY(owners_at(image, address, &owners));
+	TRY(owners_choose(&owners, location->symbol, &owner));
+	if (!owner)
+		return add_unowned(image, &owners, address, location);
+	TRY(add_inline_chain(owner, address, location));
+	location->problem = unit_problem(owner->tree->unit);
+	return functions_folded_among(&owners, location->symbol,
+				      (struct function_ref){owner->tree, owner->function},
+				      &location->folded);
 }
 
 static bool has_gap(const struct source_location *location)
@@ -263,7 +183,7 @@ struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *
 	location->folded.count = 0;
 	location->problem = locator->problem;
 	if (locator->map)
-		TRY(add_from_units(locator, address, location));
+		TRY(add_from_units(image, address, location));
 	if (!location->problem && locator->lack && has_gap(location))
 		location->problem = locator->lack;
 	return symbol ? name_by_symbol(locator, location) : NULL;

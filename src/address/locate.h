@@ -2,7 +2,7 @@
 #ifndef ADDRESS_LOCATE_H
 #define ADDRESS_LOCATE_H
 
-#include "target/symbols.h"
+#include "functions/folding.h"
 
 /* An unknown string is NULL, and an unknown number is 0. The image owns what these point to. */
 struct source_frame {
@@ -20,8 +20,7 @@ struct source_location {
 	 * none.
 	 */
 	VECTOR(struct source_frame) frames;
-	/* Other functions that were folded into the same code, and where they are declared. */
-	VECTOR(struct source_frame) folded;
+	folded_list folded; /* Other functions that were folded into the same code. */
 	/* Why debuginfo that would have told more is missing or unreadable; else NULL. */
 	const struct dwfind_error *problem;
 };

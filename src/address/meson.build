@@ -3,7 +3,6 @@ library_sources += files(
   'batch.c',
   'cfi_rows.c',
   'cfi_rules.c',
-  'folding.c',
   'locate.c',
   'names.c',
   'oops.c',
@@ -13,6 +12,5 @@ library_sources += files(
   'place_symbol.c',
   'query.c',
   'shared_code.c',
-  'unit_index.c',
   'unsaved_return.c',
 )

@@ -6,13 +6,16 @@
 #ifndef ADDRESS_OWN_ROW_H
 #define ADDRESS_OWN_ROW_H
 
-#include "address/unit_index.h"
-#include "target/symbols.h"
+#include "dwarf/lines.h"
+#include "functions/owners.h"
 
-bool claim_owns_row(const struct claim *claim, const struct line_row *row);
+/* The owner's row at `address`, or NULL. Folded functions each have a sequence there. */
+MUST_USE struct dwfind_error *own_row(const struct owner *owner, uint64_t address,
+				      const struct line_row **row);
 
 /* The row at `address`, for code that no DIE claims. NULL if it starts before `symbol` does. */
-const struct line_row *own_row_of_symbol(const struct unit_index *index,
-					 const struct symbol *symbol, uint64_t address);
+MUST_USE struct dwfind_error *own_row_of_symbol(const struct unit *unit,
+						const struct symbol *symbol, uint64_t address,
+						const struct line_row **row);
 
 #endif

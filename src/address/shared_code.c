@@ -16,10 +16,11 @@ static struct dwfind_error *note_folding(const struct source_location *location,
 	AUTO_TEXT struct text message = {0};
 	text_append(&message, "ambiguous: identical code was folded, so this may also be ");
 	for (size_t i = 0; i < location->folded.count && i < MAX_NAMES_IN_NOTE; i++) {
-		const struct source_frame *other = &location->folded.items[i];
-		text_printf(&message, "%s%s", i ? ", " : "", other->function);
-		if (other->file)
-			text_printf(&message, " (%s:%u)", other->file, other->line);
+		const struct folded_function *other = &location->folded.items[i];
+		text_printf(&message, "%s%s", i ? ", " : "", other->name);
+		if (other->identity.file)
+			text_printf(&message, " (%s:%u)", other->identity.file->path,
+				    other->identity.decl_line);
 	}
 	if (location->folded.count > MAX_NAMES_IN_NOTE)
 		text_append(&message, " and others");
@@ -33,18 +34,11 @@ static bool is_reserved(const char *name)
 	       !starts_with(name, "_Z") && !starts_with(name, "_R");
 }
 
-/* Versions of one name, and the variants of a C++ constructor, are the same function. */
 static bool is_other_name(const struct symbol *own, const struct symbol *other,
 			  enum name_choice choice)
 {
-	if (other == own || other->kind != SYMBOL_FUNCTION || other->size != own->size ||
-	    strcmp(own->name, other->name) == 0 || ends_with(other->name, ".localalias"))
-		return false;
-	if (choice == UNRESERVED_NAMES && (is_reserved(own->name) || is_reserved(other->name)))
-		return false;
-	AUTO_FREE char *a = demangle(own->name, DEMANGLE_NAME);
-	AUTO_FREE char *b = demangle(other->name, DEMANGLE_NAME);
-	return !a || !b || strcmp(a, b) != 0;
+	return (choice == ALL_NAMES || (!is_reserved(own->name) && !is_reserved(other->name))) &&
+	       names_other_function(own, other);
 }
 
 static bool has_other_name(const struct symbol *own, struct symbol_span all,
@@ -63,7 +57,7 @@ static bool is_shown_as(const struct symbol *symbol, const char *function)
 	       (strcmp(symbol->name, function) == 0 || (plain && strcmp(plain, function) == 0));
 }
 
-/* A function folded in from another unit may leave only its symbol, just as an alias does. */
+/* A folded function that has no debuginfo leaves only its symbol, just as an alias does. */
 static struct dwfind_error *note_other_names(struct image *image,
 					     const struct source_location *location,
 					     enum name_choice choice, struct arena *arena,

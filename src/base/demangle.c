@@ -76,3 +76,10 @@ char *demangle(const char *symbol, enum demangle_style style)
 	return demangle_by(rust_demangle_callback, symbol, options)
 		       ?: demangle_by(cplus_demangle_v3_callback, symbol, options);
 }
+
+bool demangle_alike(const char *a, const char *b)
+{
+	AUTO_FREE char *first = demangle(a, DEMANGLE_SIGNATURE);
+	AUTO_FREE char *second = first ? demangle(b, DEMANGLE_SIGNATURE) : NULL;
+	return second && strcmp(first, second) == 0;
+}

@@ -2,6 +2,8 @@
 #ifndef BASE_DEMANGLE_H
 #define BASE_DEMANGLE_H
 
+#include <stdbool.h>
+
 enum demangle_style {
 	DEMANGLE_NAME,	    /* depot::Bin::fill */
 	DEMANGLE_SIGNATURE, /* depot::Bin::fill(int) const */
@@ -9,5 +11,7 @@ enum demangle_style {
 
 /* A string to free, or NULL where `symbol` is not mangled, or its name is past the limit. */
 char *demangle(const char *symbol, enum demangle_style style);
+/* Whether both are mangled forms of one signature, as the variants of a constructor are. */
+bool demangle_alike(const char *a, const char *b);
 
 #endif

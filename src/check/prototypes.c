@@ -1,17 +1,9 @@
 #include "check/prototypes.h"
 
 #include "base/text.h"
+#include "functions/function_index.h"
 
 #include <dwarf.h>
-
-bool unit_marks_prototypes(const struct function_tree *tree)
-{
-	VECTOR_FOREACH(die, &tree->functions) {
-		if (die->is_declaration && die->decl_line != 0)
-			return true;
-	}
-	return false;
-}
 
 static bool is_written_in_c(const struct function_tree *tree, const struct function_die *die)
 {
@@ -45,17 +37,21 @@ enum prototype_likeness prototype_likeness(const struct function_tree *tree,
 	return has_body(tree, die) ? UNLIKE_PROTOTYPE : MAYBE_PROTOTYPE;
 }
 
-bool has_stray_rows(const struct function_tree *tree, const struct line_table *lines,
-		    const struct source_file *file, uint32_t decl_line)
+struct dwfind_error *find_stray_rows(const struct unit *unit, const struct line_table *lines,
+				     const struct source_file *file, uint32_t decl_line,
+				     bool *found)
 {
+	*found = false;
 	VECTOR_FOREACH(row, &lines->rows) {
 		/* The opening brace may have a line of its own. */
 		bool is_near = row->line == decl_line || row->line == decl_line + 1;
-		if (is_near && unit_file(tree->unit, row->file) == file &&
-		    !function_tree_innermost(tree, row->address))
-			return true;
+		if (!is_near || unit_file(unit, row->file) != file)
+			continue;
+		const struct function_index *index;
+		TRY(unit_function_index(unit, &index));
+		*found |= !function_index_innermost(index, row->address);
 	}
-	return false;
+	return NULL;
 }
 
 bool producer_may_be_gcc(const char *producer)

@@ -19,9 +19,6 @@ enum prototype_likeness {
 	LIKE_PROTOTYPE,
 };
 
-/* Whether any function DIE of the unit, other than a compiler's built-in, is marked. */
-bool unit_marks_prototypes(const struct function_tree *tree);
-
 /* By the DIE and its unit alone. The caller must still rule out that code leads to the DIE. */
 enum prototype_likeness prototype_likeness(const struct function_tree *tree,
 					   const struct function_die *die);
@@ -30,8 +27,10 @@ enum prototype_likeness prototype_likeness(const struct function_tree *tree,
  * Whether code with no DIE has rows at a declaration, which makes that a definition. Nothing else
  * shows a weak function that GCC folded, once a strong one has taken its symbol.
  */
-bool has_stray_rows(const struct function_tree *tree, const struct line_table *lines,
-		    const struct source_file *file, uint32_t decl_line);
+MUST_USE struct dwfind_error *find_stray_rows(const struct unit *unit,
+					      const struct line_table *lines,
+					      const struct source_file *file, uint32_t decl_line,
+					      bool *found);
 
 /* Whether the producer is GCC, or unknown as in the partial units of dwz. */
 bool producer_may_be_gcc(const char *producer);

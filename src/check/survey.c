@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "find/symbol_evidence.h"
 #include "functions/instance.h"
+#include "functions/start.h"
 
 #include <dwarf.h>
 #include <limits.h>
@@ -35,20 +36,6 @@ bool survey_has_die(const struct unit_survey *unit, die_id die)
 	       unit->die_starts.items[offset / CHAR_BIT] & 1U << offset % CHAR_BIT;
 }
 
-/*
- * Padding has no line rows, while code that a DIE wrongly leaves out has. One at its first byte
- * may be the last of the function before.
- */
-static bool starts_with_padding(const struct line_table *lines, const struct instance *instance)
-{
-	const struct symbol *symbol = instance->symbol;
-	if (!symbol || symbol->address >= instance->entry)
-		return false;
-	const struct line_row *before = line_row_at(lines, instance->entry - 1);
-	return (!before || before->address <= symbol->address) &&
-	       line_rows_between(lines, instance->entry, instance->entry + 1).count > 0;
-}
-
 static struct dwfind_error *add_pieces(struct unit_survey *unit,
 				       const struct unit_contents *contents,
 				       const struct symbols *symbols,
@@ -62,8 +49,12 @@ static struct dwfind_error *add_pieces(struct unit_survey *unit,
 		.die = die->id,
 		.is_whole = instance.ranges.count == 1,
 	};
-	if (starts_with_padding(&contents->lines, &instance))
-		piece.entry = instance.symbol->address;
+	/* Padding has no line rows, while code that a DIE wrongly leaves out has. */
+	const struct line_row *row = instance_start(&instance) < instance.entry
+					     ? row_after_padding(&contents->lines, instance.symbol)
+					     : NULL;
+	if (row && row->address == instance.entry)
+		piece.entry = instance_start(&instance);
 	TRY(function_identify(tree, die, &piece.identity));
 	VECTOR_FOREACH(range, &instance.ranges) {
 		piece.range = *range;
@@ -76,21 +67,17 @@ static struct dwfind_error *add_pieces(struct unit_survey *unit,
 	return NULL;
 }
 
-/* A DIE with no address owns only a symbol in its unit's code. A discarded one's has moved. */
+/* A DIE with no address owns only a symbol in its unit's code. */
 static struct dwfind_error *find_own_symbol(const struct unit_contents *contents,
 					    const struct symbols *symbols,
 					    struct codeless_function *function)
 {
 	AUTO_VECTOR symbol_list named = {0};
 	TRY(symbols_named(symbols, symbol_name_of(&function->identity), &named));
-	VECTOR_FOREACH(symbol, &named) {
-		if ((*symbol)->kind != SYMBOL_FUNCTION)
-			continue;
-		if (function->is_discarded
-			    ? named.count == 1
-			    : line_row_at(&contents->lines, (*symbol)->address) != NULL)
+	VECTOR_FOREACH(symbol, &named)
+		if ((*symbol)->kind == SYMBOL_FUNCTION &&
+		    line_row_at(&contents->lines, (*symbol)->address))
 			function->symbol = *symbol;
-	}
 	return NULL;
 }
 
@@ -111,7 +98,6 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 {
 	struct codeless_function function = {
 		.die = die->id,
-		.is_discarded = die->is_discarded,
 		.is_c_function_in_cxx =
 			die->has_unnamed_parameter && !die->linkage_name && die->scope == NO_INDEX,
 		.may_be_cxx_inline = may_be_cxx_inline(&contents->tree, die),
@@ -125,10 +111,10 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 	    !rows_show_definition(contents->unit, &contents->lines, function.identity.file,
 				  function.identity.decl_line, function.symbol))
 		function.symbol = NULL;
-	bool has_code = function.symbol ||
-			(likeness == MAYBE_PROTOTYPE &&
-			 has_stray_rows(&contents->tree, &contents->lines, function.identity.file,
-					function.identity.decl_line));
+	bool has_code = function.symbol != NULL;
+	if (!has_code && likeness == MAYBE_PROTOTYPE)
+		TRY(find_stray_rows(contents->unit, &contents->lines, function.identity.file,
+				    function.identity.decl_line, &has_code));
 	function.likeness = has_code ? UNLIKE_PROTOTYPE : likeness;
 	if (!function.symbol && function.likeness == UNLIKE_PROTOTYPE)
 		return NULL;
@@ -144,16 +130,16 @@ struct dwfind_error *survey_add_functions(struct unit_survey *unit,
 					  const struct unit_contents *contents,
 					  const struct symbols *symbols)
 {
-	bool marks_prototypes = unit_marks_prototypes(&contents->tree);
 	VECTOR_FOREACH(die, &contents->tree.functions) {
 		bool is_definition = die->range_count > 0 || die->is_discarded || die->is_inlined ||
 				     die->is_abstract;
 		if (is_definition && die->link != NO_DIE)
 			TRY(VECTOR_PUSH(&unit->origins, die->link));
-		if (die->is_inlined || die->is_declaration || die->has_broken_ranges)
+		if (die->is_inlined || die->is_declaration || die->is_discarded ||
+		    die->has_broken_ranges)
 			continue;
 		enum prototype_likeness likeness = prototype_likeness(&contents->tree, die);
-		if (likeness == MAYBE_PROTOTYPE && marks_prototypes)
+		if (likeness == MAYBE_PROTOTYPE && contents->tree.marks_prototypes)
 			likeness = UNLIKE_PROTOTYPE;
 		if (die->range_count > 0)
 			TRY(add_pieces(unit, contents, symbols, die));
@@ -198,19 +184,19 @@ struct dwfind_error *survey_finish(struct survey *survey)
 	VECTOR_SORT(&survey->origins, compare_ids);
 	VECTOR_SORT(&survey->pieces, compare_pieces);
 
-	uint64_t reach = 0;
 	VECTOR_FOREACH(piece, &survey->pieces) {
-		piece->reach = reach = piece->range.high > reach ? piece->range.high : reach;
+		TRY(range_index_add(&survey->pieces_by_address, piece->range,
+				    (size_t)(piece - survey->pieces.items)));
 		const char *name = symbol_name_of(&piece->identity);
 		if (name && piece->identity.is_external && piece->holds_entry)
 			TRY(map_put_string(&survey->pieces_by_name, name, piece));
 	}
 	VECTOR_FOREACH(function, &survey->codeless) {
-		if (function->symbol && !function->is_discarded)
+		if (function->symbol)
 			TRY(map_put(&survey->codeless_by_code, function->symbol->address,
 				    function));
 	}
-	return NULL;
+	return range_index_finish(&survey->pieces_by_address);
 }
 
 bool survey_is_origin(const struct survey *survey, die_id die)
@@ -221,20 +207,9 @@ bool survey_is_origin(const struct survey *survey, die_id die)
 
 const struct code_piece *survey_piece_at(const struct survey *survey, uint64_t address)
 {
-	const struct code_piece *pieces = survey->pieces.items;
-	size_t end = PARTITION_POINT(i, survey->pieces.count, pieces[i].range.low <= address);
-	if (end > 0 && address < pieces[end - 1].range.high)
-		return &pieces[end - 1];
-	size_t first = PARTITION_POINT(i, end, pieces[i].reach <= address);
-	return first < end ? &pieces[first] : NULL;
-}
-
-bool is_same_function(const struct identity *a, const struct identity *b)
-{
-	if (compare_strings(symbol_name_of(a), symbol_name_of(b)) == 0)
-		return true;
-	/* The variants of a constructor differ in their linkage names. */
-	return a->decl_line == b->decl_line && compare_strings(a->name, b->name) == 0;
+	const struct indexed_range *range =
+		range_index_next(&survey->pieces_by_address, address, NULL);
+	return range ? &survey->pieces.items[range->item] : NULL;
 }
 
 void survey_release(struct survey *survey)
@@ -246,6 +221,7 @@ void survey_release(struct survey *survey)
 	}
 	free(survey->units);
 	vector_release(&survey->pieces);
+	vector_release(&survey->pieces_by_address);
 	vector_release(&survey->codeless);
 	vector_release(&survey->origins);
 	map_release(&survey->pieces_by_name);

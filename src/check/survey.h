@@ -11,7 +11,6 @@
 struct code_piece {
 	struct range range;
 	uint64_t entry; /* Of the function, so it may lie in another piece. */
-	uint64_t reach; /* The highest end of this piece and those before it. */
 	die_id die;
 	struct identity identity;
 	bool holds_entry;
@@ -24,7 +23,6 @@ struct codeless_function {
 	struct identity identity;
 	const struct symbol *symbol; /* One of its name that may be its own, or NULL. */
 	enum prototype_likeness likeness;
-	bool is_discarded;
 	bool is_c_function_in_cxx; /* It has unnamed parameters, and no linkage name or scope. */
 	bool may_be_cxx_inline;	   /* One that is dropped leaves the same DIE as a prototype. */
 };
@@ -58,6 +56,7 @@ struct survey {
 
 	/* survey_finish() moves these here from the units. */
 	VECTOR(struct code_piece) pieces; /* By address. */
+	range_index pieces_by_address;
 	VECTOR(struct codeless_function) codeless;
 	VECTOR(die_id) origins;	     /* Sorted. */
 	struct map pieces_by_name;   /* For external functions, by symbol name. */
@@ -89,7 +88,5 @@ bool survey_has_die(const struct unit_survey *unit, die_id die);
 bool survey_is_origin(const struct survey *survey, die_id die);
 /* A piece that holds `address`, or NULL. */
 const struct code_piece *survey_piece_at(const struct survey *survey, uint64_t address);
-/* Whether two DIEs stand for one source function, as copies in several units do. */
-bool is_same_function(const struct identity *a, const struct identity *b);
 
 #endif

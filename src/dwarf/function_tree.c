@@ -63,11 +63,11 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 			    tree->functions.items[die->parent].is_discarded;
 	if (die->is_discarded)
 		return NULL;
-	bool is_whole;
-	TRY(die_ranges_read(view, values, &tree->ranges, &is_whole));
-	die->has_broken_ranges = !is_whole;
+	struct range_losses losses;
+	TRY(die_ranges_read(view, values, &tree->ranges, &losses));
+	die->has_broken_ranges = losses.is_cut_short;
 	die->range_count = (uint32_t)tree->ranges.count - die->first_range;
-	die->is_discarded = has_address && is_whole && die->range_count == 0;
+	die->is_discarded = has_address && !losses.is_cut_short && die->range_count == 0;
 
 	if (die->is_discarded || !die_has(values, SLOT_ENTRY_PC))
 		return NULL;
@@ -113,6 +113,7 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 		die.link = value_reference(view, &values->of[link]);
 		die.has_broken_link = die.link == NO_DIE;
 	}
+	pass->tree->marks_prototypes |= die.is_declaration && die.decl_line != 0;
 	TRY(read_addresses(pass, &die));
 	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
 	return VECTOR_PUSH(&pass->tree->functions, die);
@@ -429,19 +430,4 @@ const struct function_die *function_outermost(const struct function_tree *tree,
 	while (die->is_inlined && die->parent != NO_INDEX)
 		die = function_parent(tree, die);
 	return die;
-}
-
-const struct function_die *function_tree_innermost(const struct function_tree *tree,
-						   uint64_t address)
-{
-	const struct function_die *innermost = NULL;
-	size_t end = tree->functions.count;
-	for (size_t i = 0; i < end; i++) {
-		const struct function_die *die = &tree->functions.items[i];
-		if (function_holds(tree, die, address)) {
-			innermost = die;
-			end = die->end;
-		}
-	}
-	return innermost;
 }

@@ -2,9 +2,8 @@
 #ifndef DWARF_FUNCTION_TREE_H
 #define DWARF_FUNCTION_TREE_H
 
+#include "base/range_index.h"
 #include "dwarf/unit_facts.h"
-
-#define NO_INDEX UINT32_MAX
 
 /* Each field is what this DIE itself says; identity.h follows the links. Absent is 0 or NULL. */
 struct function_die {
@@ -55,6 +54,7 @@ struct function_tree {
 	const struct unit *unit;
 	const char *producer; /* These two are the split unit's, where unit_facts() has none. */
 	unsigned language;
+	bool marks_prototypes; /* Some have DW_AT_declaration, so it is free of GCC bug 97060. */
 	VECTOR(struct function_die) functions; /* In file order: parents come first. */
 	VECTOR(struct scope_die) scopes;
 	range_list ranges;
@@ -79,9 +79,6 @@ const struct function_die *function_tree_find(const struct function_tree *tree, 
 struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die);
 bool function_holds(const struct function_tree *tree, const struct function_die *die,
 		    uint64_t address);
-/* The innermost function that holds `address`, or NULL. For many, see function_index.h. */
-const struct function_die *function_tree_innermost(const struct function_tree *tree,
-						   uint64_t address);
 /* The out-of-line function that `die` is, or is inlined into. */
 const struct function_die *function_outermost(const struct function_tree *tree,
 					      const struct function_die *die);

@@ -14,13 +14,6 @@ bool range_is_live(const struct image *image, struct range range)
 	       (range.low == range.high && image_is_code(image, range.low - 1));
 }
 
-static struct dwfind_error *add_range(const struct unit_view *view, uint64_t low, uint64_t high,
-				      range_list *ranges)
-{
-	struct range range = {low, high};
-	return range_is_live(view->header.info->image, range) ? VECTOR_PUSH(ranges, range) : NULL;
-}
-
 static struct dwfind_error *read_pairs(const struct unit_view *view, struct cursor *list,
 				       range_list *ranges)
 {
@@ -34,7 +27,7 @@ static struct dwfind_error *read_pairs(const struct unit_view *view, struct curs
 		if (low == selects_base)
 			base = high;
 		else
-			TRY(add_range(view, base + low, base + high, ranges));
+			TRY(VECTOR_PUSH(ranges, (struct range){base + low, base + high}));
 	}
 }
 
@@ -80,7 +73,7 @@ static struct dwfind_error *read_entries(const struct unit_view *view, struct cu
 			cursor_fail(list);
 			return NULL;
 		}
-		TRY(add_range(view, low, high, ranges));
+		TRY(VECTOR_PUSH(ranges, (struct range){low, high}));
 	}
 }
 
@@ -96,15 +89,15 @@ static struct cursor find_list(const struct unit_view *view, const struct form_v
 	return cursor_over(bytes_from(section, offset), view->big_endian);
 }
 
-struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct die_values *values,
-				     range_list *ranges, bool *is_whole)
+static struct dwfind_error *read_ranges(const struct unit_view *view,
+					const struct die_values *values, range_list *ranges,
+					bool *is_cut_short)
 {
-	*is_whole = true;
 	if (die_has(values, SLOT_RANGES)) {
 		struct cursor list = find_list(view, &values->of[SLOT_RANGES]);
 		TRY(view->header.version >= 5 ? read_entries(view, &list, ranges)
 					      : read_pairs(view, &list, ranges));
-		*is_whole = !list.failed;
+		*is_cut_short = list.failed;
 		return NULL;
 	}
 	uint64_t low;
@@ -113,7 +106,21 @@ struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct 
 	uint64_t high = low + die_number(values, SLOT_HIGH_PC, 0);
 	if (die_has(values, SLOT_HIGH_PC))
 		value_address(view, &values->of[SLOT_HIGH_PC], &high);
-	return add_range(view, low, high, ranges);
+	return VECTOR_PUSH(ranges, (struct range){low, high});
+}
+
+struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct die_values *values,
+				     range_list *ranges, struct range_losses *losses)
+{
+	*losses = (struct range_losses){0};
+	size_t kept = ranges->count;
+	TRY(read_ranges(view, values, ranges, &losses->is_cut_short));
+	for (size_t i = kept; i < ranges->count; i++)
+		if (range_is_live(view->header.info->image, ranges->items[i]))
+			ranges->items[kept++] = ranges->items[i];
+	losses->has_tombstone = kept < ranges->count;
+	ranges->count = kept;
+	return NULL;
 }
 
 /* libdw adds an entry of the table of lists to a pointer, and notices only if the sum is too high.

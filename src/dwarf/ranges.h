@@ -8,10 +8,15 @@
 /* A linker leaves 0, 1 or -1 in place of the address of code that it dropped. */
 bool range_is_live(const struct image *image, struct range range);
 
-/* Appends the live ranges. `is_whole` tells whether a list could be decoded to its end. */
+struct range_losses {
+	bool is_cut_short; /* The list cannot be decoded to its end. */
+	bool has_tombstone;
+};
+
+/* Appends the live ranges. */
 MUST_USE struct dwfind_error *die_ranges_read(const struct unit_view *view,
 					      const struct die_values *values, range_list *ranges,
-					      bool *is_whole);
+					      struct range_losses *losses);
 
 /*
  * Appends the ranges of a libdw DIE of `unit` as they are written: also inverted ones, and those of

@@ -16,8 +16,10 @@ static struct dwfind_error *read_facts(const struct unit *unit, void *zeroed)
 	struct stored_facts *stored = zeroed;
 	struct unit_root root;
 	TRY(unit_root_read(unit, &root));
-	bool is_whole;
-	TRY(die_ranges_read(&root.view, &root.values, &stored->ranges, &is_whole));
+	struct range_losses losses;
+	TRY(die_ranges_read(&root.view, &root.values, &stored->ranges, &losses));
+	bool has_addresses =
+		die_has(&root.values, SLOT_RANGES) || die_has(&root.values, SLOT_HIGH_PC);
 	stored->facts = (struct unit_facts){
 		.name = die_string(&root.view, &root.values, SLOT_NAME),
 		.directory = die_string(&root.view, &root.values, SLOT_DIRECTORY),
@@ -25,8 +27,8 @@ static struct dwfind_error *read_facts(const struct unit *unit, void *zeroed)
 		.dwo_name = die_string(&root.view, &root.values, SLOT_DWO_NAME),
 		.language = (unsigned)die_number(&root.values, SLOT_LANGUAGE, 0),
 		.is_partial = root.tag == DW_TAG_partial_unit,
-		.states_addresses = is_whole && (die_has(&root.values, SLOT_RANGES) ||
-						 die_has(&root.values, SLOT_HIGH_PC)),
+		.states_addresses = has_addresses && !losses.is_cut_short,
+		.has_discarded_code = has_addresses && losses.has_tombstone,
 		.has_lines = die_has(&root.values, SLOT_LINES),
 		.lines_offset = die_number(&root.values, SLOT_LINES, 0),
 		.string_offsets_base = die_number(&root.values, SLOT_STRING_OFFSETS_BASE, 0),

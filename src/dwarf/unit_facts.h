@@ -14,6 +14,7 @@ struct unit_facts {
 	unsigned language;    /* DW_LANG_*, or 0. */
 	bool is_partial;
 	bool states_addresses;
+	bool has_discarded_code;
 	bool has_lines;
 	uint64_t lines_offset;
 	uint64_t string_offsets_base;

@@ -1,20 +1,16 @@
 #include "dwarf/unit_map.h"
 
 #include "base/parallel.h"
+#include "base/range_index.h"
 #include "dwarf/lines.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_facts.h"
 
 #include <dwarf.h>
 
-struct claim {
-	struct range range;
-	uint64_t reach; /* The highest end of this claim and all before it. */
-	const struct unit *unit;
-};
-
 struct unit_map {
-	VECTOR(struct claim) claims; /* By start. */
+	const struct unit *units;
+	range_index claims;
 };
 
 static struct dwfind_error *read_facts(void *data, size_t index)
@@ -29,8 +25,7 @@ static struct dwfind_error *add_claims(struct unit_map *map, const struct unit *
 				       struct range_span ranges)
 {
 	VECTOR_FOREACH(range, &ranges)
-		if (range->low < range->high)
-			TRY(VECTOR_PUSH(&map->claims, (struct claim){*range, 0, unit}));
+		TRY(range_index_add(&map->claims, *range, unit->index));
 	return NULL;
 }
 
@@ -52,14 +47,6 @@ static struct dwfind_error *add_unit(struct unit_map *map, const struct unit *un
 	return error;
 }
 
-static int by_start(const void *left, const void *right)
-{
-	const struct claim *a = left;
-	const struct claim *b = right;
-	return a->range.low != b->range.low ? ORDER(a->range.low, b->range.low)
-					    : ORDER(b->unit->index, a->unit->index);
-}
-
 static struct dwfind_error *fill_map(struct image *image, struct unit_map *map)
 {
 	struct debuginfo *info;
@@ -67,18 +54,15 @@ static struct dwfind_error *fill_map(struct image *image, struct unit_map *map)
 	struct unit_span units = debuginfo_units(info);
 	TRY(parallel_for(image_context(image)->jobs, units.count, read_facts, info));
 	AUTO_LOSSES struct unit_losses losses = {0};
-	VECTOR_FOREACH(unit, &units)
+	map->units = units.items;
+	/* Backwards, so that of units with the same claim a search meets the earliest first. */
+	for (size_t i = units.count; i-- > 0;) {
+		const struct unit *unit = &units.items[i];
 		if (unit->type != DW_UT_type)
 			TRY(unit_losses_add(&losses, unit, add_unit(map, unit)));
-	unit_losses_warn(&losses, info);
-	VECTOR_SORT(&map->claims, by_start);
-	uint64_t reach = 0;
-	VECTOR_FOREACH(claim, &map->claims) {
-		if (claim->range.high > reach)
-			reach = claim->range.high;
-		claim->reach = reach;
 	}
-	return NULL;
+	unit_losses_warn(&losses, info);
+	return range_index_finish(&map->claims);
 }
 
 static void destroy_map(void *value)
@@ -109,14 +93,13 @@ struct dwfind_error *image_unit_map(struct image *image, const struct unit_map *
 size_t unit_map_find(const struct unit_map *map, uint64_t address, const struct unit **units,
 		     size_t capacity)
 {
-	const struct claim *claims = map->claims.items;
 	size_t count = 0;
-	size_t after = PARTITION_POINT(i, map->claims.count, claims[i].range.low <= address);
-	for (; after > 0 && claims[after - 1].reach > address && count < capacity; after--) {
-		const struct unit *unit = claims[after - 1].unit;
+	FOREACH_RANGE_HOLDING(claim, &map->claims, address) {
+		if (count == capacity)
+			break;
+		const struct unit *unit = &map->units[claim->item];
 		size_t place = PARTITION_POINT(i, count, units[i]->index < unit->index);
-		if (claims[after - 1].range.high <= address ||
-		    (place < count && units[place] == unit))
+		if (place < count && units[place] == unit)
 			continue;
 		for (size_t i = count++; i > place; i--)
 			units[i] = units[i - 1];

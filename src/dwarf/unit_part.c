@@ -39,6 +39,13 @@ struct dwfind_error *unit_part(const struct unit *unit, const struct unit_part_r
 	return reading->error ? error_copy(reading->error) : NULL;
 }
 
+const struct dwfind_error *unit_problem(const struct unit *unit)
+{
+	const struct unit_reading *functions = atomic_load(&unit->cache->parts[UNIT_FUNCTIONS]);
+	const struct unit_reading *lines = atomic_load(&unit->cache->parts[UNIT_LINES]);
+	return functions && functions->error ? functions->error : lines ? lines->error : NULL;
+}
+
 void unit_cache_release(struct unit_cache *cache)
 {
 	for (size_t part = 0; part < UNIT_PARTS; part++)

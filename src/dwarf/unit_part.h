@@ -12,6 +12,8 @@ enum unit_part {
 	UNIT_FUNCTION_INDEX,
 	UNIT_DEFINITIONS,
 	UNIT_NORETURN_NAMES,
+	UNIT_REMNANTS,
+	UNIT_NAMES,
 	UNIT_SPLIT_PLACES,
 	UNIT_PARTS,
 };
@@ -26,5 +28,7 @@ struct unit_part_reader {
 /* Reads a part of a unit on first use. A failure is remembered, and given again. */
 MUST_USE struct dwfind_error *unit_part(const struct unit *unit,
 					const struct unit_part_reader *reader, void **value);
+/* Why the unit's functions or lines could not be read, if they were asked for; else NULL. */
+const struct dwfind_error *unit_problem(const struct unit *unit);
 
 #endif

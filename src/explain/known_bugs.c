@@ -19,12 +19,16 @@ bool is_unmarked_prototype(const struct lookup *lookup, const struct candidate *
 			return false;
 		is_defined_elsewhere = true;
 	}
-	if (!is_defined_elsewhere || unit_marks_prototypes(candidate->tree))
+	if (!is_defined_elsewhere || candidate->tree->marks_prototypes)
 		return false;
 	const struct line_table *lines;
-	AUTO_ERROR struct dwfind_error *error = unit_lines(candidate->tree->unit, &lines);
-	return !error &&
-	       !has_stray_rows(candidate->tree, lines, candidate->file, candidate->decl_line);
+	const struct unit *unit = candidate->tree->unit;
+	bool has_stray_rows = true;
+	AUTO_ERROR struct dwfind_error *error =
+		unit_lines(unit, &lines)
+			?: find_stray_rows(unit, lines, candidate->file, candidate->decl_line,
+					   &has_stray_rows);
+	return !error && !has_stray_rows;
 }
 
 static void write_producer(struct text *text, const struct function_tree *tree)

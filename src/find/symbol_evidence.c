@@ -3,8 +3,7 @@
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "functions/instance.h"
-#include "functions/owners.h"
+#include "functions/folding.h"
 #include "functions/start.h"
 
 /* An out-of-line copy that was found by its DIE. */
@@ -105,15 +104,12 @@ bool rows_show_definition(const struct unit *unit, const struct line_table *line
 static bool orphan_evidence(const struct candidate *orphan, const struct symbol *symbol,
 			    const struct candidate *holder, enum evidence *evidence)
 {
-	const struct function_die *die = orphan->die;
 	if (holder) {
 		*evidence = EVIDENCE_FOLDED;
 		if (holder->file == orphan->file && holder->decl_line == orphan->decl_line)
 			return false;
-		/* A linker folds across units, and the compiler only within one. */
-		return die->is_discarded ||
-		       (holder->tree == orphan->tree &&
-			(die->is_abstract || die->has_named_parameter || !die->is_external));
+		return is_remnant_of_folding((struct function_ref){orphan->tree, orphan->die},
+					     holder->tree);
 	}
 	*evidence = EVIDENCE_SYMBOL_ROWS;
 	const struct line_table *lines;
@@ -152,9 +148,7 @@ static struct dwfind_error *find_holder(const struct lookup *lookup, const struc
 	if (!lookup->info)
 		return NULL;
 	struct function_ref ref;
-	TRY(function_of_symbol(lookup->image,
-			       (struct range){symbol->address, symbol->address + symbol->size},
-			       &ref));
+	TRY(function_of_symbol(lookup->image, symbol, &ref));
 	if (!ref.die)
 		return NULL;
 	struct identity identity;

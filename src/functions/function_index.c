@@ -1,15 +1,6 @@
 #include "functions/function_index.h"
 
-#include "base/key_sort.h"
 #include "dwarf/unit_part.h"
-
-/* Steps from a range to the nearest one, itself or earlier, that reaches past `address`. */
-static uint32_t first_reaching(const struct function_index *index, uint32_t at, uint64_t address)
-{
-	while (at != NO_INDEX && index->ranges.items[at].high <= address)
-		at = index->ranges.items[at].below;
-	return at;
-}
 
 static struct dwfind_error *index_ranges(const struct unit *unit, void *zeroed)
 {
@@ -20,19 +11,12 @@ static struct dwfind_error *index_ranges(const struct unit *unit, void *zeroed)
 	VECTOR_FOREACH(die, &tree->functions) {
 		if (die->range_count == 0 || die->is_discarded)
 			continue;
-		uint32_t number = (uint32_t)(die - tree->functions.items);
 		struct range_span ranges = function_ranges(tree, die);
-		VECTOR_FOREACH(range, &ranges) {
-			struct indexed_range indexed = {range->low, range->high, number, NO_INDEX};
-			if (range->low < range->high)
-				TRY(VECTOR_PUSH(&index->ranges, indexed));
-		}
+		VECTOR_FOREACH(range, &ranges)
+			TRY(range_index_add(&index->ranges, *range,
+					    (size_t)(die - tree->functions.items)));
 	}
-	TRY(VECTOR_SORT_BY_KEY(&index->ranges, low));
-	for (uint32_t i = 1; i < index->ranges.count; i++) {
-		struct indexed_range *range = &index->ranges.items[i];
-		range->below = first_reaching(index, i - 1, range->low);
-	}
+	TRY(range_index_finish(&index->ranges));
 	return VECTOR_SETTLE(&index->ranges, debuginfo_arena(unit->info));
 }
 
@@ -53,32 +37,30 @@ struct dwfind_error *unit_function_index(const struct unit *unit,
 	return NULL;
 }
 
-static uint32_t last_starting_by(const struct function_index *index, uint64_t address)
+const struct function_die *function_index_next(const struct function_index *index, uint64_t address,
+					       uint32_t *next)
 {
-	size_t after =
-		PARTITION_POINT(i, index->ranges.count, index->ranges.items[i].low <= address);
-	return after ? (uint32_t)after - 1 : NO_INDEX;
-}
-
-const struct indexed_range *function_index_next(const struct function_index *index,
-						uint64_t address, const struct indexed_range *after)
-{
-	uint32_t from = after ? after->below : last_starting_by(index, address);
-	uint32_t at = first_reaching(index, from, address);
-	return at == NO_INDEX ? NULL : &index->ranges.items[at];
-}
-
-const struct function_die *function_index_innermost(const struct function_index *index,
-						    uint64_t address)
-{
+	if (*next == NO_INDEX)
+		return NULL;
 	const struct function_die *dies = index->tree->functions.items;
-	uint32_t first = NO_INDEX;
-	FOREACH_RANGE_HOLDING(range, index, address)
-		if (range->die < first)
-			first = range->die;
+	uint32_t first = NO_INDEX, last = 0;
+	FOREACH_RANGE_HOLDING(range, &index->ranges, address) {
+		if (range->item >= *next && range->item < first)
+			first = range->item;
+		if (range->item > last)
+			last = range->item;
+	}
+	*next = NO_INDEX;
+	if (first == NO_INDEX)
+		return NULL;
+	/* Children follow their parents in a tree. */
+	uint32_t end = function_outermost(index->tree, &dies[first])->end;
+	if (last < end)
+		return &dies[last];
+	*next = end;
 	uint32_t innermost = first;
-	FOREACH_RANGE_HOLDING(range, index, address)
-		if (range->die > innermost && range->die < dies[first].end)
-			innermost = range->die;
-	return innermost == NO_INDEX ? NULL : &dies[innermost];
+	FOREACH_RANGE_HOLDING(range, &index->ranges, address)
+		if (range->item > innermost && range->item < end)
+			innermost = range->item;
+	return &dies[innermost];
 }

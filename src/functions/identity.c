@@ -2,7 +2,10 @@
 
 #include "base/demangle.h"
 #include "base/limits.h"
+#include "base/parallel.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "dwarf/unit_part.h"
 
 #include <dwarf.h>
 
@@ -63,6 +66,21 @@ struct dwfind_error *function_identify(const struct function_tree *tree,
 		TRY(function_follow(&ref));
 	}
 	return NULL;
+}
+
+bool is_same_function(const struct identity *a, const struct identity *b)
+{
+	bool has_same_symbol = compare_strings(symbol_name_of(a), symbol_name_of(b)) == 0;
+	if (has_same_symbol && a->is_external && b->is_external)
+		return true;
+	/* Units may reach one header by different paths. */
+	if (a->decl_line != b->decl_line ||
+	    (a->file && b->file &&
+	     strcmp(path_last_component(a->file->path), path_last_component(b->file->path)) != 0))
+		return false;
+	if (has_same_symbol || !a->linkage_name || !b->linkage_name)
+		return has_same_symbol || compare_strings(a->name, b->name) == 0;
+	return demangle_alike(a->linkage_name, b->linkage_name);
 }
 
 /* Moves to the end of the chain, which is the DIE that stands in the function's own scope. */
@@ -158,4 +176,40 @@ struct dwfind_error *function_display_name(const struct function_tree *tree,
 			return NULL;
 	}
 	return qualified_name(tree, die, arena, name);
+}
+
+struct kept_names {
+	pthread_mutex_t lock;
+	struct map by_die;
+};
+
+static struct dwfind_error *start_names(const struct unit *unit, void *zeroed)
+{
+	(void)unit;
+	*(struct kept_names *)zeroed = (struct kept_names){.lock = PTHREAD_MUTEX_INITIALIZER};
+	return NULL;
+}
+
+static void release_names(void *value)
+{
+	map_release(&((struct kept_names *)value)->by_die);
+}
+
+struct dwfind_error *function_kept_name(const struct function_tree *tree,
+					const struct function_die *die, const char **name)
+{
+	static const struct unit_part_reader reader = {UNIT_NAMES, sizeof(struct kept_names),
+						       start_names, release_names};
+	void *value;
+	TRY(unit_part(tree->unit, &reader, &value));
+	struct kept_names *names = value;
+	/* All the inlined copies of a function share the name of their origin. */
+	bool inherits = die->is_inlined && die->link && !die->name && !die->linkage_name;
+	die_id key = inherits ? die->link : die->id;
+	HOLD_LOCK(&names->lock);
+	*name = map_get(&names->by_die, key);
+	if (*name)
+		return NULL;
+	TRY(function_display_name(tree, die, debuginfo_arena(tree->unit->info), name));
+	return *name ? map_put(&names->by_die, key, (void *)*name) : NULL;
 }

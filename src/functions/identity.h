@@ -23,6 +23,9 @@ static inline const char *symbol_name_of(const struct identity *identity)
 	return identity->linkage_name ? identity->linkage_name : identity->name;
 }
 
+/* Whether two DIEs stand for one function, as its copies in several units do. */
+bool is_same_function(const struct identity *a, const struct identity *b);
+
 struct function_ref {
 	const struct function_tree *tree;
 	const struct function_die *die;
@@ -44,5 +47,8 @@ MUST_USE struct dwfind_error *function_scoped_name(const struct function_tree *t
 MUST_USE struct dwfind_error *function_display_name(const struct function_tree *tree,
 						    const struct function_die *die,
 						    struct arena *arena, const char **name);
+/* The same, made once and owned by the debuginfo. Safe on any thread. */
+MUST_USE struct dwfind_error *function_kept_name(const struct function_tree *tree,
+						 const struct function_die *die, const char **name);
 
 #endif

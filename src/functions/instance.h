@@ -31,6 +31,12 @@ struct instance {
 	const struct symbol *symbol; /* The one at the entry of out-of-line code, or NULL. */
 };
 
+/* Where calls arrive at out-of-line code: before any padding, which `entry` may lie after. */
+static inline uint64_t instance_start(const struct instance *instance)
+{
+	return instance->symbol ? instance->symbol->address : instance->entry;
+}
+
 /* `function` has code, or an entry PC. Of several symbols there, one for `name` is preferred. */
 MUST_USE struct dwfind_error *instance_of_die(const struct symbols *symbols,
 					      struct function_ref function, const char *name,

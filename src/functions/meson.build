@@ -1,7 +1,9 @@
 library_sources += files(
+  'folding.c',
   'function_index.c',
   'function_lists.c',
   'identity.c',
   'instance.c',
   'owners.c',
+  'start.c',
 )

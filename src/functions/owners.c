@@ -1,62 +1,65 @@
 #include "functions/owners.h"
 
+#include "base/symbol_spelling.h"
 #include "dwarf/unit_map.h"
 #include "functions/function_index.h"
 
-enum {
-	UNITS_TRIED = 4,
-};
-
-typedef const struct function_die *unit_search(const struct function_index *index,
-					       struct range code);
-
-static struct dwfind_error *search_units(struct image *image, struct range code,
-					 unit_search *search, struct function_ref *function)
+static struct dwfind_error *add_owners(const struct unit *unit, uint64_t address,
+				       struct owners *owners)
 {
-	*function = (struct function_ref){0};
-	const struct unit_map *map;
-	TRY(image_unit_map(image, &map));
-	const struct unit *units[UNITS_TRIED];
-	size_t count = unit_map_find(map, code.high > code.low ? code.high - 1 : code.low, units,
-				     COUNT_OF(units));
-	for (size_t i = 0; i < count && !function->die; i++) {
-		const struct function_index *index;
-		AUTO_ERROR struct dwfind_error *error = unit_function_index(units[i], &index);
-		TRY(take_if_fatal(&error));
-		if (!error)
-			*function = (struct function_ref){index->tree, search(index, code)};
-	}
+	const struct function_index *index;
+	AUTO_ERROR struct dwfind_error *error = unit_function_index(unit, &index);
+	if (error)
+		return take_if_fatal(&error);
+	uint32_t next = 0;
+	for (const struct function_die *die;
+	     owners->count < MAX_OWNERS && (die = function_index_next(index, address, &next));)
+		owners->items[owners->count++] =
+			(struct owner){index->tree, function_outermost(index->tree, die), die};
 	return NULL;
 }
 
-/* The first out-of-line function with a range that starts with the code, or is its end. */
-static const struct function_die *made_of(const struct function_index *index, struct range code)
+struct dwfind_error *owners_at(struct image *image, uint64_t address, struct owners *owners)
 {
-	const struct function_die *dies = index->tree->functions.items;
-	uint32_t first = NO_INDEX;
-	FOREACH_RANGE_HOLDING(range, index, code.low)
-		if (range->low == code.low && range->die < first && !dies[range->die].is_inlined)
-			first = range->die;
-	FOREACH_RANGE_HOLDING(range, index, code.high - 1)
-		if (range->low > code.low && range->high == code.high && range->die < first &&
-		    !dies[range->die].is_inlined)
-			first = range->die;
-	return first == NO_INDEX ? NULL : &dies[first];
+	owners->count = owners->unit_count = 0;
+	const struct unit_map *map;
+	struct dwfind_error *error = image_unit_map(image, &map);
+	if (error) {
+		AUTO_ERROR struct dwfind_error *no_debuginfo = error;
+		return take_if_fatal(&no_debuginfo);
+	}
+	owners->unit_count = unit_map_find(map, address, owners->units, MAX_OWNERS);
+	for (size_t i = 0; i < owners->unit_count; i++)
+		TRY(add_owners(owners->units[i], address, owners));
+	return NULL;
 }
 
-static const struct function_die *holding(const struct function_index *index, struct range code)
+struct dwfind_error *owners_choose(const struct owners *owners, const struct symbol *symbol,
+				   const struct owner **chosen)
 {
-	return function_index_innermost(index, code.low);
-}
-
-struct dwfind_error *function_of_symbol(struct image *image, struct range symbol,
-					struct function_ref *function)
-{
-	return search_units(image, symbol, made_of, function);
+	*chosen = owners->count > 0 ? owners->items : NULL;
+	for (size_t i = 0; symbol && owners->count > 1 && i < owners->count; i++) {
+		struct identity identity;
+		TRY(function_identify(owners->items[i].tree, owners->items[i].function, &identity));
+		const char *name = symbol_name_of(&identity);
+		if (name && is_made_from(symbol->name, name)) {
+			*chosen = &owners->items[i];
+			break;
+		}
+	}
+	return NULL;
 }
 
 struct dwfind_error *function_holding(struct image *image, uint64_t address,
 				      struct function_ref *function)
 {
-	return search_units(image, (struct range){address, address}, holding, function);
+	const struct symbols *symbols;
+	struct owners owners;
+	const struct owner *owner;
+	TRY(image_symbols(image, &symbols));
+	TRY(owners_at(image, address, &owners));
+	TRY(owners_choose(&owners, symbol_holding(symbols, address), &owner));
+	*function = owner ? (struct function_ref){owner->tree, owner->innermost}
+			  : (struct function_ref){0};
+	return NULL;
 }

@@ -1,20 +1,36 @@
-/* The symbols of a function's code, which may begin before its DIE says that it does. */
+/*
+ * Where a function truly starts. Calls arrive at its symbol. Under -fpatchable-function-entry
+ * no-ops come first, and GCC leaves that padding out of the function's DIE and its line rows.
+ */
 #ifndef FUNCTIONS_START_H
 #define FUNCTIONS_START_H
 
-#include "dwarf/unit_facts.h"
+#include "dwarf/lines.h"
+#include "functions/identity.h"
 #include "target/symbols.h"
 
+/* The symbols of a function's range: those that start with it, or with its padding. */
+struct symbol_span symbols_opening(const struct symbols *symbols, struct range range);
+/* The reverse: the out-of-line function with a range that `symbol` opens. `die` may be NULL. */
+MUST_USE struct dwfind_error *function_of_symbol(struct image *image, const struct symbol *symbol,
+						 struct function_ref *function);
+
 /*
- * Those that start at the range. Under -fpatchable-function-entry GCC's range leaves the first
- * no-ops out, so failing that, those of a function that holds the range and ends with it.
+ * The row with which a function's code starts, if it has padding: the first after the symbol's
+ * first byte, since one at that byte may be the last of the function before. Else NULL.
  */
-static inline struct symbol_span symbols_opening(const struct symbols *symbols, struct range range)
-{
-	struct symbol_span here = symbols_starting_at(symbols, range.low);
-	const struct symbol *holder = here.count > 0 ? NULL : symbol_holding(symbols, range.low);
-	bool ends_alike = holder && holder->address + holder->size == range.high;
-	return ends_alike ? symbols_starting_at(symbols, holder->address) : here;
-}
+const struct line_row *row_after_padding(const struct line_table *lines,
+					 const struct symbol *symbol);
+
+/* Where the code after some padding starts. With no padding, `row` is NULL. */
+struct padding_end {
+	const struct unit *unit;
+	const struct line_row *row;
+	struct function_ref function; /* `die` is NULL where none has addresses. */
+};
+
+/* For an address of `symbol` that no DIE claims: the end of the padding that it lies in. */
+MUST_USE struct dwfind_error *padding_at(struct image *image, const struct symbol *symbol,
+					 uint64_t address, struct padding_end *end);
 
 #endif

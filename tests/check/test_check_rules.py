@@ -352,6 +352,7 @@ def test_discarded_over_live(program):
 def test_folded_function(program, low_pc):
     size = None if low_pc is None else SIZE
     twin = program.add(function("twin", decl_line=30, low_pc=low_pc, high_pc=size))
+    twin.attributes["external"] = None  # GCC gives an external twin code of its own.
     program.symbols.append(Symbol("twin", SECOND, SIZE))
     program.expect("folded-function", twin, "twin", "with second")
 

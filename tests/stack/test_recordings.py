@@ -228,7 +228,7 @@ def test_a_function_folded_in_from_another_unit_is_named(dwfind, build, tmp_path
     stacks = dwfind("--stack", record(tmp_path, program, options=DWARF), "--json").records
     frames = [frame for stack in stacks for frame in stack["frames"]]
     twins = [frame for frame in frames if (frame["function"] or "").endswith("_twin")]
-    assert twins and all(frame["notes"] == ["other-names"] for frame in twins)
+    assert twins and all(frame["notes"] == ["folded"] for frame in twins)
     assert all("busy_twin" in frame["function"] + frame["messages"][0] for frame in twins)
     starts = [frame for frame in frames if "libc_start" in (frame["function"] or "")]
     assert starts and not any(frame["notes"] for frame in starts)

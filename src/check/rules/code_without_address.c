@@ -5,8 +5,7 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
 	VECTOR_FOREACH(function, &inspection->survey->codeless) {
 		const struct symbol *symbol = function->symbol;
-		if (!symbol || function->is_discarded ||
-		    survey_piece_at(inspection->survey, symbol->address))
+		if (!symbol || survey_piece_at(inspection->survey, symbol->address))
 			continue;
 		TRY(report_finding(
 			inspection, code_subject(function->die, symbol->address),

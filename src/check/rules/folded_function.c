@@ -1,42 +1,41 @@
 /* Source functions that share one piece of code. */
 #include "check/survey.h"
+#include "functions/folding.h"
 
-#include <dwarf.h>
-
-static struct dwfind_error *report_if_other(struct inspection *inspection, die_id die,
-					    const struct identity *identity,
-					    const struct code_piece *owner)
+/* Spares reading the unit again, for all but a few functions. */
+static bool may_be_folded(const struct inspection *inspection, const struct code_piece *piece)
 {
-	const struct identity *other = &owner->identity;
-	if (!identity->name || !other->name || is_same_function(identity, other))
-		return NULL;
-	/* An assembler writes a DIE for each alias. */
-	if (survey_of_die(inspection, die)->facts.language == DW_LANG_Mips_Assembler)
-		return NULL;
-	return report_finding(inspection, code_subject(die, owner->entry),
-			      "it shares its code with %s", other->name);
+	const struct code_piece *last = survey_piece_at(inspection->survey, piece->entry);
+	struct symbol_span here = symbols_starting_at(inspection->symbols, piece->entry);
+	VECTOR_FOREACH(symbol, &here)
+		if (names_other_function(here.items, symbol))
+			return true;
+	return last && !is_same_function(&piece->identity, &last->identity);
+}
+
+static struct dwfind_error *judge(struct inspection *inspection, const struct code_piece *piece)
+{
+	const struct function_tree *tree;
+	TRY(unit_functions(debuginfo_unit_of(inspection->info, piece->die), &tree));
+	struct function_ref own = {tree, function_tree_find(tree, piece->die)};
+	AUTO_VECTOR folded_list others = {0};
+	TRY(functions_folded_at(piece->entry, own, &others));
+	VECTOR_FOREACH(other, &others)
+		TRY(report_finding(inspection, code_subject(other->die, piece->entry),
+				   "it shares its code with %s", piece->identity.name));
+	return NULL;
 }
 
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
-	const struct survey *survey = inspection->survey;
-	/* gold leaves both DIEs at the address. */
 	const struct code_piece *first = NULL;
-	VECTOR_FOREACH(piece, &survey->pieces) {
-		if (!piece->holds_entry)
+	VECTOR_FOREACH(piece, &inspection->survey->pieces) {
+		if (!piece->holds_entry || !piece->identity.name ||
+		    (first && first->entry == piece->entry))
 			continue;
-		if (first && first->entry == piece->entry)
-			TRY(report_if_other(inspection, piece->die, &piece->identity, first));
-		else
-			first = piece;
-	}
-	/* GCC and lld leave one of them only its symbol. */
-	VECTOR_FOREACH(function, &survey->codeless) {
-		const struct code_piece *owner =
-			function->symbol ? survey_piece_at(survey, function->symbol->address)
-					 : NULL;
-		if (owner)
-			TRY(report_if_other(inspection, function->die, &function->identity, owner));
+		first = piece;
+		if (may_be_folded(inspection, piece))
+			TRY(judge(inspection, piece));
 	}
 	return NULL;
 }

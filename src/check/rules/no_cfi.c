@@ -10,17 +10,6 @@ static bool has_other_tables(const struct image *image)
 	       image_section_named(image, ".orc_unwind");
 }
 
-/* An FDE may start after the padding that tracers patch, and end before the function's data. */
-static struct dwfind_error *find_fde(struct image *image, const struct symbol *symbol,
-				     const struct cfi_fde **fde)
-{
-	const uint64_t offsets[] = {0, symbol->size / 2, symbol->size - 1};
-	*fde = NULL;
-	for (size_t i = 0; i < COUNT_OF(offsets) && !*fde; i++)
-		TRY(cfi_fde_at(image, symbol->address + offsets[i], fde));
-	return NULL;
-}
-
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
 	struct image *image = inspection->image;
@@ -38,7 +27,10 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 		if (image_bytes_at(image, symbol->address).size == 0)
 			continue;
 		const struct cfi_fde *fde;
-		TRY(find_fde(image, symbol, &fde));
+		/* An FDE need not cover the function's padding or data. */
+		TRY(cfi_fde_within(image,
+				   (struct range){symbol->address, symbol->address + symbol->size},
+				   &fde));
 		if (fde || toolchain_symbol_lacks(symbol->name, LACKS_CFI))
 			continue;
 		struct subject subject = {

@@ -7,6 +7,7 @@
 #ifndef DWARF_CFI_CFI_H
 #define DWARF_CFI_CFI_H
 
+#include "base/range.h"
 #include "target/image.h"
 
 enum {
@@ -74,6 +75,9 @@ const char *cfi_section_name(enum cfi_section section);
 /* The FDEs of live code in one section, by address. Empty where the section cannot be had. */
 MUST_USE struct dwfind_error *cfi_fdes(struct image *image, enum cfi_section section,
 				       struct cfi_fde_span *fdes);
+/* An FDE that covers any of the code, or NULL. */
+MUST_USE struct dwfind_error *cfi_fde_within(struct image *image, struct range code,
+					     const struct cfi_fde **fde);
 /* The FDE that covers `address`, or NULL. .debug_frame is read only where .eh_frame has none. */
 MUST_USE struct dwfind_error *cfi_fde_at(struct image *image, uint64_t address,
 					 const struct cfi_fde **fde);

@@ -324,16 +324,22 @@ struct dwfind_error *cfi_fdes(struct image *image, enum cfi_section section,
 	return NULL;
 }
 
-struct dwfind_error *cfi_fde_at(struct image *image, uint64_t address, const struct cfi_fde **fde)
+struct dwfind_error *cfi_fde_within(struct image *image, struct range code,
+				    const struct cfi_fde **fde)
 {
 	*fde = NULL;
 	for (enum cfi_section section = CFI_EH_FRAME; section <= CFI_DEBUG_FRAME && !*fde;
 	     section++) {
 		struct cfi_fde_span fdes;
 		TRY(cfi_fdes(image, section, &fdes));
-		size_t after = PARTITION_POINT(i, fdes.count, fdes.items[i].low <= address);
-		if (after > 0 && address < fdes.items[after - 1].high)
+		size_t after = PARTITION_POINT(i, fdes.count, fdes.items[i].low < code.high);
+		if (after > 0 && code.low < fdes.items[after - 1].high)
 			*fde = &fdes.items[after - 1];
 	}
 	return NULL;
+}
+
+struct dwfind_error *cfi_fde_at(struct image *image, uint64_t address, const struct cfi_fde **fde)
+{
+	return cfi_fde_within(image, (struct range){address, address + 1}, fde);
 }

@@ -2,6 +2,7 @@ library_sources = []
 subdir('base')
 subdir('arch')
 subdir('target')
+subdir('code')
 subdir('dwarf')
 subdir('functions')
 subdir('types')
@@ -22,6 +23,7 @@ library_dependencies = [
   dependency('libelf'),
   dependency('libdebuginfod').partial_dependency(compile_args: true),
   dependency('capstone', include_type: 'system'),
+  cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
   dependency('libtracefs', include_type: 'system'),
   dependency('libdeflate'),
   dependency('libzstd'),

@@ -150,7 +150,6 @@ static struct dwfind_error *add_gap(struct row_lister *lister)
 static struct dwfind_error *list_range(struct cfi_listing *listing, struct image *image,
 				       const struct symbol *symbol, uint64_t low, uint64_t size)
 {
-	AUTO_CALL_FINDER struct call_finder finder = {.image = image};
 	struct row_lister lister = {.listing = listing,
 				    .image = image,
 				    .symbol = symbol,
@@ -163,8 +162,7 @@ static struct dwfind_error *list_range(struct cfi_listing *listing, struct image
 			TRY(add_gap(&lister));
 			continue;
 		}
-		TRY(find_unsaved_call(&finder, fde, &lister.has_unsaved_call,
-				      &lister.unsaved_call));
+		TRY(find_unsaved_call(image, fde, &lister.has_unsaved_call, &lister.unsaved_call));
 		TRY(cfi_walk_rows(fde, visit_row, &lister));
 		TRY(lister.error);
 		lister.low = fde->high;

@@ -3,8 +3,8 @@
 #include "address/names.h"
 #include "address/place.h"
 #include "base/text.h"
+#include "code/reader.h"
 #include "target/addresses.h"
-#include "target/code.h"
 
 #include <inttypes.h>
 
@@ -141,19 +141,12 @@ static struct dwfind_error *follows_call(struct image *image, const struct symbo
 	*follows = false;
 	if (!before)
 		return NULL;
-	AUTO_DECODER struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error =
-		image_open_decoder(image, before->address, &decoder);
-	if (error)
-		return take_if_fatal(&error);
-	struct instruction last = {0};
-	for (uint64_t at = before->address; at < symbol->address; at += last.size) {
-		last = image_instruction_at(image, decoder, at);
-		if (last.size == 0)
-			return NULL;
-	}
-	*follows = last.flow == FLOW_CALL && last.address + last.size == symbol->address;
-	return NULL;
+	AUTO_CODE_READER struct code_reader reader = {0};
+	AUTO_ERROR struct dwfind_error *error = code_reader_open(
+		&reader, image, (struct range){before->address, symbol->address}, DECODE_FLOW);
+	while (!error && code_reader_next(&reader))
+		*follows = reader.instruction.flow == FLOW_CALL && reader.at == symbol->address;
+	return take_if_fatal(&error);
 }
 
 /* Only a call that ends the function before, and never returns, leaves such a return address. */

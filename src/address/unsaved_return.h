@@ -2,17 +2,7 @@
 #ifndef ADDRESS_UNSAVED_RETURN_H
 #define ADDRESS_UNSAVED_RETURN_H
 
-#include "arch/instructions.h"
 #include "dwarf/cfi/cfi.h"
-
-/* Keeps its decoders from one FDE to the next. Start with only `image` set. */
-struct call_finder {
-	struct image *image;
-	struct decoder *decoder;
-	struct decoder *thumb_decoder;
-};
-
-#define AUTO_CALL_FINDER CLEANUP(call_finder_release)
 
 /* Whether the row has the return address in the register that a call put it in. */
 bool return_is_in_link_register(const struct image *image, const struct cfi_row *row);
@@ -21,9 +11,7 @@ bool return_is_in_link_register(const struct image *image, const struct cfi_row 
  * Where no row of the FDE saves the return address, finds the first call in its code. Code that
  * cannot be decoded has none.
  */
-MUST_USE struct dwfind_error *find_unsaved_call(struct call_finder *finder,
-						const struct cfi_fde *fde, bool *found,
-						uint64_t *call);
-void call_finder_release(struct call_finder *finder);
+MUST_USE struct dwfind_error *find_unsaved_call(struct image *image, const struct cfi_fde *fde,
+						bool *found, uint64_t *call);
 
 #endif

@@ -1,5 +1,6 @@
 library_sources += files(
   'folding.c',
+  'function_graph.c',
   'function_index.c',
   'function_lists.c',
   'identity.c',

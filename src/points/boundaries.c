@@ -1,6 +1,6 @@
 #include "points/boundaries.h"
 
-#include "target/code.h"
+#include "code/reader.h"
 
 #include <inttypes.h>
 
@@ -17,28 +17,25 @@ struct dwfind_error *boundary_check(struct image *image, const char *name, uint6
 			"%s+%" PRIu64
 			" is not an instruction boundary: %s instructions start at multiples of %u",
 			name, address - start, arch->name, arch->instruction_alignment);
-	AUTO_DECODER struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error = image_open_decoder(image, start, &decoder);
+	AUTO_CODE_READER struct code_reader reader = {0};
+	AUTO_ERROR struct dwfind_error *error =
+		code_reader_open(&reader, image, (struct range){start, address}, DECODE_FLOW);
 	TRY(take_if_fatal(&error));
 	if (error || image_bytes_at(image, start).size == 0) {
-		*unchecked = error ? "Capstone cannot decode this machine's code"
+		*unchecked = error ? "this machine's code cannot be decoded"
 				   : "the file holds debuginfo but no code";
 		return NULL;
 	}
-	uint64_t before = start;
-	uint64_t at = start;
-	while (at < address) {
-		uint8_t size = image_instruction_at(image, decoder, at).size;
-		if (size == 0)
-			return error_new(DWFIND_ERROR_REFUSED,
-					 "cannot tell whether %s+%" PRIu64
-					 " is an instruction boundary: Capstone cannot decode the "
-					 "instruction at +%" PRIu64
-					 "\nProbe a line instead, or an offset up to that one.",
-					 name, address - start, at - start);
-		before = at;
-		at += size;
-	}
+	while (code_reader_next(&reader))
+		continue;
+	uint64_t before = reader.instruction.address, at = reader.at;
+	if (code_reader_is_stuck(&reader))
+		return error_new(
+			DWFIND_ERROR_REFUSED,
+			"cannot tell whether %s+%" PRIu64
+			" is an instruction boundary: the instruction at +%" PRIu64
+			" cannot be decoded\nProbe a line instead, or an offset up to that one.",
+			name, address - start, at - start);
 	if (at == address)
 		return NULL;
 	return error_new(DWFIND_ERROR_REFUSED,

@@ -1,8 +1,6 @@
 #include "points/ifunc.h"
 
-#include "target/code.h"
-
-#include <elf.h>
+#include "code/reader.h"
 
 static struct dwfind_error *add_function_at(const struct symbols *symbols, uint64_t address,
 					    symbol_list *found)
@@ -15,26 +13,31 @@ static struct dwfind_error *add_function_at(const struct symbols *symbols, uint6
 	return NULL;
 }
 
-/* On x86-64, an instruction that takes a function's address ends with it, or with its distance. */
+/* On aarch64, an address is made by adding to a page that a register holds. */
 static struct dwfind_error *add_taken_addresses(struct image *image, const struct symbols *symbols,
 						struct range code, symbol_list *found)
 {
-	AUTO_DECODER struct decoder *decoder = NULL;
-	TRY(image_open_decoder(image, code.low, &decoder));
-	for (uint64_t at = code.low; at < code.high;) {
-		struct instruction instruction = image_instruction_at(image, decoder, at);
-		if (instruction.size == 0)
-			break;
-		at += instruction.size;
-		if (instruction.flow != FLOW_PLAIN || instruction.size <= sizeof(uint32_t))
+	AUTO_CODE_READER struct code_reader reader = {0};
+	AUTO_ERROR struct dwfind_error *error =
+		code_reader_open(&reader, image, code, DECODE_OPERANDS);
+	uint64_t pages[32] = {0};
+	while (!error && code_reader_next(&reader)) {
+		const struct instruction *instruction = &reader.instruction;
+		const struct operand *operands = instruction->operands;
+		if (instruction->operand_count < 2 || operands[0].kind != OPERAND_REGISTER)
 			continue;
-		struct cursor tail =
-			cursor_over(image_bytes_at(image, at - sizeof(uint32_t)), false);
-		uint32_t operand = cursor_u32(&tail);
-		TRY(add_function_at(symbols, at + (uint64_t)(int32_t)operand, found));
-		TRY(add_function_at(symbols, operand, found));
+		const struct operand *last = &operands[instruction->operand_count - 1];
+		uint64_t value = (uint64_t)last->value;
+		if (last->base != NO_REGISTER)
+			continue;
+		if (strcmp(instruction->mnemonic, "adrp") == 0)
+			pages[operands[0].base] = value;
+		else if (instruction->operation == OPERATION_ADD && operands[1].base != NO_REGISTER)
+			TRY(add_function_at(symbols, pages[operands[1].base] + value, found));
+		else
+			TRY(add_function_at(symbols, value, found));
 	}
-	return NULL;
+	return take_if_fatal(&error);
 }
 
 /* Such as __memcpy_generic for memcpy. */
@@ -64,9 +67,8 @@ struct dwfind_error *ifunc_describe_candidates(struct image *image, const struct
 	const struct symbols *symbols;
 	TRY(image_symbols(image, &symbols));
 	AUTO_VECTOR symbol_list found = {0};
-	if (image_arch(image) && image_arch(image)->elf_machine == EM_X86_64)
-		VECTOR_FOREACH(range, &resolver->ranges)
-			TRY(add_taken_addresses(image, symbols, *range, &found));
+	VECTOR_FOREACH(range, &resolver->ranges)
+		TRY(add_taken_addresses(image, symbols, *range, &found));
 	bool is_from_code = found.count > 0;
 	if (!is_from_code)
 		TRY(add_namesakes(symbols, resolver->symbol, &found));

@@ -2,7 +2,6 @@ library_sources += files(
   'addresses.c',
   'banner.c',
   'cache.c',
-  'code.c',
   'debug_file.c',
   'debug_links.c',
   'debug_search.c',

@@ -1,9 +1,10 @@
 #include "values/frame.h"
 
 #include "base/text.h"
+#include "code/dominators.h"
 #include "dwarf/lines.h"
 #include "dwarf/producer.h"
-#include "target/code.h"
+#include "functions/function_graph.h"
 #include "target/symbols.h"
 #include "types/types.h"
 
@@ -57,61 +58,26 @@ static uint64_t local_entry(const struct frame *frame)
 	return frame->entry + (symbol ? symbol->local_entry : 0);
 }
 
-/* NULL where the machine's code cannot be decoded. */
-static struct decoder *open_decoder(const struct frame *frame)
-{
-	struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error =
-		image_open_decoder(frame->image, frame->entry, &decoder);
-	return error ? NULL : decoder;
-}
-
-/* Whether an instruction can leave `range` early, or come back to it from later code. */
-static bool disturbs(const struct frame *frame, struct instruction instruction, struct range range)
-{
-	bool is_before =
-		instruction.address >= frame->entry && instruction.address < range.high - 1;
-	if (instruction.flow == FLOW_RETURN || instruction.flow == FLOW_INDIRECT_JUMP)
-		return is_before;
-	/* In a module, a jump that awaits its relocation leads to its own end. */
-	uint64_t target = instruction.target;
-	if (!instruction.has_target || instruction.flow == FLOW_CALL ||
-	    target == instruction.address + instruction.size)
-		return false;
-	return is_before ? target < frame->entry || target >= range.high
-			 : target >= range.low && target < range.high;
-}
-
 bool frame_passes_once(const struct frame *frame, uint64_t address)
 {
-	AUTO_DECODER struct decoder *decoder = open_decoder(frame);
-	struct range after_entry = {local_entry(frame) + 1, address + 1};
-	struct range_span code = function_ranges(frame->tree, frame->outer);
-	for (size_t i = 0; decoder && i < code.count; i++) {
-		for (uint64_t at = code.items[i].low; at < code.items[i].high;) {
-			struct instruction next = image_instruction_at(frame->image, decoder, at);
-			if (next.size == 0)
-				break;
-			if (disturbs(frame, next, after_entry))
-				return false;
-			at += next.size;
-		}
-	}
-	return true;
+	const struct function_graph *graph = NULL;
+	AUTO_ERROR struct dwfind_error *error = function_graph(frame->tree, frame->outer, &graph);
+	if (error || !graph)
+		return !error;
+	uint32_t entry = flow_node_at(&graph->flow, local_entry(frame));
+	uint32_t node = flow_node_at(&graph->flow, address);
+	bool is_paired = false;
+	if (entry != NO_NODE && node != NO_NODE)
+		error = flow_run_in_pairs(&graph->flow, entry, node, &is_paired);
+	return !error && is_paired;
 }
 
 /* A kernel function that starts with a call calls __fentry__, which keeps every argument. */
-static bool keeps_arguments(const struct frame *frame, struct instruction instruction)
+static bool keeps_arguments(const struct frame *frame, const struct instruction *instruction)
 {
-	if (instruction.flow == FLOW_CALL)
-		return image_kind(frame->image) != IMAGE_PROGRAM && instruction.has_target;
-	if (instruction.flow != FLOW_PLAIN)
-		return instruction.flow == FLOW_NOP;
-	/* arm64's landing pads and return-address signing are hints. */
-	return starts_with(instruction.mnemonic, "endbr") ||
-	       starts_with(instruction.mnemonic, "hint") ||
-	       starts_with(instruction.mnemonic, "bti") ||
-	       starts_with(instruction.mnemonic, "paci");
+	if (instruction->flow == FLOW_CALL)
+		return image_kind(frame->image) != IMAGE_PROGRAM && instruction->callee;
+	return instruction->flow == FLOW_NOP || instruction->operation == OPERATION_LANDING_PAD;
 }
 
 bool frame_is_at_entry(const struct frame *frame)
@@ -124,18 +90,17 @@ bool frame_is_at_entry(const struct frame *frame)
 	if (frame->address <= start)
 		return true;
 
-	AUTO_DECODER struct decoder *decoder = open_decoder(frame);
+	AUTO_CODE_READER struct code_reader reader = {0};
+	AUTO_ERROR struct dwfind_error *error = code_reader_open(
+		&reader, frame->image, (struct range){start, frame->address}, DECODE_FLOW);
+	const struct instruction *next = &reader.instruction;
 	bool has_called = false;
-	for (uint64_t at = start; at < frame->address;) {
-		if (!decoder)
+	while (!error && code_reader_next(&reader)) {
+		if (!keeps_arguments(frame, next) || (has_called && next->flow == FLOW_CALL))
 			return false;
-		struct instruction next = image_instruction_at(frame->image, decoder, at);
-		if (!keeps_arguments(frame, next) || (has_called && next.flow == FLOW_CALL))
-			return false;
-		has_called |= next.flow == FLOW_CALL;
-		at += next.size;
+		has_called |= next->flow == FLOW_CALL;
 	}
-	return frame_passes_once(frame, frame->address);
+	return !error && !code_reader_is_stuck(&reader) && frame_passes_once(frame, frame->address);
 }
 
 struct dwfind_error *frame_body_start(const struct frame *frame, uint64_t *address)

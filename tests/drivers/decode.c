@@ -28,7 +28,8 @@ static void decode_line(struct decoder *decoder, char *line)
 	while (size < sizeof(code) && *line == ' ')
 		code[size++] = (uint8_t)strtoul(line, &line, 16);
 
-	struct instruction read = decoder_read(decoder, (struct bytes){code, size}, address);
+	struct instruction read;
+	decoder_read(decoder, (struct bytes){code, size}, address, DECODE_OPERANDS, &read);
 	printf("%u %s %d ", read.size, flow_names[read.flow], read.is_conditional);
 	if (read.has_target)
 		printf("%" PRIx64 "\n", read.target);

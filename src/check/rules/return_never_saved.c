@@ -4,8 +4,7 @@
 
 #include <inttypes.h>
 
-static struct dwfind_error *inspect_fde(struct inspection *inspection, struct call_finder *finder,
-					const struct cfi_fde *fde)
+static struct dwfind_error *inspect_fde(struct inspection *inspection, const struct cfi_fde *fde)
 {
 	/* What has no symbol is a linker's stub, which keeps no calling convention. */
 	const struct symbol *symbol = symbol_holding(inspection->symbols, fde->low);
@@ -17,7 +16,7 @@ static struct dwfind_error *inspect_fde(struct inspection *inspection, struct ca
 	bool found = false;
 	uint64_t call = 0;
 	TRY(context_tolerate(image_context(inspection->image),
-			     find_unsaved_call(finder, fde, &found, &call)));
+			     find_unsaved_call(inspection->image, fde, &found, &call)));
 	if (!found)
 		return NULL;
 	struct subject subject = {.function = symbol->name, .address = call, .has_address = true};
@@ -32,12 +31,11 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 	const struct arch *arch = image_arch(inspection->image);
 	if (!arch || arch->link_register == NO_REGISTER)
 		return NULL;
-	AUTO_CALL_FINDER struct call_finder finder = {.image = inspection->image};
 	for (enum cfi_section section = CFI_EH_FRAME; section <= CFI_DEBUG_FRAME; section++) {
 		struct cfi_fde_span fdes;
 		TRY(cfi_fdes(inspection->image, section, &fdes));
 		VECTOR_FOREACH(fde, &fdes)
-			TRY(inspect_fde(inspection, &finder, fde));
+			TRY(inspect_fde(inspection, fde));
 	}
 	return NULL;
 }

@@ -9,7 +9,7 @@ static uint64_t place_of(const struct region *region, uint32_t node)
 		COLUMN_BITS = 16,
 		LINE_BITS = 32,
 	};
-	const struct line_row *row = region->graph->nodes.items[node].row;
+	const struct line_row *row = region->rows[node].row;
 	return row ? ((uint64_t)row->file << LINE_BITS | row->line) << COLUMN_BITS ^ row->column
 		   : 0;
 }
@@ -97,13 +97,13 @@ static uint32_t door_after_hoisted(struct region *region, uint32_t door)
 		    region_has(region, *node, MARK_OUTSIDE) &&
 		    (next == NO_INDEX || nodes[*node].rank < nodes[next].rank))
 			next = *node;
-	if (next == NO_INDEX || !nodes[door].row || !nodes[next].row)
+	if (next == NO_INDEX || !region->rows[door].row || !region->rows[next].row)
 		return NO_INDEX;
 	/* Past a branch, with no anchor to tell by, it is likelier that the later piece sank. */
 	if (!region->has_anchor && !runs_straight(region, door, next))
 		return NO_INDEX;
-	bool is_ahead = nodes[door].row->file == nodes[next].row->file &&
-			nodes[door].row->line >= nodes[next].row->line;
+	bool is_ahead = region->rows[door].row->file == region->rows[next].row->file &&
+			region->rows[door].row->line >= region->rows[next].row->line;
 	return is_ahead ? next : NO_INDEX;
 }
 
@@ -186,12 +186,12 @@ struct dwfind_error *doors_find(struct region *region, node_list *doors)
 bool door_is_unrolled(struct region *region, uint32_t door)
 {
 	const struct flow_graph *graph = region->graph;
-	const struct line_row *start = graph->nodes.items[door].row;
+	const struct line_row *start = region->rows[door].row;
 	uint32_t second = NO_INDEX;
 	bool has_left = false, has_restarted = false;
 	walk_piece(region, door);
 	for (uint32_t node = door; start && node < graph->nodes.count; node++) {
-		const struct line_row *row = graph->nodes.items[node].row;
+		const struct line_row *row = region->rows[node].row;
 		if (!region_has(region, node, MARK_SEEN) || !row)
 			continue;
 		if (!region_has(region, node, MARK_HELD))

@@ -1,8 +1,7 @@
 #include "points/entry/entry_loops.h"
 
-#include "points/flow/flow_graph.h"
+#include "functions/function_graph.h"
 #include "points/lines/statements.h"
-#include "target/code.h"
 
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */
@@ -46,11 +45,11 @@ static struct dwfind_error *repeats_first_statement(const struct host *host, boo
 		if (first && row->is_statement && row->file == first->file &&
 		    row->line == first->line && row->column == first->column)
 			last = row;
-	const struct flow_graph *graph = NULL;
+	const struct function_graph *graph = NULL;
 	if (last && last->address != range.low)
-		TRY(function_flow_graph(host->tree, host->die, &graph));
-	uint32_t node = graph ? flow_node_at(graph, last->address) : NO_INDEX;
-	*repeats = node != NO_INDEX && is_amid_loop(graph, node);
+		TRY(function_graph(host->tree, host->die, &graph));
+	uint32_t node = graph ? flow_node_at(&graph->flow, last->address) : NO_INDEX;
+	*repeats = node != NO_INDEX && is_amid_loop(&graph->flow, node);
 	return NULL;
 }
 
@@ -60,11 +59,11 @@ struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doub
 	if (host->die->range_count == 0)
 		return NULL;
 	/* A kernel's functions start with a call or a no-op for ftrace. */
-	const struct flow_graph *graph = NULL;
+	const struct function_graph *graph = NULL;
 	if (host_size(host) <= MOST_BYTES_WITHOUT_PROLOGUE &&
 	    image_kind(debuginfo_image(host->tree->unit->info)) == IMAGE_PROGRAM)
-		TRY(function_flow_graph(host->tree, host->die, &graph));
-	if (graph && flow_heads_loop(graph, graph->entry)) {
+		TRY(function_graph(host->tree, host->die, &graph));
+	if (graph && flow_heads_loop(&graph->flow, graph->flow.entry)) {
 		*doubt = jumps_back;
 		return NULL;
 	}
@@ -82,17 +81,12 @@ const char *symbol_loop_doubt(struct image *image, const struct symbol *symbol)
 {
 	if (symbol->size > MOST_BYTES_WITHOUT_PROLOGUE || image_kind(image) != IMAGE_PROGRAM)
 		return NULL;
-	AUTO_DECODER struct decoder *decoder = NULL;
-	AUTO_ERROR struct dwfind_error *error =
-		image_open_decoder(image, symbol->address, &decoder);
-	uint64_t entry = symbol->address + symbol->local_entry;
-	for (uint64_t at = entry; !error && at - symbol->address < symbol->size;) {
-		struct instruction next = image_instruction_at(image, decoder, at);
-		if (next.size == 0)
-			break;
-		if (next.has_target && next.target == entry && next.flow != FLOW_CALL)
+	struct range code = {symbol->address + symbol->local_entry, symbol->address + symbol->size};
+	AUTO_CODE_READER struct code_reader reader = {0};
+	AUTO_ERROR struct dwfind_error *error = code_reader_open(&reader, image, code, DECODE_FLOW);
+	const struct instruction *next = &reader.instruction;
+	while (!error && code_reader_next(&reader))
+		if (next->has_target && next->target == code.low && next->flow != FLOW_CALL)
 			return jumps_back;
-		at += next.size;
-	}
 	return NULL;
 }

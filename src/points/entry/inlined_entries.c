@@ -42,8 +42,8 @@ struct row_group {
 struct evidence_in_host {
 	const struct host *host;
 	struct grouped_rows markers;
-	const struct flow_graph *graph; /* NULL where the code is not decoded. */
-	struct grouped_rows statements; /* Read only where there is nothing better. */
+	const struct function_graph *graph; /* NULL where the code is not decoded. */
+	struct grouped_rows statements;	    /* Read only where there is nothing better. */
 	struct entries *entries;
 };
 
@@ -133,7 +133,7 @@ static bool is_marked_for_other(const struct evidence_in_host *evidence,
 static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 				 const struct instance *instance, uint32_t node)
 {
-	const struct flow_graph *graph = evidence->graph;
+	const struct flow_graph *graph = &evidence->graph->flow;
 	for (unsigned steps = 0; steps < MOST_STEPS_TO_SHARED_TAIL; steps++) {
 		struct node_span next = neighbours(&graph->successors, node);
 		if (next.count != 1 || is_anchor(&graph->nodes.items[node]))
@@ -147,20 +147,20 @@ static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 }
 
 /* The view in which the instruction itself runs, after all the markers at its address. */
-static uint16_t last_view(const struct flow_node *node)
+static uint16_t last_view(struct node_rows rows)
 {
-	return node->row_count > 0 ? node->row->view : 0;
+	return rows.count > 0 ? rows.row->view : 0;
 }
 
-static struct site entry_at(const struct flow_graph *graph, const struct instance *instance,
+static struct site entry_at(const struct function_graph *graph, const struct instance *instance,
 			    const site_list *marked, const struct gate *gate)
 {
-	const struct flow_node *node = &graph->nodes.items[gate->node];
+	const struct flow_node *node = &graph->flow.nodes.items[gate->node];
 	bool is_before = gate->kind == GATE_BEFORE_LOOP || gate->kind == GATE_BEFORE_JOIN;
 	struct site entry = {
 		.instance = instance,
 		.address = node->address,
-		.view = last_view(node),
+		.view = last_view(graph->rows[gate->node]),
 		.chosen_by = gate_evidence[gate->kind],
 		.is_early = is_before && node->flow != FLOW_NOP && node->flow != FLOW_JUMP,
 	};
@@ -214,8 +214,9 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 	TRY(find_marked(evidence, instance, &marked));
 	AUTO_VECTOR node_list starts = {0};
 	VECTOR_FOREACH(entry, &marked) {
-		uint32_t node =
-			evidence->graph ? flow_node_at(evidence->graph, entry->address) : NO_INDEX;
+		uint32_t node = evidence->graph
+					? flow_node_at(&evidence->graph->flow, entry->address)
+					: NO_INDEX;
 		if (node != NO_INDEX)
 			TRY(VECTOR_PUSH(&starts, node));
 	}
@@ -230,10 +231,10 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 
 /* NULL also where so many copies would make the work grow with the square of the host's size. */
 static struct dwfind_error *graph_for_copies(const struct host *host, size_t copies,
-					     const struct flow_graph **graph)
+					     const struct function_graph **graph)
 {
-	TRY(function_flow_graph(host->tree, host->die, graph));
-	if (*graph && (uint64_t)copies * (*graph)->nodes.count > MOST_GRAPH_WORK)
+	TRY(function_graph(host->tree, host->die, graph));
+	if (*graph && (uint64_t)copies * (*graph)->flow.nodes.count > MOST_GRAPH_WORK)
 		*graph = NULL;
 	return NULL;
 }

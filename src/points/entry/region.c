@@ -56,10 +56,12 @@ void region_walk(struct region *region, uint32_t node, unsigned ways)
 			add_neighbours(region, region->walk.items[i], ways);
 }
 
-static bool is_anyones(const struct flow_node *node)
+static bool is_anyones(const struct region *region, uint32_t index)
 {
-	return node->flow == FLOW_CALL || (node->flow != FLOW_NOP && !node->is_padding &&
-					   (!node->row || node->row->line != 0));
+	const struct flow_node *node = &region->graph->nodes.items[index];
+	const struct line_row *row = region->rows[index].row;
+	return node->flow == FLOW_CALL ||
+	       (node->flow != FLOW_NOP && !node->is_padding && (!row || row->line != 0));
 }
 
 static struct dwfind_error *mark_held(struct region *region, struct range_span ranges)
@@ -69,7 +71,7 @@ static struct dwfind_error *mark_held(struct region *region, struct range_span r
 	VECTOR_FOREACH(range, &ranges) {
 		uint32_t end = flow_nodes_before(graph, range->high);
 		for (uint32_t node = flow_nodes_before(graph, range->low); node < end; node++) {
-			if (region->marks[node] || !is_anyones(&nodes[node]))
+			if (region->marks[node] || !is_anyones(region, node))
 				continue;
 			region->marks[node] = MARK_HELD;
 			region->has_anchor |= is_anchor(&nodes[node]);
@@ -77,7 +79,7 @@ static struct dwfind_error *mark_held(struct region *region, struct range_span r
 		}
 	}
 	for (uint32_t node = 0; node < graph->nodes.count; node++)
-		if (!region->marks[node] && is_anyones(&nodes[node]) &&
+		if (!region->marks[node] && is_anyones(region, node) &&
 		    nodes[node].flow != FLOW_JUMP)
 			region->marks[node] = MARK_FOREIGN;
 	return NULL;
@@ -196,11 +198,12 @@ static void mark_outside(struct region *region)
 	spread(region, MARK_OUTSIDE);
 }
 
-struct dwfind_error *region_init(struct region *region, const struct flow_graph *graph,
+struct dwfind_error *region_init(struct region *region, const struct function_graph *function,
 				 struct range_span ranges, const node_list *starts,
 				 bool trusts_only_anchors)
 {
-	*region = (struct region){.graph = graph, .has_start = starts->count > 0};
+	const struct flow_graph *graph = &function->flow;
+	*region = (struct region){graph, function->rows, .has_start = starts->count > 0};
 	TRY_ALLOC(region->marks = calloc(graph->nodes.count, sizeof(*region->marks)));
 	TRY(VECTOR_RESERVE(&region->walk, graph->nodes.count));
 	TRY(mark_held(region, ranges));

@@ -8,7 +8,7 @@
 #ifndef POINTS_ENTRY_REGION_H
 #define POINTS_ENTRY_REGION_H
 
-#include "points/flow/flow_graph.h"
+#include "functions/function_graph.h"
 
 enum mark {
 	MARK_HELD = 1 << 0,	    /* In the copy's ranges, and neither padding nor on line 0. */
@@ -25,6 +25,7 @@ enum mark {
 
 struct region {
 	const struct flow_graph *graph;
+	const struct node_rows *rows;
 	uint16_t *marks;
 	node_list held;
 	node_list own;
@@ -39,7 +40,7 @@ struct region {
  * `starts` are the compiler's entry markers. With `trusts_only_anchors`, a plain instruction is
  * no evidence where there is better. Release `region` even on failure.
  */
-MUST_USE struct dwfind_error *region_init(struct region *region, const struct flow_graph *graph,
+MUST_USE struct dwfind_error *region_init(struct region *region, const struct function_graph *graph,
 					  struct range_span ranges, const node_list *starts,
 					  bool trusts_only_anchors);
 void region_release(struct region *region);

@@ -7,6 +7,7 @@ enum {
 
 struct search {
 	const struct flow_graph *graph;
+	const struct node_rows *node_rows;
 	const struct line_rows *rows;
 	uint8_t *marks;
 	node_list walk; /* It has room for all nodes. */
@@ -20,13 +21,13 @@ static void search_release(struct search *search)
 
 static bool is_on_line(const struct search *search, uint32_t node)
 {
-	const struct line_row *row = search->graph->nodes.items[node].row;
+	const struct line_row *row = search->node_rows[node].row;
 	return row && row->line == search->rows->line;
 }
 
 static uint32_t column_of(const struct search *search, uint32_t node)
 {
-	const struct line_row *row = search->graph->nodes.items[node].row;
+	const struct line_row *row = search->node_rows[node].row;
 	return row ? row->column : 0;
 }
 
@@ -70,8 +71,8 @@ static void walk_back(struct search *search, uint32_t row, bool crosses_rounds)
 static bool starts_earlier_line(const struct search *search, uint32_t node)
 {
 	const struct line_rows *rows = search->rows;
-	const struct flow_node *at = &search->graph->nodes.items[node];
-	for (unsigned back = 0; back < at->row_count; back++) {
+	const struct node_rows *at = &search->node_rows[node];
+	for (unsigned back = 0; back < at->count; back++) {
 		const struct line_row *row = at->row - back;
 		if (row->is_statement && row->file == rows->file && row->line < rows->line &&
 		    row->line >= rows->decl_line)
@@ -158,9 +159,10 @@ static int by_rank(const void *left, const void *right)
 	return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->index, b->index);
 }
 
-struct dwfind_error *line_row_roles(const struct flow_graph *graph, const struct line_rows *rows,
-				    enum row_role *roles)
+struct dwfind_error *line_row_roles(const struct function_graph *function,
+				    const struct line_rows *rows, enum row_role *roles)
 {
+	const struct flow_graph *graph = &function->flow;
 	AUTO_VECTOR VECTOR(struct ranked_row) ranked = {0};
 	for (uint32_t i = 0; i < rows->nodes.count; i++) {
 		uint32_t node = rows->nodes.items[i];
@@ -170,7 +172,7 @@ struct dwfind_error *line_row_roles(const struct flow_graph *graph, const struct
 					(struct ranked_row){graph->nodes.items[node].rank, i}));
 	}
 	VECTOR_SORT(&ranked, by_rank);
-	CLEANUP(search_release) struct search search = {graph, rows, .walk = {0}};
+	CLEANUP(search_release) struct search search = {graph, function->rows, rows, .walk = {0}};
 	TRY_ALLOC(search.marks = calloc(graph->nodes.count, sizeof(*search.marks)));
 	TRY(VECTOR_RESERVE(&search.walk, graph->nodes.count));
 	bool is_loop_line = !rows->are_markers && drives_loop(&search);

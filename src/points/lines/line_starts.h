@@ -6,7 +6,7 @@
 #ifndef POINTS_LINES_LINE_STARTS_H
 #define POINTS_LINES_LINE_STARTS_H
 
-#include "points/flow/flow_graph.h"
+#include "functions/function_graph.h"
 
 enum row_role {
 	ROW_RESUMES, /* Each way to it has passed another row of the line. */
@@ -24,7 +24,7 @@ struct line_rows {
 };
 
 /* Gives each row a role. At least one starts the line. */
-MUST_USE struct dwfind_error *line_row_roles(const struct flow_graph *graph,
+MUST_USE struct dwfind_error *line_row_roles(const struct function_graph *graph,
 					     const struct line_rows *rows, enum row_role *roles);
 
 #endif

@@ -79,7 +79,7 @@ static void line_rows_release(struct line_rows *rows)
 	vector_release(&rows->nodes);
 }
 
-static struct dwfind_error *add_starts(const struct flow_graph *graph, struct line line,
+static struct dwfind_error *add_starts(const struct function_graph *graph, struct line line,
 				       bool are_markers, site_list *sites)
 {
 	const struct statement *first = line.items;
@@ -89,7 +89,7 @@ static struct dwfind_error *add_starts(const struct flow_graph *graph, struct li
 	struct line_rows rows = {first->row->file, first->row->line, identity.decl_line,
 				 .are_markers = are_markers};
 	VECTOR_FOREACH(at, &line)
-		TRY(VECTOR_PUSH(&rows.nodes, flow_node_at(graph, at->row->address)));
+		TRY(VECTOR_PUSH(&rows.nodes, flow_node_at(&graph->flow, at->row->address)));
 	AUTO_FREE enum row_role *roles = calloc(line.count, sizeof(*roles));
 	TRY_ALLOC(roles);
 	TRY(line_row_roles(graph, &rows, roles));
@@ -108,10 +108,10 @@ static struct dwfind_error *add_line(struct line line, bool checks_markers, site
 	keep_possible_starts(&line, are_markers);
 	if (line.count == 1)
 		return add_site(first, NULL, sites);
-	const struct flow_graph *graph = NULL;
+	const struct function_graph *graph = NULL;
 	if (first->die && (checks_markers || !are_markers))
-		TRY(function_flow_graph(first->tree, function_outermost(first->tree, first->die),
-					&graph));
+		TRY(function_graph(first->tree, function_outermost(first->tree, first->die),
+				   &graph));
 	if (graph)
 		return add_starts(graph, line, are_markers, sites);
 	const char *doubt = "the line has code in several places, and the ways between them were "

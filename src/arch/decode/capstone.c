@@ -1,16 +1,14 @@
-#include "arch/instructions.h"
-
+#include "arch/decode/engines.h"
 #include "base/parallel.h"
-#include "base/text.h"
 
 #include <capstone.h>
 #include <elf.h>
+#include <stdlib.h>
 
-struct decoder {
+struct capstone {
 	const struct machine *machine;
 	csh handle;
 	cs_insn *decoded;
-	struct decoder **spare;
 	bool big_endian;
 	bool is_thumb;
 };
@@ -23,83 +21,8 @@ struct machine {
 	cs_arch arch;
 	cs_mode mode;
 	/* Capstone's groups are uneven between machines and versions, so each has its own. */
-	void (*classify)(const struct decoder *decoder, struct instruction *instruction);
+	void (*classify)(const struct capstone *capstone, struct instruction *instruction);
 };
-
-static void set_transfer(struct instruction *instruction, enum flow flow, uint64_t target)
-{
-	instruction->flow = flow == FLOW_JUMP && instruction->is_conditional ? FLOW_BRANCH : flow;
-	instruction->target = target;
-	instruction->has_target = true;
-}
-
-static bool is_one_of(const char *mnemonic, const char *const *names)
-{
-	while (*names && strcmp(mnemonic, *names) != 0)
-		names++;
-	return *names;
-}
-
-#define IS_ONE_OF(mnemonic, ...) is_one_of((mnemonic), (const char *const[]){__VA_ARGS__, NULL})
-
-static void classify_x86(const struct decoder *decoder, struct instruction *instruction)
-{
-	const cs_insn *decoded = decoder->decoded;
-	const cs_x86 *x86 = &decoded->detail->x86;
-	bool is_direct = x86->op_count == 1 && x86->operands[0].type == X86_OP_IMM;
-	uint64_t target = (uint64_t)x86->operands[0].imm;
-	if (decoder->machine->address_size == sizeof(uint32_t))
-		target = (uint32_t)target;
-
-	if (IS_ONE_OF(decoded->mnemonic, "ud0", "ud1", "ud2b") && x86->op_count == 0) {
-		/* These have operands, which Capstone 4 leaves out of their size. */
-		instruction->flow = FLOW_UNDECODABLE;
-		instruction->size = 0;
-	} else if (IS_ONE_OF(decoded->mnemonic, "ud0", "ud1", "ud2", "int3")) {
-		instruction->flow = FLOW_TRAP;
-	} else if (decoded->id == X86_INS_NOP) {
-		instruction->flow = FLOW_NOP;
-	} else if (cs_insn_group(decoder->handle, decoded, CS_GRP_RET) ||
-		   cs_insn_group(decoder->handle, decoded, CS_GRP_IRET)) {
-		instruction->flow = FLOW_RETURN;
-	} else if (decoded->id == X86_INS_CALL || decoded->id == X86_INS_LCALL) {
-		instruction->flow = FLOW_CALL;
-		if (is_direct)
-			set_transfer(instruction, FLOW_CALL, target);
-	} else if (decoded->id == X86_INS_JMP || decoded->id == X86_INS_LJMP) {
-		instruction->flow = FLOW_INDIRECT_JUMP;
-		if (is_direct)
-			set_transfer(instruction, FLOW_JUMP, target);
-	} else if (is_direct && (cs_insn_group(decoder->handle, decoded, CS_GRP_JUMP) ||
-				 starts_with(decoded->mnemonic, "loop"))) {
-		instruction->is_conditional = true;
-		set_transfer(instruction, FLOW_BRANCH, target);
-	}
-}
-
-static void classify_aarch64(const struct decoder *decoder, struct instruction *instruction)
-{
-	const cs_arm64 *arm64 = &decoder->decoded->detail->arm64;
-	const char *name = instruction->mnemonic;
-	uint64_t target = arm64->op_count ? (uint64_t)arm64->operands[arm64->op_count - 1].imm : 0;
-
-	instruction->is_conditional =
-		starts_with(name, "b.") || IS_ONE_OF(name, "cbz", "cbnz", "tbz", "tbnz");
-	if (instruction->is_conditional || IS_ONE_OF(name, "b"))
-		set_transfer(instruction, FLOW_JUMP, target);
-	else if (IS_ONE_OF(name, "bl"))
-		set_transfer(instruction, FLOW_CALL, target);
-	else if (starts_with(name, "blr"))
-		instruction->flow = FLOW_CALL;
-	else if (IS_ONE_OF(name, "br") || starts_with(name, "bra"))
-		instruction->flow = FLOW_INDIRECT_JUMP;
-	else if (starts_with(name, "ret") || starts_with(name, "eret"))
-		instruction->flow = FLOW_RETURN;
-	else if (IS_ONE_OF(name, "brk", "hlt", "udf"))
-		instruction->flow = FLOW_TRAP;
-	else if (IS_ONE_OF(name, "nop"))
-		instruction->flow = FLOW_NOP;
-}
 
 static bool arm_has_register(const cs_arm *arm, arm_reg wanted, cs_ac_type access)
 {
@@ -112,11 +35,11 @@ static bool arm_has_register(const cs_arm *arm, arm_reg wanted, cs_ac_type acces
 	return false;
 }
 
-static void classify_arm(const struct decoder *decoder, struct instruction *instruction)
+static void classify_arm(const struct capstone *capstone, struct instruction *instruction)
 {
-	const cs_arm *arm = &decoder->decoded->detail->arm;
+	const cs_arm *arm = &capstone->decoded->detail->arm;
 	const cs_arm_op *last = &arm->operands[arm->op_count ? arm->op_count - 1 : 0];
-	unsigned id = decoder->decoded->id;
+	unsigned id = capstone->decoded->id;
 	bool tests_register = id == ARM_INS_CBZ || id == ARM_INS_CBNZ;
 	bool has_condition = arm->cc != ARM_CC_AL && arm->cc != ARM_CC_INVALID;
 
@@ -147,7 +70,7 @@ static void classify_arm(const struct decoder *decoder, struct instruction *inst
 }
 
 /* PowerPC's four branches go by hundreds of names, so the fields of the word tell more. */
-static void classify_ppc64(const struct decoder *decoder, struct instruction *instruction)
+static void classify_ppc64(const struct capstone *capstone, struct instruction *instruction)
 {
 	enum {
 		BC = 16,
@@ -162,7 +85,7 @@ static void classify_ppc64(const struct decoder *decoder, struct instruction *in
 		ALWAYS = 0x14
 	};
 	struct cursor cursor = cursor_over(
-		(struct bytes){decoder->decoded->bytes, sizeof(uint32_t)}, decoder->big_endian);
+		(struct bytes){capstone->decoded->bytes, sizeof(uint32_t)}, capstone->big_endian);
 	uint32_t word = cursor_u32(&cursor);
 	uint32_t opcode = word >> 26, condition = word >> 21, extended = word >> 1 & 0x3ff;
 	uint64_t base = word & IS_ABSOLUTE ? 0 : instruction->address;
@@ -187,7 +110,7 @@ static void classify_ppc64(const struct decoder *decoder, struct instruction *in
 }
 
 /* The same holds for s390x, where a mask of conditions follows a branch's first byte. */
-static void classify_s390x(const struct decoder *decoder, struct instruction *instruction)
+static void classify_s390x(const struct capstone *capstone, struct instruction *instruction)
 {
 	enum {
 		BCR = 0x07,
@@ -196,7 +119,7 @@ static void classify_s390x(const struct decoder *decoder, struct instruction *in
 		ALWAYS = 0xf,
 		LINK_REGISTER = 14
 	};
-	const cs_insn *decoded = decoder->decoded;
+	const cs_insn *decoded = capstone->decoded;
 	const cs_sysz *sysz = &decoded->detail->sysz;
 	const char *name = instruction->mnemonic;
 	uint64_t target = sysz->op_count ? (uint64_t)sysz->operands[sysz->op_count - 1].imm : 0;
@@ -225,9 +148,9 @@ static void classify_s390x(const struct decoder *decoder, struct instruction *in
 
 #if CS_API_MAJOR >= 5
 /* Capstone gives a RISC-V target as a distance. */
-static void classify_riscv64(const struct decoder *decoder, struct instruction *instruction)
+static void classify_riscv64(const struct capstone *capstone, struct instruction *instruction)
 {
-	const cs_riscv *riscv = &decoder->decoded->detail->riscv;
+	const cs_riscv *riscv = &capstone->decoded->detail->riscv;
 	const char *name =
 		instruction->mnemonic + (starts_with(instruction->mnemonic, "c.") ? 2 : 0);
 	const cs_riscv_op *last = &riscv->operands[riscv->op_count ? riscv->op_count - 1 : 0];
@@ -254,9 +177,7 @@ static void classify_riscv64(const struct decoder *decoder, struct instruction *
 #endif
 
 static const struct machine machines[] = {
-	{EM_X86_64, 8, 0, false, CS_ARCH_X86, CS_MODE_64, classify_x86},
-	{EM_386, 4, 0, false, CS_ARCH_X86, CS_MODE_32, classify_x86},
-	{EM_AARCH64, 8, 4, false, CS_ARCH_ARM64, CS_MODE_ARM, classify_aarch64},
+	{EM_AARCH64, 8, 4, false, CS_ARCH_ARM64, CS_MODE_ARM, NULL},
 	{EM_ARM, 4, 4, false, CS_ARCH_ARM, CS_MODE_ARM, classify_arm},
 	{EM_PPC64, 8, 4, true, CS_ARCH_PPC, CS_MODE_64, classify_ppc64},
 	{EM_S390, 8, 0, true, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, classify_s390x},
@@ -267,48 +188,36 @@ static const struct machine machines[] = {
 
 static const struct machine *machine_of(const struct arch *arch)
 {
-	for (size_t i = 0; arch && i < COUNT_OF(machines); i++)
+	for (size_t i = 0; i < COUNT_OF(machines); i++)
 		if (machines[i].elf_machine == arch->elf_machine &&
 		    machines[i].address_size == arch->address_size)
 			return &machines[i];
 	return NULL;
 }
 
-static void decode_x86_nop(const struct decoder *decoder)
-{
-	const uint8_t *code = (const uint8_t[]){0x90};
-	size_t size = 1;
-	uint64_t address = 0;
-	cs_disasm_iter(decoder->handle, &code, &size, &address, decoder->decoded);
-}
-
-/* Capstone fills global tables with no lock: as it opens a handle, and on its first x86 code. */
-static cs_err start_capstone(struct decoder *decoder)
+/* Capstone fills global tables with no lock as it opens a handle. */
+static cs_err start_capstone(struct capstone *capstone)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	HOLD_LOCK(&lock);
-	cs_mode mode = decoder->machine->mode | (decoder->is_thumb ? CS_MODE_THUMB : 0) |
-		       (decoder->big_endian ? CS_MODE_BIG_ENDIAN : 0);
-	cs_err status = cs_open(decoder->machine->arch, mode, &decoder->handle);
+	cs_mode mode = capstone->machine->mode | (capstone->is_thumb ? CS_MODE_THUMB : 0) |
+		       (capstone->big_endian ? CS_MODE_BIG_ENDIAN : 0);
+	cs_err status = cs_open(capstone->machine->arch, mode, &capstone->handle);
 	if (status != CS_ERR_OK)
 		return status;
-	cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
-	decoder->decoded = cs_malloc(decoder->handle);
-	if (!decoder->decoded)
-		return CS_ERR_MEM;
-	if (decoder->machine->arch == CS_ARCH_X86)
-		decode_x86_nop(decoder);
-	return CS_ERR_OK;
+	cs_option(capstone->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	capstone->decoded = cs_malloc(capstone->handle);
+	return capstone->decoded ? CS_ERR_OK : CS_ERR_MEM;
 }
 
-struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool is_thumb,
-				  struct decoder **decoder)
+struct dwfind_error *capstone_open(const struct arch *arch, bool big_endian, bool is_thumb,
+				   struct capstone **capstone)
 {
 	const struct machine *machine = machine_of(arch);
 	if (!machine)
 		return error_new(DWFIND_ERROR_REFUSED, "Capstone %d cannot decode code for %s",
-				 CS_API_MAJOR, arch ? arch->name : "this machine");
-	AUTO_DECODER struct decoder *opened = calloc(1, sizeof(*opened));
+				 CS_API_MAJOR, arch->name);
+	CLEANUP(capstone_release) struct capstone *opened = calloc(1, sizeof(*opened));
 	TRY_ALLOC(opened);
 	opened->machine = machine;
 	opened->big_endian = big_endian && machine->code_follows_data_order;
@@ -320,44 +229,41 @@ struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool
 	if (status != CS_ERR_OK)
 		return error_new(DWFIND_ERROR_REFUSED, "Capstone cannot decode code for %s: %s",
 				 arch->name, cs_strerror(status));
-	*decoder = TAKE(opened);
+	*capstone = TAKE(opened);
 	return NULL;
 }
 
-void decoder_keep_in(struct decoder *decoder, struct decoder **spare)
+void capstone_release(struct capstone **capstone)
 {
-	decoder->spare = spare;
+	if (!*capstone)
+		return;
+	if ((*capstone)->decoded)
+		cs_free((*capstone)->decoded, 1);
+	if ((*capstone)->handle)
+		cs_close(&(*capstone)->handle);
+	free(TAKE(*capstone));
 }
 
-void decoder_release(struct decoder **decoder)
+void capstone_read(struct capstone *capstone, struct bytes code, enum decoding depth,
+		   struct instruction *instruction)
 {
-	if (!*decoder)
-		return;
-	struct decoder **spare = TAKE((*decoder)->spare);
-	if (spare && !*spare) {
-		*spare = TAKE(*decoder);
+	instruction->size = capstone->is_thumb ? 0 : capstone->machine->fixed_size;
+	if (code.size < instruction->size) {
+		instruction->size = 0;
 		return;
 	}
-	if ((*decoder)->decoded)
-		cs_free((*decoder)->decoded, 1);
-	if ((*decoder)->handle)
-		cs_close(&(*decoder)->handle);
-	free(TAKE(*decoder));
-}
-
-struct instruction decoder_read(struct decoder *decoder, struct bytes code, uint64_t address)
-{
-	struct instruction instruction = {.address = address, .mnemonic = ""};
-	uint8_t fixed_size = decoder->is_thumb ? 0 : decoder->machine->fixed_size;
-	if (code.size == 0 || code.size < fixed_size)
-		return instruction;
-	if (!cs_disasm_iter(decoder->handle, &code.data, &code.size, &address, decoder->decoded)) {
-		instruction.size = fixed_size;
-		return instruction;
+	struct cursor word = cursor_over(code, false);
+	uint64_t address = instruction->address;
+	bool is_known = cs_disasm_iter(capstone->handle, &code.data, &code.size, &address,
+				       capstone->decoded);
+	if (is_known) {
+		instruction->size = (uint8_t)capstone->decoded->size;
+		instruction->mnemonic = capstone->decoded->mnemonic;
+		instruction->flow = FLOW_PLAIN;
 	}
-	instruction.size = (uint8_t)decoder->decoded->size;
-	instruction.mnemonic = decoder->decoded->mnemonic;
-	instruction.flow = FLOW_PLAIN;
-	decoder->machine->classify(decoder, &instruction);
-	return instruction;
+	if (capstone->machine->elf_machine == EM_AARCH64)
+		aarch64_describe(cursor_u32(&word), is_known ? capstone->decoded : NULL, depth,
+				 instruction);
+	else if (is_known)
+		capstone->machine->classify(capstone, instruction);
 }

@@ -1,0 +1,113 @@
+/* Many functions are inlined into one, so each is decoded once for the image. */
+#include "functions/function_graph.h"
+
+#include "base/map.h"
+#include "base/parallel.h"
+#include "functions/function_lists.h"
+
+static struct dwfind_error *attach_rows(const struct function_tree *tree,
+					const struct function_die *die,
+					struct function_graph *graph)
+{
+	const struct line_table *lines;
+	TRY(unit_lines(tree->unit, &lines));
+	TRY_ALLOC(graph->rows = calloc(graph->flow.nodes.count, sizeof(*graph->rows)));
+	for (size_t node = 0; node < graph->flow.nodes.count; node++) {
+		uint64_t address = graph->flow.nodes.items[node].address;
+		const struct line_row *row = line_row_at(lines, address);
+		/* A cold part may start with no row, under the last of the function before. */
+		if (!row || !function_holds(tree, die, row->address))
+			continue;
+		size_t earlier = (size_t)(row - lines->rows.items);
+		uint32_t count = 0;
+		while (count <= earlier && count <= row->view && (row - count)->address == address)
+			count++;
+		graph->rows[node] = (struct node_rows){row, count};
+	}
+	return NULL;
+}
+
+static struct dwfind_error *graph_read(const struct function_tree *tree,
+				       const struct function_die *die, struct function_graph *graph)
+{
+	const function_name_list *never_return;
+	TRY(unit_noreturn_names(tree->unit, &never_return));
+	struct function_code code = {.ranges = function_ranges(tree, die),
+				     .never_return = {never_return->items, never_return->count}};
+	if (code.ranges.count == 0)
+		return NULL;
+	code.entry = code.ranges.items[0].low;
+	TRY(flow_graph_read(debuginfo_image(tree->unit->info), &code, &graph->flow));
+	return graph->flow.nodes.count > 0 ? attach_rows(tree, die, graph) : NULL;
+}
+
+static void graph_free(struct function_graph **graph)
+{
+	if (!*graph)
+		return;
+	flow_graph_release(&(*graph)->flow);
+	free((*graph)->rows);
+	free(TAKE(*graph));
+}
+
+/* An image's graphs by DIE. One with no nodes records a refusal. */
+struct graphs {
+	pthread_mutex_t lock;
+	struct map by_die;
+};
+
+static struct dwfind_error *graphs_create(struct image *image, void **value)
+{
+	(void)image;
+	struct graphs *graphs = calloc(1, sizeof(*graphs));
+	TRY_ALLOC(graphs);
+	pthread_mutex_init(&graphs->lock, NULL);
+	*value = graphs;
+	return NULL;
+}
+
+static void graphs_destroy(void *value)
+{
+	struct graphs *graphs = value;
+	for (size_t i = 0; i < graphs->by_die.capacity; i++) {
+		struct function_graph *graph = graphs->by_die.slots[i].value;
+		graph_free(&graph);
+	}
+	map_release(&graphs->by_die);
+	pthread_mutex_destroy(&graphs->lock);
+	free(graphs);
+}
+
+static const struct function_graph *graphs_find(struct graphs *graphs, die_id id)
+{
+	HOLD_LOCK(&graphs->lock);
+	return map_get(&graphs->by_die, id);
+}
+
+static struct dwfind_error *graphs_add(struct graphs *graphs, const struct function_tree *tree,
+				       const struct function_die *die)
+{
+	CLEANUP(graph_free) struct function_graph *graph = calloc(1, sizeof(*graph));
+	TRY_ALLOC(graph);
+	TRY(graph_read(tree, die, graph));
+	HOLD_LOCK(&graphs->lock);
+	if (!map_get(&graphs->by_die, die->id)) {
+		TRY(map_put(&graphs->by_die, die->id, graph));
+		graph = NULL;
+	}
+	return NULL;
+}
+
+struct dwfind_error *function_graph(const struct function_tree *tree,
+				    const struct function_die *die,
+				    const struct function_graph **graph)
+{
+	static const struct image_extra kind = {graphs_create, graphs_destroy};
+	void *graphs;
+	TRY(image_extra(debuginfo_image(tree->unit->info), &kind, &graphs));
+	if (!graphs_find(graphs, die->id))
+		TRY(graphs_add(graphs, tree, die));
+	const struct function_graph *found = graphs_find(graphs, die->id);
+	*graph = found->flow.nodes.count > 0 ? found : NULL;
+	return NULL;
+}

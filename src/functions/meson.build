@@ -7,4 +7,5 @@ library_sources += files(
   'instance.c',
   'owners.c',
   'start.c',
+  'rows.c',
 )

@@ -17,7 +17,6 @@ library_sources += files(
   'entry/inlined_entries.c',
   'entry/region.c',
   'lines/file_sites.c',
-  'lines/function_rows.c',
   'lines/line_sites.c',
   'lines/line_starts.c',
   'lines/statements.c',

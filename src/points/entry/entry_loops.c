@@ -1,7 +1,6 @@
 #include "points/entry/entry_loops.h"
 
 #include "functions/function_graph.h"
-#include "points/lines/statements.h"
 
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */

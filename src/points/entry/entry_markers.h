@@ -5,9 +5,9 @@
 #ifndef POINTS_ENTRY_ENTRY_MARKERS_H
 #define POINTS_ENTRY_ENTRY_MARKERS_H
 
-#include "points/lines/function_rows.h"
+#include "points/entry/hosts.h"
 
 /* Fills `markers` with those in one host, each with the copy that it starts. */
-MUST_USE struct dwfind_error *host_entry_markers(const struct host *host, statement_list *markers);
+MUST_USE struct dwfind_error *host_entry_markers(const struct host *host, owned_row_list *markers);
 
 #endif

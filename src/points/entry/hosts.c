@@ -16,6 +16,15 @@ uint64_t host_size(const struct host *host)
 	return size;
 }
 
+struct dwfind_error *host_rows(const struct host *host, struct line_bounds bounds,
+			       enum row_choice choice, owned_row_list *rows)
+{
+	const struct definition *definition = host->definition;
+	struct copies copies = {definition->file, definition->decl_line, definition->base_name,
+				host->ranges, host->instances};
+	return copies_rows(&copies, bounds, choice, rows);
+}
+
 static int by_die(const void *left, const void *right)
 {
 	const struct instance *a = *(const struct instance *const *)left;

@@ -2,6 +2,7 @@
 #ifndef POINTS_ENTRY_HOSTS_H
 #define POINTS_ENTRY_HOSTS_H
 
+#include "functions/rows.h"
 #include "points/site.h"
 
 struct host {
@@ -9,10 +10,7 @@ struct host {
 	const struct function_tree *tree;
 	const struct function_die *die;
 	struct range_span ranges;
-	struct {
-		const struct instance *const *items;
-		size_t count;
-	} instances;	     /* In file order: outer ones come first. */
+	struct instance_span instances; /* In file order: outer ones come first. */
 	bool checks_markers; /* Whether to decode the code even where GCC's markers give an answer.
 			      */
 };
@@ -30,6 +28,10 @@ MUST_USE struct dwfind_error *hosts_gather(const struct definition *definition,
 					   struct hosts *hosts);
 void hosts_release(struct hosts *hosts);
 uint64_t host_size(const struct host *host);
+
+/* Appends the rows that some lines of the function have in the host, in the line table's order. */
+MUST_USE struct dwfind_error *host_rows(const struct host *host, struct line_bounds bounds,
+					enum row_choice choice, owned_row_list *rows);
 
 typedef struct dwfind_error *host_step(void *data, const struct host *host, size_t index);
 

@@ -30,12 +30,12 @@ static const char *const gate_doubts[] = {
 
 /* A host's rows, arranged so that each of its copies finds its own at once. */
 struct grouped_rows {
-	statement_list all;
-	VECTOR(const struct statement *) by_instance;
+	owned_row_list all;
+	VECTOR(const struct owned_row *) by_instance;
 };
 
 struct row_group {
-	const struct statement *const *items; /* In the order of `all`. */
+	const struct owned_row *const *items; /* In the order of `all`. */
 	size_t count;
 };
 
@@ -57,8 +57,8 @@ static void evidence_release(struct evidence_in_host *evidence)
 
 static int by_instance(const void *left, const void *right)
 {
-	const struct statement *a = *(const struct statement *const *)left;
-	const struct statement *b = *(const struct statement *const *)right;
+	const struct owned_row *a = *(const struct owned_row *const *)left;
+	const struct owned_row *b = *(const struct owned_row *const *)right;
 	return a->instance != b->instance ? ORDER(a->instance, b->instance) : ORDER(a, b);
 }
 
@@ -72,7 +72,7 @@ static struct dwfind_error *group_rows(struct grouped_rows *rows)
 
 static struct row_group rows_of(const struct grouped_rows *rows, const struct instance *instance)
 {
-	const struct statement *const *items = rows->by_instance.items;
+	const struct owned_row *const *items = rows->by_instance.items;
 	size_t first = PARTITION_POINT(i, rows->by_instance.count, items[i]->instance < instance);
 	size_t end = PARTITION_POINT(i, rows->by_instance.count, items[i]->instance <= instance);
 	return (struct row_group){end > first ? items + first : NULL, end - first};
@@ -256,8 +256,8 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 	    evidence.markers.all.count > host->instances.count)
 		TRY(graph_for_copies(host, host->instances.count, &evidence.graph));
 	if (has_unmarked && !evidence.graph)
-		TRY(host_statements(host, (struct line_bounds){0, UINT32_MAX},
-				    &evidence.statements.all));
+		TRY(host_rows(host, (struct line_bounds){0, UINT32_MAX}, ROWS_STATEMENTS,
+			      &evidence.statements.all));
 	TRY(group_rows(&evidence.markers));
 	TRY(group_rows(&evidence.statements));
 	VECTOR_FOREACH(at, &host->instances)

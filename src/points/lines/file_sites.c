@@ -12,7 +12,7 @@ struct extent {
 };
 
 struct unit_strays {
-	statement_list statements;
+	owned_row_list statements;
 	bool lists_file;
 };
 
@@ -65,7 +65,7 @@ static bool is_accounted_for(const struct search *search, const struct source_fi
 }
 
 static struct dwfind_error *add_stray(const struct unit *unit, const struct line_row *row,
-				      const struct source_file *file, statement_list *statements)
+				      const struct source_file *file, owned_row_list *statements)
 {
 	const struct function_index *index;
 	TRY(unit_function_index(unit, &index));
@@ -81,7 +81,7 @@ static struct dwfind_error *add_stray(const struct unit *unit, const struct line
 		    row->address == function_ranges(tree, outer).items[0].low)
 			return NULL;
 	}
-	return VECTOR_PUSH(statements, (struct statement){row, file, tree, die, NULL});
+	return VECTOR_PUSH(statements, (struct owned_row){row, file, tree, die, NULL});
 }
 
 /* Assembly, and fragments that a function of another file includes. */

@@ -2,7 +2,7 @@
 
 #include "points/entry/entries.h"
 #include "points/entry/inlined_entries.h"
-#include "points/lines/function_rows.h"
+#include "points/lines/statements.h"
 
 #include <dwarf.h>
 
@@ -31,7 +31,7 @@ static struct dwfind_error *add_entries(struct site_set *set, const struct defin
 }
 
 /* The declaration line stands for the entry, and so takes the place of the opening brace. */
-static bool is_entry_row(const struct definition *definition, const struct statement *statement)
+static bool is_entry_row(const struct definition *definition, const struct owned_row *statement)
 {
 	const struct line_row *row = statement->row;
 	const struct instance *instance = statement->instance;
@@ -113,8 +113,8 @@ static struct dwfind_error *search_host(void *data, const struct host *host, siz
 	const struct search *search = data;
 	const struct definition *definition = host->definition;
 	site_list *sites = &search->by_host.items[index];
-	AUTO_VECTOR statement_list statements = {0};
-	TRY(host_statements(host, search->bounds, &statements));
+	AUTO_VECTOR owned_row_list statements = {0};
+	TRY(host_rows(host, search->bounds, ROWS_STATEMENTS, &statements));
 	AUTO_MAP struct map covered = {0};
 	size_t kept = 0;
 	VECTOR_FOREACH(statement, &statements) {

@@ -2,13 +2,8 @@
 #ifndef POINTS_LINES_LINE_SITES_H
 #define POINTS_LINES_LINE_SITES_H
 
+#include "functions/rows.h"
 #include "points/site.h"
-
-/* Both are included. */
-struct line_bounds {
-	uint32_t first;
-	uint32_t last;
-};
 
 /* By file, line and address. Several copies of a line may have a site at one address. */
 void line_sites_sort(site_list *sites);

@@ -1,10 +1,8 @@
 #include "points/lines/statements.h"
 
-#include "base/text.h"
-#include "dwarf/producer.h"
 #include "points/lines/line_starts.h"
 
-static int by_line_of_copy(const struct statement *a, const struct statement *b)
+static int by_line_of_copy(const struct owned_row *a, const struct owned_row *b)
 {
 	if (a->die != b->die)
 		return ORDER((uintptr_t)a->die, (uintptr_t)b->die);
@@ -15,35 +13,21 @@ static int by_line_of_copy(const struct statement *a, const struct statement *b)
 
 static int by_line_and_address(const void *left, const void *right)
 {
-	const struct statement *a = left;
-	const struct statement *b = right;
+	const struct owned_row *a = left;
+	const struct owned_row *b = right;
 	int order = by_line_of_copy(a, b);
 	if (order == 0)
 		order = ORDER(a->row->address, b->row->address);
 	return order != 0 ? order : ORDER(a->row->view, b->row->view);
 }
 
-bool marks_statements(const struct function_tree *tree)
-{
-	const char *producer = tree->producer;
-	if (!producer_is_gnu(producer) || starts_with(producer, "GNU AS"))
-		return false;
-	if (strstr(producer, " -"))
-		return producer_records_optimising(producer);
-	/* The switches are not recorded, but views come only with markers. */
-	VECTOR_FOREACH(die, &tree->functions)
-		if (die->entry_view != 0)
-			return true;
-	return false;
-}
-
 /* The rows that one copy has for one line, by address. */
 struct line {
-	struct statement *items;
+	struct owned_row *items;
 	size_t count;
 };
 
-static struct dwfind_error *add_site(const struct statement *at, const char *doubt,
+static struct dwfind_error *add_site(const struct owned_row *at, const char *doubt,
 				     site_list *sites)
 {
 	return VECTOR_PUSH(sites, (struct site){
@@ -82,7 +66,7 @@ static void line_rows_release(struct line_rows *rows)
 static struct dwfind_error *add_starts(const struct function_graph *graph, struct line line,
 				       bool are_markers, site_list *sites)
 {
-	const struct statement *first = line.items;
+	const struct owned_row *first = line.items;
 	struct identity identity;
 	TRY(function_identify(first->tree, first->die, &identity));
 	CLEANUP(line_rows_release)
@@ -103,7 +87,7 @@ static struct dwfind_error *add_starts(const struct function_graph *graph, struc
 
 static struct dwfind_error *add_line(struct line line, bool checks_markers, site_list *sites)
 {
-	const struct statement *first = line.items;
+	const struct owned_row *first = line.items;
 	bool are_markers = line.count > 1 && marks_statements(first->tree);
 	keep_possible_starts(&line, are_markers);
 	if (line.count == 1)
@@ -121,7 +105,7 @@ static struct dwfind_error *add_line(struct line line, bool checks_markers, site
 	return NULL;
 }
 
-struct dwfind_error *statements_to_sites_checking(statement_list *statements, bool checks_markers,
+struct dwfind_error *statements_to_sites_checking(owned_row_list *statements, bool checks_markers,
 						  site_list *sites)
 {
 	VECTOR_SORT(statements, by_line_and_address);
@@ -135,7 +119,7 @@ struct dwfind_error *statements_to_sites_checking(statement_list *statements, bo
 	return NULL;
 }
 
-struct dwfind_error *statements_to_sites(statement_list *statements, site_list *sites)
+struct dwfind_error *statements_to_sites(owned_row_list *statements, site_list *sites)
 {
 	return statements_to_sites_checking(statements, true, sites);
 }

@@ -1,0 +1,18 @@
+"""Functions that share their lines, as a template's instantiations do, keep to their own code."""
+
+import pytest
+from support.programs import line_of
+
+SOURCE = "cases/one_instantiation/prog.cc"
+
+
+@pytest.mark.parametrize("element, call", [("long", "b.push_back"), ("std::string", "s.push_back")])
+def test_an_instantiation_has_only_its_own_site(dwfind, build, element, call):
+    program = build.case("one_instantiation") / "prog"
+    every = dwfind(program, "--json", "-P", "vector::push_back").records
+    own = dwfind(program, "--json", "-P", f"vector<{element}>::push_back").records
+    called_on = line_of(SOURCE, call)
+    assert [s["address"] for s in own] == [
+        s["address"] for s in every if s["callers"][0]["line"] == called_on
+    ]
+    assert len(own) == 1

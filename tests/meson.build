@@ -1,6 +1,7 @@
 # Each driver is a program for the tests, which may use the library's internals.
 driver_names = [
   'decode',
+  'flow',
   'image_facts',
   'judge',
   'line_rows',

@@ -1,7 +1,10 @@
 library_sources += files(
+  'address_set.c',
   'dominators.c',
   'flow_graph.c',
   'jump_tables.c',
+  'kernel_tables.c',
   'links.c',
+  'plt.c',
   'reader.c',
 )

@@ -3,7 +3,8 @@
 #define PROBE_FETCH_SYNTAX_H
 
 #include "base/text.h"
-#include "probe/kernel/kernel_rules.h"
+#include "kernel/kernel_rules.h"
+#include "points/sites.h"
 
 enum fetch_format {
 	FORMAT_DEFAULT, /* No type is written. */

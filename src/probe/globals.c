@@ -1,6 +1,7 @@
 #include "probe/globals.h"
 
-#include "probe/kernel/kernel_tables.h"
+#include "code/kernel_tables.h"
+#include "kernel/kernel_rules.h"
 #include "probe/names.h"
 #include "probe/other_units.h"
 #include "target/relocations.h"

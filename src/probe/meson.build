@@ -8,6 +8,7 @@ library_sources += files(
   'names.c',
   'object.c',
   'other_units.c',
+  'per_cpu.c',
   'plan.c',
   'plan_messages.c',
   'raw_caveats.c',
@@ -16,9 +17,4 @@ library_sources += files(
   'request.c',
   'site_scope.c',
   'value.c',
-  'kernel/address_set.c',
-  'kernel/kernel_instructions.c',
-  'kernel/kernel_rules.c',
-  'kernel/kernel_tables.c',
-  'kernel/per_cpu.c',
 )

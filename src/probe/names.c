@@ -19,11 +19,6 @@ bool name_is_valid(const char *name)
 	return *name && !is_digit(*name) && name[strspn(name, NAME_CHARACTERS)] == '\0';
 }
 
-bool name_is_plain_symbol(const char *name)
-{
-	return *name && name[strspn(name, NAME_CHARACTERS ".")] == '\0';
-}
-
 bool name_is_reserved(const char *name)
 {
 	static const char *const reserved[] = {

@@ -7,8 +7,6 @@
 
 /* Letters, digits and '_', with no digit first. It says nothing of the length. */
 bool name_is_valid(const char *name);
-/* Letters, digits, '_' and '.', which tracefs reads as a symbol's name and nothing else. */
-bool name_is_plain_symbol(const char *name);
 /* Whether every event has a field of this name. */
 bool name_is_reserved(const char *name);
 

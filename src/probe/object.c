@@ -1,8 +1,8 @@
 #include "probe/object.h"
 
 #include "probe/globals.h"
-#include "probe/kernel/per_cpu.h"
 #include "probe/other_units.h"
+#include "probe/per_cpu.h"
 
 #include <dwarf.h>
 

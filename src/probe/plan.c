@@ -57,8 +57,8 @@ static struct dwfind_error *place_site(struct plan *plan, struct planned_site *p
 		return place_uprobe(plan, planned);
 
 	struct kernel_verdict verdict;
-	TRY(kernel_judge(plan->set.image, planned->site, plan->request.point.kind == POINT_RETURN,
-			 &plan->arena, &verdict));
+	TRY(kernel_judge(plan->set.image, planned->site->address, planned->site->symbol,
+			 plan->request.point.kind == POINT_RETURN, &plan->arena, &verdict));
 	planned->place = verdict.place;
 	planned->refusal = verdict.refusal;
 	planned->warning = verdict.warning;

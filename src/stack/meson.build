@@ -8,7 +8,6 @@ library_sources += files(
   'mappings.c',
   'modules.c',
   'places.c',
-  'plt.c',
   'reader.c',
   'rules.c',
   'step.c',

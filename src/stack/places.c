@@ -1,7 +1,7 @@
 #include "stack/places.h"
 
 #include "address/shared_code.h"
-#include "stack/plt.h"
+#include "code/plt.h"
 
 void places_release(struct places *places)
 {

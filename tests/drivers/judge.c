@@ -3,7 +3,7 @@
  * Reads lines of "p|r SECTION HEX_OFFSET" about a kernel or a module, and prints the verdict on
  * each: "place TEXT" or "refusal TEXT", then a tab and any warning.
  */
-#include "probe/kernel/kernel_rules.h"
+#include "kernel/kernel_rules.h"
 
 #include <stdio.h>
 
@@ -16,12 +16,12 @@ static struct dwfind_error *judge_line(struct image *image, char *line)
 
 	const struct symbols *symbols;
 	TRY(image_symbols(image, &symbols));
-	struct site site = {.address = section->address + strtoull(line, NULL, 16)};
-	site.symbol = symbol_holding(symbols, site.address);
+	uint64_t address = section->address + strtoull(line, NULL, 16);
 
 	AUTO_ARENA struct arena arena = {0};
 	struct kernel_verdict verdict;
-	TRY(kernel_judge(image, &site, *kind == 'r', &arena, &verdict));
+	TRY(kernel_judge(image, address, symbol_holding(symbols, address), *kind == 'r', &arena,
+			 &verdict));
 	printf("%s %s\t%s\n", verdict.place ? "place" : "refusal",
 	       verdict.place ? verdict.place : verdict.refusal,
 	       verdict.warning ? verdict.warning : "");

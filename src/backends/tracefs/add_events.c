@@ -3,8 +3,8 @@
 #include "backends/tracefs/tracing.h"
 #include "base/map.h"
 #include "base/options.h"
-#include "probe/kernel/kernel_rules.h"
-#include "probe/kernel/kernel_tables.h"
+#include "code/kernel_tables.h"
+#include "kernel/kernel_rules.h"
 #include "probe/names.h"
 
 #include <dwfind/probe.h>

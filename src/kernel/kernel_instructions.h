@@ -1,8 +1,8 @@
 /* The instructions that kprobes can neither step nor emulate, on x86 and arm64. */
-#ifndef PROBE_KERNEL_KERNEL_INSTRUCTIONS_H
-#define PROBE_KERNEL_KERNEL_INSTRUCTIONS_H
+#ifndef KERNEL_KERNEL_INSTRUCTIONS_H
+#define KERNEL_KERNEL_INSTRUCTIONS_H
 
-#include "probe/kernel/kernel_tables.h"
+#include "code/kernel_tables.h"
 
 /* Why the instruction at `address`, in the function from `start`, takes no kprobe; else NULL. */
 const char *kernel_instruction_refusal(const struct image *image,

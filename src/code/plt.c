@@ -1,4 +1,4 @@
-#include "stack/plt.h"
+#include "code/plt.h"
 
 #include "arch/frames.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Names for the linker's stubs, which have no symbols. */
-#ifndef STACK_PLT_H
-#define STACK_PLT_H
+#ifndef CODE_PLT_H
+#define CODE_PLT_H
 
 #include "target/image.h"
 

@@ -1,6 +1,6 @@
 /* A set of addresses that is filled once, with no sort, and then asked about short ranges. */
-#ifndef PROBE_KERNEL_ADDRESS_SET_H
-#define PROBE_KERNEL_ADDRESS_SET_H
+#ifndef CODE_ADDRESS_SET_H
+#define CODE_ADDRESS_SET_H
 
 #include "base/vector.h"
 

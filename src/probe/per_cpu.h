@@ -1,6 +1,6 @@
 /* Pointers to per-CPU data. GCC records no sign of __percpu, so only the source shows them. */
-#ifndef PROBE_KERNEL_PER_CPU_H
-#define PROBE_KERNEL_PER_CPU_H
+#ifndef PROBE_PER_CPU_H
+#define PROBE_PER_CPU_H
 
 #include "target/image.h"
 

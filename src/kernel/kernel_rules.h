@@ -1,8 +1,8 @@
 /* What the kernel will do with a kprobe, told from its image alone. */
-#ifndef PROBE_KERNEL_KERNEL_RULES_H
-#define PROBE_KERNEL_KERNEL_RULES_H
+#ifndef KERNEL_KERNEL_RULES_H
+#define KERNEL_KERNEL_RULES_H
 
-#include "points/sites.h"
+#include "target/symbols.h"
 
 /* What tracefs takes, for kprobes and uprobes alike. Lengths leave out the terminator. */
 enum {
@@ -15,6 +15,9 @@ enum {
 	TRACEFS_MAX_LINE = 4094,
 };
 
+/* Letters, digits, '_' and '.', which tracefs reads as a symbol's name and nothing else. */
+bool name_is_plain_symbol(const char *name);
+
 /* Either `place` or `refusal` is set. Reasons are clauses, to follow "cannot probe X: ". */
 struct kernel_verdict {
 	const char *place; /* SYMBOL+N, MODULE:SYMBOL+N or _text+N. */
@@ -23,11 +26,11 @@ struct kernel_verdict {
 };
 
 /*
- * Judges a site in a kernel or a module. Strings are static or in `arena`. A refusal is a verdict,
- * not a failure. Safe on any thread.
+ * Judges an address in a kernel or a module; `holder` may be NULL. Strings are static or in
+ * `arena`. A refusal is a verdict, not a failure. Safe on any thread.
  */
-MUST_USE struct dwfind_error *kernel_judge(struct image *image, const struct site *site,
-					   bool is_return, struct arena *arena,
-					   struct kernel_verdict *verdict);
+MUST_USE struct dwfind_error *kernel_judge(struct image *image, uint64_t address,
+					   const struct symbol *holder, bool is_return,
+					   struct arena *arena, struct kernel_verdict *verdict);
 
 #endif

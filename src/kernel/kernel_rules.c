@@ -1,10 +1,9 @@
 /* These follow kernel/kprobes.c and kernel/trace/trace_kprobe.c of Linux 6.1. */
-#include "probe/kernel/kernel_rules.h"
+#include "kernel/kernel_rules.h"
 
 #include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "probe/kernel/kernel_instructions.h"
-#include "probe/names.h"
+#include "kernel/kernel_instructions.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -159,6 +158,14 @@ static const char *place_refusal(const struct judgement *judgement)
 					  judgement->function.extent.low, judgement->address);
 }
 
+bool name_is_plain_symbol(const char *name)
+{
+	const char *end = name;
+	while ((isascii(*end) && isalnum((unsigned char)*end)) || *end == '_' || *end == '.')
+		end++;
+	return end > name && *end == '\0';
+}
+
 /* Whether kallsyms keeps the name, and tracefs reads it as a name and nothing else. */
 static bool is_plain_name(const char *name)
 {
@@ -250,16 +257,17 @@ static const char *warning_for(const struct judgement *judgement)
 					  judgement->function.extent.low, judgement->address);
 }
 
-struct dwfind_error *kernel_judge(struct image *image, const struct site *site, bool is_return,
-				  struct arena *arena, struct kernel_verdict *verdict)
+struct dwfind_error *kernel_judge(struct image *image, uint64_t address,
+				  const struct symbol *holder, bool is_return, struct arena *arena,
+				  struct kernel_verdict *verdict)
 {
 	struct judgement judgement = {
 		.image = image,
-		.section = image_section_at(image, site->address),
-		.address = site->address,
+		.section = image_section_at(image, address),
+		.address = address,
 	};
 	TRY(image_kernel_tables(image, &judgement.tables));
-	judgement.function = function_at(&judgement, site->address);
+	judgement.function = function_at(&judgement, address);
 
 	*verdict = (struct kernel_verdict){.refusal = section_refusal(&judgement)};
 	if (!verdict->refusal && !judgement.function.symbol)
@@ -277,5 +285,5 @@ struct dwfind_error *kernel_judge(struct image *image, const struct site *site, 
 		return NULL;
 
 	verdict->warning = warning_for(&judgement);
-	return write_place(&judgement, site->symbol, arena, verdict);
+	return write_place(&judgement, holder, arena, verdict);
 }

@@ -1,4 +1,4 @@
-#include "probe/kernel/per_cpu.h"
+#include "probe/per_cpu.h"
 
 #include "base/context.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* The kernel decides by bit patterns, so these do too; Capstone would only cost time to start. */
-#include "probe/kernel/kernel_instructions.h"
+#include "kernel/kernel_instructions.h"
 
 static const char is_trap[] = "the instruction there is a trap, which the kernel does not probe";
 

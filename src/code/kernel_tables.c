@@ -1,4 +1,4 @@
-#include "probe/kernel/kernel_tables.h"
+#include "code/kernel_tables.h"
 
 #include "target/relocations.h"
 

@@ -1,4 +1,4 @@
-#include "probe/kernel/address_set.h"
+#include "code/address_set.h"
 
 enum {
 	BLOCK_BITS = 10,

@@ -1,9 +1,9 @@
 /* What a kernel or a module records about its own code: special areas, and tables of places. */
-#ifndef PROBE_KERNEL_KERNEL_TABLES_H
-#define PROBE_KERNEL_KERNEL_TABLES_H
+#ifndef CODE_KERNEL_TABLES_H
+#define CODE_KERNEL_TABLES_H
 
 #include "base/range.h"
-#include "probe/kernel/address_set.h"
+#include "code/address_set.h"
 #include "target/symbols.h"
 
 enum kernel_area {

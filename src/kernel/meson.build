@@ -1,0 +1,4 @@
+library_sources += files(
+  'kernel_instructions.c',
+  'kernel_rules.c',
+)

@@ -27,10 +27,10 @@ struct dwfind_error *address_set_index(struct address_set *set)
 	return NULL;
 }
 
-bool address_set_overlaps(const struct address_set *set, uint64_t start, uint64_t end)
+const uint64_t *address_set_find(const struct address_set *set, uint64_t start, uint64_t end)
 {
 	if (start >= end)
-		return false;
+		return NULL;
 	uint64_t first_block = start >> BLOCK_BITS;
 	uint64_t block_count = ((end - 1) >> BLOCK_BITS) - first_block + 1;
 	for (size_t i = 0; i < block_count && i < set->chain_count; i++) {
@@ -38,10 +38,10 @@ bool address_set_overlaps(const struct address_set *set, uint64_t start, uint64_
 		for (; link; link = set->next[link - 1]) {
 			uint64_t address = set->addresses.items[link - 1];
 			if (start <= address && address < end)
-				return true;
+				return &set->addresses.items[link - 1];
 		}
 	}
-	return false;
+	return NULL;
 }
 
 void address_set_release(struct address_set *set)

@@ -17,12 +17,13 @@ struct address_set {
 };
 
 MUST_USE struct dwfind_error *address_set_index(struct address_set *set);
-bool address_set_overlaps(const struct address_set *set, uint64_t start, uint64_t end);
+/* One of `addresses` from `start` up to `end`, or NULL. */
+const uint64_t *address_set_find(const struct address_set *set, uint64_t start, uint64_t end);
 void address_set_release(struct address_set *set);
 
 static inline bool address_set_has(const struct address_set *set, uint64_t address)
 {
-	return address_set_overlaps(set, address, address + 1);
+	return address_set_find(set, address, address + 1);
 }
 
 #endif

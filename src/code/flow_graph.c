@@ -3,6 +3,7 @@
 #include "base/symbol_spelling.h"
 #include "code/dominators.h"
 #include "code/jump_tables.h"
+#include "code/kernel_edges.h"
 
 enum {
 	/* A switch may be found only by way of another, which holds it. */
@@ -47,6 +48,14 @@ bool flow_heads_loop(const struct flow_graph *graph, uint32_t node)
 
 static bool is_declared_no_return(const struct builder *builder, const char *symbol)
 {
+	/* Compilers call these of their own accord, or know them with no declaration. */
+	static const char *const built_in[] = {
+		"__stack_chk_fail", "__stack_chk_fail_local", "_Unwind_Resume", "__cxa_throw",
+		"__cxa_rethrow",    "__assert_fail",	      "abort",		"exit",
+	};
+	for (size_t i = 0; i < COUNT_OF(built_in); i++)
+		if (symbol[0] == built_in[i][0] && strcmp(symbol, built_in[i]) == 0)
+			return true;
 	VECTOR_FOREACH(name, &builder->code->never_return)
 		if (is_made_from(symbol, *name))
 			return true;
@@ -321,6 +330,7 @@ static struct dwfind_error *build(struct builder *builder)
 	TRY(image_symbols(graph->image, &builder->symbols));
 	TRY_ALLOC(graph->analyses = calloc(1, sizeof(*graph->analyses)));
 	TRY(decode(builder));
+	TRY(apply_kernel_tables(graph));
 	TRY(add_jumps(builder));
 	end_ranges(graph);
 	TRY(connect(builder));

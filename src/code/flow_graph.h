@@ -33,7 +33,11 @@ struct flow_node {
 	uint32_t rank;
 	uint32_t taken; /* Where a jump or a taken branch leads inside the function, or NO_NODE. */
 	uint8_t size;
-	/* Whatever is conditional is a branch, and a direct jump out of the function is a call. */
+	/*
+	 * Whatever is conditional is a branch, and a direct jump out of the function is a call. For
+	 * a kernel, see code/kernel_edges.h: a branch that is patched or faults has no known
+	 * condition.
+	 */
 	enum flow flow : 8;
 	enum flow_exit exit : 8;
 	/* With the next, it tells whether flow_instruction() is worth its time. */

@@ -3,6 +3,7 @@
 #include "target/relocations.h"
 
 #include <gelf.h>
+#include <limits.h>
 
 /* A kernel has two symbols around each such thing. A module has a section for it, if anything. */
 struct bounds {
@@ -33,34 +34,94 @@ static const struct bounds table_bounds[TABLE_COUNT] = {
 	[TABLE_BUGS] = {"__start___bug_table", "__stop___bug_table", "__bug_table"},
 	[TABLE_EXCEPTIONS] = {"__start___ex_table", "__stop___ex_table", "__ex_table"},
 	[TABLE_ALTERNATIVES] = {"__alt_instructions", "__alt_instructions_end", ".altinstructions"},
+	[TABLE_CFI_TRAPS] = {"__start___kcfi_traps", "__stop___kcfi_traps", "__kcfi_traps"},
 };
 
 /* The ftrace table of a module that was built with -fpatchable-function-entry. */
 static const char patchable_entries[] = "__patchable_function_entries";
 
-/* Each entry starts with a place in the code: a pointer, or a 32-bit distance from the entry. */
+/* Each entry starts with a place in the code: a pointer, or a 32-bit distance from the field. */
 struct layout {
 	size_t entry_size; /* 0 for a table that is of no use on this machine. */
+	uint8_t field_size;
 	bool is_relative;
+	bool has_onward; /* A second field of the same kind. */
 };
 
 static struct layout layout_of(enum kernel_table table, const struct arch *arch)
 {
-	const size_t word = sizeof(int32_t);
+	const uint8_t word = sizeof(int32_t);
+	const size_t two_words = sizeof(int32_t[2]), three_words = sizeof(int32_t[3]);
+	bool is_arm64 = arch->elf_machine == EM_AARCH64;
 	switch (table) {
 	case TABLE_JUMP_LABELS:
-		return (struct layout){2 * word + arch->address_size, arch->elf_machine != EM_ARM};
+		return (struct layout){two_words + arch->address_size, word,
+				       arch->elf_machine != EM_ARM, true};
 	case TABLE_STATIC_CALLS:
-		return (struct layout){2 * word, true};
+		return (struct layout){two_words, word, true, false};
 	case TABLE_BUGS:
-		/* Entries vary with the configuration, but no other word of one leads to code. */
-		return (struct layout){word, arch->address_size > word};
+		return (struct layout){two_words, word, arch->address_size > word, false};
 	case TABLE_EXCEPTIONS:
+		return (struct layout){is_arm64 || arch->elf_machine == EM_X86_64 ? two_words : 0,
+				       word, true, true};
 	case TABLE_ALTERNATIVES:
-		return (struct layout){arch->elf_machine == EM_AARCH64 ? 3 * word : 0, true};
+		return (struct layout){is_arm64 ? three_words : 0, word, true, true};
+	case TABLE_CFI_TRAPS:
+		return (struct layout){word, word, true, false};
 	default:
-		return (struct layout){arch->address_size, false};
+		return (struct layout){arch->address_size, arch->address_size, false, false};
 	}
+}
+
+/* A table as it will be in memory. */
+struct table_bytes {
+	const struct image *image;
+	uint64_t address;
+	struct bytes bytes;
+	struct layout layout;
+};
+
+static uint64_t number_at(const struct table_bytes *table, size_t offset, unsigned size)
+{
+	struct cursor cursor =
+		cursor_over(bytes_from(table->bytes, offset), image_is_big_endian(table->image));
+	return cursor_uint(&cursor, size);
+}
+
+static uint64_t place_at(const struct table_bytes *table, size_t offset)
+{
+	uint64_t field = number_at(table, offset, table->layout.field_size);
+	return table->layout.is_relative ? table->address + offset + (uint64_t)(int32_t)field
+					 : field;
+}
+
+static bool fits_entries_of(const struct table_bytes *table, size_t size)
+{
+	const size_t enough = 16;
+	for (size_t i = 0; i < enough && i * size < table->bytes.size; i++)
+		if (!image_is_code(table->image, place_at(table, i * size)) ||
+		    place_at(table, i * size) - table->address < table->bytes.size)
+			return false;
+	return table->bytes.size % size == 0;
+}
+
+/* The entries of some tables grow with the version and the configuration. */
+static size_t true_entry_size(const struct table_bytes *table)
+{
+	const size_t largest = 24;
+	for (size_t size = table->layout.entry_size; size <= largest; size += sizeof(int32_t))
+		if (fits_entries_of(table, size))
+			return size;
+	return sizeof(int32_t);
+}
+
+/* The flags end an entry, unless it has no line, and so has padding. */
+static bool is_warning(const struct table_bytes *table, size_t offset)
+{
+	const size_t size = table->layout.entry_size, half = sizeof(uint16_t);
+	const unsigned warning_flag = 1;
+	size_t flags = size == sizeof(int32_t[2]) ? sizeof(int32_t) : size - half;
+	return size > sizeof(int32_t) && number_at(table, offset + flags, half) & warning_flag;
 }
 
 static struct range section_extent(const struct image *image, const char *name)
@@ -125,59 +186,78 @@ static struct dwfind_error *read_boot_relocations(const struct image *image, str
 	return NULL;
 }
 
-static struct dwfind_error *read_kernel_table(const struct image *image, struct range table,
-					      struct layout layout, struct address_set *places)
+static struct dwfind_error *read_entries(struct table_bytes *table, enum kernel_table kind,
+					 struct kernel_tables *tables)
 {
-	struct cursor cursor =
-		cursor_over(image_bytes_at(image, table.low), image_is_big_endian(image));
-	cursor = cursor_split(&cursor, table.high - table.low);
-	size_t count = cursor_left(&cursor) / layout.entry_size;
-	TRY(VECTOR_RESERVE(&places->addresses, count));
-
-	for (size_t i = 0; i < count; i++) {
-		struct cursor entry = cursor_split(&cursor, layout.entry_size);
-		uint64_t place = table.low + i * layout.entry_size;
-		if (layout.is_relative)
-			place += (uint64_t)(int32_t)cursor_u32(&entry);
-		else
-			place = cursor_uint(&entry, image_arch(image)->address_size);
-		if (place)
-			TRY(VECTOR_PUSH(&places->addresses, place));
-	}
-	if (count && places->addresses.count == 0)
-		return read_boot_relocations(image, table, places);
-	return NULL;
-}
-
-/* Whether an entry is relative or not, its place is its relocation's symbol plus the addend. */
-static struct dwfind_error *read_relocated_places(const struct image *image,
-						  struct relocation_table *table,
-						  struct layout layout, struct address_set *places)
-{
-	for (struct relocation relocation; next_relocation(table, &relocation);) {
-		const struct elf_section *section = relocation.symbol_section;
-		if (relocation.offset % layout.entry_size != 0 || !section ||
-		    !(section->header.sh_flags & SHF_EXECINSTR))
+	if (kind == TABLE_BUGS || kind == TABLE_EXCEPTIONS)
+		table->layout.entry_size = true_entry_size(table);
+	const struct layout layout = table->layout;
+	size_t count = table->bytes.size / layout.entry_size;
+	TRY(VECTOR_RESERVE(&tables->places[kind].addresses, count));
+	for (size_t offset = 0; offset < count * layout.entry_size; offset += layout.entry_size) {
+		uint64_t place = place_at(table, offset);
+		if (!place)
 			continue;
-		if (!table->has_addends) {
-			struct cursor entry =
-				cursor_over(bytes_from(table->patched->stored, relocation.offset),
-					    image_is_big_endian(image));
-			relocation.addend = (int32_t)cursor_u32(&entry);
-			if (entry.failed)
-				break;
-		}
-		TRY(VECTOR_PUSH(&places->addresses, relocation_target(&relocation)));
+		TRY(VECTOR_PUSH(&tables->places[kind].addresses, place));
+		if (layout.has_onward)
+			TRY(VECTOR_PUSH(&tables->onward[kind],
+					place_at(table, offset + layout.field_size)));
+		else if (kind == TABLE_BUGS)
+			TRY(VECTOR_PUSH(&tables->onward[kind],
+					is_warning(table, offset) ? place : 0));
 	}
 	return NULL;
 }
 
-static struct dwfind_error *read_module_table(const struct image *image, const char *name,
-					      struct layout layout, struct address_set *places)
+static struct dwfind_error *read_kernel_table(struct table_bytes *table, enum kernel_table kind,
+					      struct range extent, struct kernel_tables *tables)
 {
-	for (struct relocation_table table = {0}; next_relocation_table(image, &table);)
-		if (strcmp(table.patched->name, name) == 0)
-			TRY(read_relocated_places(image, &table, layout, places));
+	struct bytes rest = image_bytes_at(table->image, extent.low);
+	table->address = extent.low;
+	table->bytes = bytes_part(rest, 0, extent.high - extent.low);
+	TRY(read_entries(table, kind, tables));
+	if (table->bytes.size && tables->places[kind].addresses.count == 0)
+		return read_boot_relocations(table->image, extent, &tables->places[kind]);
+	return NULL;
+}
+
+/* Fills in the fields that lead to code. */
+static void relocate(const struct table_bytes *table, struct relocation_table *relocations,
+		     uint8_t *copy)
+{
+	const unsigned size = table->layout.field_size;
+	for (struct relocation relocation; next_relocation(relocations, &relocation);) {
+		const struct elf_section *section = relocation.symbol_section;
+		if (!section || !(section->header.sh_flags & SHF_EXECINSTR) ||
+		    bytes_from(table->bytes, relocation.offset).size < size)
+			continue;
+		if (!relocations->has_addends)
+			relocation.addend = (int32_t)number_at(table, relocation.offset, size);
+		uint64_t field = relocation_target(&relocation);
+		if (table->layout.is_relative)
+			field -= table->address + relocation.offset;
+		for (unsigned i = 0; i < size; i++, field >>= CHAR_BIT)
+			copy[relocation.offset +
+			     (image_is_big_endian(table->image) ? size - 1 - i : i)] =
+				(uint8_t)field;
+	}
+}
+
+static struct dwfind_error *read_module_table(struct table_bytes *table, enum kernel_table kind,
+					      const char *name, struct kernel_tables *tables)
+{
+	for (struct relocation_table each = {0}; next_relocation_table(table->image, &each);) {
+		struct bytes stored = each.patched->stored;
+		if (strcmp(each.patched->name, name) != 0 || stored.size == 0)
+			continue;
+		AUTO_FREE uint8_t *copy = malloc(stored.size);
+		TRY_ALLOC(copy);
+		struct table_bytes part = *table;
+		part.address = each.patched->header.sh_addr;
+		part.bytes = (struct bytes){memcpy(copy, stored.data, stored.size), stored.size};
+		relocate(&part, &each, copy);
+		TRY(read_entries(&part, kind, tables));
+	}
 	return NULL;
 }
 
@@ -194,24 +274,24 @@ static void skip_ftrace_literals(const struct symbols *symbols, struct address_s
 			*place += literal_size;
 }
 
-static struct dwfind_error *read_table(const struct image *image, const struct symbols *symbols,
-				       enum kernel_table table, struct range extent,
-				       struct address_set *places)
+static struct dwfind_error *read_table(const struct image *image, enum kernel_table kind,
+				       struct range extent, struct kernel_tables *tables)
 {
 	const struct arch *arch = image_arch(image);
-	struct layout layout = arch ? layout_of(table, arch) : (struct layout){0};
-	if (layout.entry_size == 0)
+	struct table_bytes table = {image,
+				    .layout = arch ? layout_of(kind, arch) : (struct layout){0}};
+	if (table.layout.entry_size == 0)
 		return NULL;
 	if (image_kind(image) == IMAGE_MODULE) {
-		TRY(read_module_table(image, table_bounds[table].section, layout, places));
-		if (table == TABLE_FTRACE)
-			TRY(read_module_table(image, patchable_entries, layout, places));
+		TRY(read_module_table(&table, kind, table_bounds[kind].section, tables));
+		if (kind == TABLE_FTRACE)
+			TRY(read_module_table(&table, kind, patchable_entries, tables));
 	} else {
-		TRY(read_kernel_table(image, extent, layout, places));
+		TRY(read_kernel_table(&table, kind, extent, tables));
 	}
-	if (table == TABLE_FTRACE && arch->elf_machine == EM_AARCH64)
-		skip_ftrace_literals(symbols, places);
-	return address_set_index(places);
+	if (kind == TABLE_FTRACE && arch->elf_machine == EM_AARCH64)
+		skip_ftrace_literals(tables->symbols, &tables->places[kind]);
+	return address_set_index(&tables->places[kind]);
 }
 
 static struct dwfind_error *read_tables(struct image *image, struct kernel_tables *tables)
@@ -224,16 +304,17 @@ static struct dwfind_error *read_tables(struct image *image, struct kernel_table
 	else
 		TRY(find_landmarks(tables, extents));
 	for (enum kernel_table table = 0; table < TABLE_COUNT; table++)
-		TRY(read_table(image, tables->symbols, table, extents[table],
-			       &tables->places[table]));
+		TRY(read_table(image, table, extents[table], tables));
 	return NULL;
 }
 
 static void destroy_tables(void *value)
 {
 	struct kernel_tables *tables = value;
-	for (enum kernel_table table = 0; table < TABLE_COUNT; table++)
+	for (enum kernel_table table = 0; table < TABLE_COUNT; table++) {
 		address_set_release(&tables->places[table]);
+		vector_release(&tables->onward[table]);
+	}
 	free(tables);
 }
 
@@ -256,4 +337,13 @@ struct dwfind_error *image_kernel_tables(struct image *image, const struct kerne
 	TRY(image_extra(image, &kind, &value));
 	*tables = value;
 	return NULL;
+}
+
+uint64_t kernel_table_onward(const struct kernel_tables *tables, enum kernel_table table,
+			     uint64_t place)
+{
+	const struct address_set *places = &tables->places[table];
+	const uint64_t *found = address_set_find(places, place, place + 1);
+	size_t index = found ? (size_t)(found - places->addresses.items) : SIZE_MAX;
+	return index < tables->onward[table].count ? tables->onward[table].items[index] : 0;
 }

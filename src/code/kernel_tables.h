@@ -24,9 +24,9 @@ enum kernel_table {
 	TABLE_JUMP_LABELS,
 	TABLE_STATIC_CALLS,
 	TABLE_BUGS,
-	/* These two matter, and are read, only on arm64. */
 	TABLE_EXCEPTIONS,
-	TABLE_ALTERNATIVES,
+	TABLE_ALTERNATIVES, /* Read only on arm64. */
+	TABLE_CFI_TRAPS,
 	TABLE_COUNT,
 };
 
@@ -35,6 +35,8 @@ struct kernel_tables {
 	const struct symbols *symbols;
 	struct range areas[AREA_COUNT];
 	struct address_set places[TABLE_COUNT];
+	/* Beside each place; see kernel_table_onward(). */
+	VECTOR(uint64_t) onward[TABLE_COUNT];
 	/* The start of a kernel's code, by a name that kallsyms has; else NULL. */
 	const struct symbol *origin;
 };
@@ -42,5 +44,12 @@ struct kernel_tables {
 /* Read on first use and owned by the image. Safe on any thread. */
 MUST_USE struct dwfind_error *image_kernel_tables(struct image *image,
 						  const struct kernel_tables **tables);
+
+/*
+ * Where an entry may send control from its place: to a jump label's target, a fix-up or a
+ * replacement. For a WARN(), which goes on, it is the place itself. Else 0.
+ */
+uint64_t kernel_table_onward(const struct kernel_tables *tables, enum kernel_table table,
+			     uint64_t place);
 
 #endif

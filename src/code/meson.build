@@ -3,8 +3,8 @@ library_sources += files(
   'dominators.c',
   'flow_graph.c',
   'jump_tables.c',
+  'kernel_edges.c',
   'kernel_tables.c',
   'links.c',
-  'plt.c',
   'reader.c',
 )

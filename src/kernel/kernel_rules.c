@@ -78,8 +78,8 @@ static struct dwfind_error *find_parent(struct judgement *judgement)
 static bool is_listed(const struct judgement *judgement, enum kernel_table table,
 		      struct kernel_function function)
 {
-	return address_set_overlaps(&judgement->tables->places[table], function.extent.low,
-				    function.extent.high);
+	return address_set_find(&judgement->tables->places[table], function.extent.low,
+				function.extent.high);
 }
 
 static bool is_init(const struct section *section)

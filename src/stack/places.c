@@ -1,7 +1,7 @@
 #include "stack/places.h"
 
 #include "address/shared_code.h"
-#include "code/plt.h"
+#include "code/links.h"
 
 void places_release(struct places *places)
 {

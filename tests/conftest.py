@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support.corpus import KERNELS
 from support.programs import Builder
 from support.running import run_dwfind
 
@@ -23,6 +24,18 @@ def dwfind():
 @pytest.fixture(scope="session")
 def build(tmp_path_factory):
     return Builder(tmp_path_factory.mktemp("programs"))
+
+
+@pytest.fixture(scope="module", params=KERNELS, ids=lambda kernel: kernel.name)
+def kernel(request):
+    """Runs a test once for each kernel in $DWFIND_KERNELS, which by default are 6.1 and 6.12."""
+    return request.param
+
+
+def pytest_collection_modifyitems(config, items):
+    if not any(kernel.name == "sid" for kernel in KERNELS):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("sid")])
+        items[:] = [item for item in items if not item.get_closest_marker("sid")]
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -70,7 +70,7 @@ def arm64_root(build, tmp_path_factory):
 
 def read(dwfind, root, name, *options):
     result = dwfind("--stack", root / "results" / name, "--sysroot", root, "--json", *options)
-    assert len(result.err.splitlines()) <= 5
+    assert result.err.count("dwfind: ") <= 5
     return result
 
 
@@ -102,12 +102,12 @@ def test_arm64_signal_frame_without_the_vdso(dwfind, arm64_root):
 def test_arm64_recording_without_its_sysroot(dwfind, arm64_root):
     result = dwfind("--stack", arm64_root / "results/dwarf.data", "--json")
     assert {frame["function"] for s in result.records for frame in s["frames"]} == {None}
-    assert "/bin/spin" in result.err and len(result.err.splitlines()) <= 5
+    assert "/bin/spin" in result.err and result.err.count("dwfind: ") <= 5
 
 
 @pytest.fixture(scope="module")
-def x86_root(build, tmp_path_factory):
-    guest = Guest(tmp_path_factory.mktemp("x86"))
+def x86_root(build, kernel, tmp_path_factory):
+    guest = Guest(tmp_path_factory.mktemp("x86"), kernel=kernel)
     guest.add_program("/usr/bin/perf")
     guest.add_program("/bin/dd", "/usr/bin/copy")
     guest.add(build(f"{MACHINES['i386'].gcc} -static", "stacks/crash.c"), "/bin/crash")
@@ -115,11 +115,9 @@ def x86_root(build, tmp_path_factory):
     guest.step(
         "record", f"{RECORD} -e cpu-clock --call-graph dwarf,2048 -o /results/kernel.data {copy}"
     )
-    ram_disk = "kernel/drivers/block/brd.ko"
-    guest.add(
-        corpus("modules-bare") / ram_disk, f"/lib/modules/{corpus('modules').name}/{ram_disk}"
-    )
-    guest.step("load", f"insmod /lib/modules/*/{ram_disk} rd_nr=1 rd_size=65536")
+    ram_disk = f"/lib/modules/{kernel.corpus('modules').name}/kernel/drivers/block/brd.ko"
+    guest.add_module("drivers/block/brd.ko", ram_disk)
+    guest.step("load", f"insmod {ram_disk} rd_nr=1 rd_size=65536")
     fill = "copy if=/dev/zero of=/dev/ram0 bs=64k count=1000 oflag=direct"
     guest.step("module", f"{RECORD} -e cpu-clock -g -o /results/module.data {fill}")
     guest.step("core", "ulimit -c unlimited; crash signal; mv core* /results/i386.core")
@@ -131,8 +129,8 @@ def test_i386_signal_frame_in_the_vdso(dwfind, x86_root):
     assert functions(stack) == ["handler_leaf", "handler", SIGNAL_FRAME, *CRASH_STACK]
 
 
-def test_kernel_frames(dwfind, x86_root):
-    records = read(dwfind, x86_root, "kernel.data", "-k", corpus("vmlinux")).records
+def test_kernel_frames(dwfind, kernel, x86_root):
+    records = read(dwfind, x86_root, "kernel.data", "-k", kernel.vmlinux).records
     reading = [s for s in records if "get_random_bytes_user" in functions(s)]
     assert len(reading) > 20
     path = ["vfs_read", "ksys_read", "do_syscall_64"]
@@ -142,9 +140,9 @@ def test_kernel_frames(dwfind, x86_root):
         assert user[0]["module"].endswith("libc.so.6") and stack["end"] == "complete"
 
 
-def test_module_frames(dwfind, x86_root):
+def test_module_frames(dwfind, kernel, x86_root):
     data = x86_root / "results/module.data"
-    records = dwfind("--stack", data, "-k", corpus("vmlinux"), "--json").records
+    records = dwfind("--stack", data, "-k", kernel.vmlinux, "--json").records
     frames = [f for s in records for f in s["frames"] if (f["module"] or "").endswith("brd.ko")]
     assert "brd_submit_bio" in {frame["function"] for frame in frames}
     assert any(frame["file"].endswith("drivers/block/brd.c") for frame in frames)

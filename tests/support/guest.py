@@ -8,11 +8,12 @@
 A boot takes seconds, so give one guest many steps and let several tests read its results.
 """
 
+import lzma
 import re
 import shutil
 from pathlib import Path
 
-from .corpus import corpus
+from .corpus import KERNELS, corpus, sid_command
 from .running import Result, run
 
 TRACING = "/sys/kernel/tracing"
@@ -20,14 +21,12 @@ TRACING = "/sys/kernel/tracing"
 # The kernel log goes to the first serial port. Results go to a second one, as a tar archive.
 MACHINES = {
     "x86-64": {
-        "corpus": "",
         "qemu": ["qemu-system-x86_64"],
         "console": "ttyS0",
         "port": "isa-serial",
         "device": "/dev/ttyS1",
     },
     "arm64": {
-        "corpus": "arm64-",
         "qemu": ["qemu-system-aarch64", "-machine", "virt", "-cpu", "cortex-a72"],
         "console": "ttyAMA0",
         "port": "pci-serial",
@@ -56,7 +55,9 @@ reboot -f
 class Guest:
     """Steps run in order, as root, in /payload, with $T naming the tracefs folder."""
 
-    def __init__(self, folder, machine="x86-64", memory_mib=512):
+    def __init__(self, folder, machine="x86-64", memory_mib=512, kernel=KERNELS[0]):
+        """`kernel` is for x86-64: arm64 has only 6.1."""
+        self.corpus = (lambda name: corpus(f"arm64-{name}")) if machine == "arm64" else kernel.corpus
         self.folder = Path(folder)
         self.root = self.folder / "root"
         self.machine = MACHINES[machine]
@@ -85,6 +86,22 @@ class Guest:
         for library in re.findall(r"(/\S+) \(0x", run("ldd", program, status=None).out):
             self.add(library)
 
+    def add_sid_program(self, name):
+        """Makes sid's perf or bpftrace a command, with its libraries apart from this machine's."""
+        loader, *options, program = sid_command(name)
+        libraries = re.findall(r"=> (/\S+) \(0x", run(loader, "--list", *options, program).out)
+        for file in (loader, program, *libraries):
+            self.add(file, f"/sid/{Path(file).name}")
+        command = f'exec /sid/{loader.name} --library-path /sid /sid/{name} "$@"'
+        self.write(f"/usr/bin/{name}", f"#!/bin/sh\n{command}\n")
+        self._inside(f"/usr/bin/{name}").chmod(0o755)
+
+    def add_module(self, module, path):
+        """add_module("drivers/net/dummy.ko", path): the kernel's own, unpacked for insmod."""
+        (file,) = (self.corpus("modules-bare") / "kernel").glob(module + "*")
+        content = file.read_bytes()
+        self._inside(path).write_bytes(lzma.decompress(content) if file.suffix == ".xz" else content)
+
     def write(self, path, text):
         self._inside(path).write_text(text)
 
@@ -101,7 +118,7 @@ class Guest:
             *self.machine["qemu"],
             *("-accel", "tcg", "-m", self.memory_mib, "-nodefaults", "-nic", "none"),
             *("-display", "none", "-no-reboot", "-initrd", initrd),
-            *("-kernel", corpus(self.machine["corpus"] + "vmlinuz")),
+            *("-kernel", self.corpus("vmlinuz")),
             *("-append", f"console={self.machine['console']} quiet panic=-1 cryptomgr.notests"),
             *("-serial", f"file:{console}", "-chardev", f"file,id=results,path={archive}"),
             *("-device", self.machine["port"] + ",chardev=results"),

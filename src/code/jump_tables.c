@@ -8,6 +8,7 @@ enum {
 	MOST_CASES = 4096,
 	MOST_DEPTH = 6,
 	MOST_STEPS_TO_BOUND = 32,
+	NO_SLOT = INT32_MIN,
 	MOST_STEPS = 4 * MOST_EDGES, /* For all of a function's searches. */
 };
 
@@ -33,6 +34,7 @@ struct tracer {
 	struct traced {
 		uint32_t search; /* The latest that met the node. */
 		uint32_t written;
+		int32_t spills_to; /* From the stack pointer, or NO_SLOT. */
 		bool is_decoded;
 	} * nodes;
 	uint32_t search;
@@ -60,23 +62,34 @@ static struct term sum(struct term a, struct term b)
 	return result;
 }
 
-static struct dwfind_error *registers_written(struct tracer *tracer, uint32_t node,
-					      uint32_t *written)
+static int32_t slot_of(const struct tracer *tracer, const struct operand *operand)
+{
+	bool is_slot = operand->kind == OPERAND_MEMORY && operand->index == NO_REGISTER &&
+		       operand->base == image_arch(tracer->graph->image)->stack_pointer;
+	return is_slot ? (int32_t)operand->value : NO_SLOT;
+}
+
+static struct dwfind_error *decode_once(struct tracer *tracer, uint32_t node)
 {
 	struct traced *traced = &tracer->nodes[node];
-	if (!traced->is_decoded) {
-		struct instruction instruction;
-		TRY(flow_instruction(tracer->graph, node, &instruction));
-		traced->written = instruction.has_operands ? instruction.registers_written : 0;
-		traced->is_decoded = true;
-	}
-	*written = traced->written;
+	if (traced->is_decoded)
+		return NULL;
+	struct instruction instruction;
+	TRY(flow_instruction(tracer->graph, node, &instruction));
+	traced->written = instruction.has_operands ? instruction.registers_written : 0;
+	traced->spills_to = NO_SLOT;
+	for (unsigned i = 0; i < instruction.operand_count; i++)
+		if (instruction.operands[i].is_written &&
+		    instruction.operands[i].kind == OPERAND_MEMORY)
+			traced->spills_to = slot_of(tracer, &instruction.operands[i]);
+	traced->is_decoded = true;
 	return NULL;
 }
 
-/* The nearest node before `user` that writes a register. A table is the same on all ways. */
+/* The nearest node before `user` that writes a register or a slot. A table is the same on all ways.
+ */
 static struct dwfind_error *find_writer(struct tracer *tracer, uint32_t user, int number,
-					uint32_t *writer)
+					int32_t slot, uint32_t *writer)
 {
 	AUTO_VECTOR node_list walk = {0};
 	TRY(VECTOR_PUSH(&walk, user));
@@ -88,9 +101,10 @@ static struct dwfind_error *find_writer(struct tracer *tracer, uint32_t user, in
 			if (tracer->nodes[*source].search == tracer->search)
 				continue;
 			tracer->nodes[*source].search = tracer->search;
-			uint32_t written;
-			TRY(registers_written(tracer, *source, &written));
-			if (written & register_bit(number)) {
+			TRY(decode_once(tracer, *source));
+			const struct traced *met = &tracer->nodes[*source];
+			if (slot == NO_SLOT ? met->written & register_bit(number)
+					    : met->spills_to == slot) {
 				*writer = *source;
 				return NULL;
 			}
@@ -111,7 +125,7 @@ static struct dwfind_error *trace_register(struct tracer *tracer, uint32_t user,
 	*term = number == NO_REGISTER ? constant(0) : unknown;
 	uint32_t node = NO_NODE;
 	if (number != NO_REGISTER && depth < MOST_DEPTH)
-		TRY(find_writer(tracer, user, number, &node));
+		TRY(find_writer(tracer, user, number, NO_SLOT, &node));
 	if (node == NO_NODE)
 		return NULL;
 	struct instruction writer;
@@ -143,6 +157,22 @@ static struct dwfind_error *trace_register(struct tracer *tracer, uint32_t user,
 	return NULL;
 }
 
+/* The address of a table that a loop uses may have been spilled. */
+static struct dwfind_error *trace_slot(struct tracer *tracer, uint32_t user, int32_t slot,
+				       unsigned depth, struct term *term)
+{
+	uint32_t node;
+	TRY(find_writer(tracer, user, NO_REGISTER, slot, &node));
+	if (node == NO_NODE)
+		return NULL;
+	struct instruction store;
+	TRY(flow_instruction(tracer->graph, node, &store));
+	const struct operand *source = &store.operands[store.operands[0].is_written];
+	if (store.operation == OPERATION_MOVE && source->kind == OPERAND_REGISTER)
+		TRY(trace_register(tracer, node, source->base, depth, term));
+	return NULL;
+}
+
 static struct dwfind_error *trace_load(struct tracer *tracer, uint32_t node, struct operand memory,
 				       unsigned depth, struct term *term)
 {
@@ -169,6 +199,8 @@ static struct dwfind_error *trace_operand(struct tracer *tracer, uint32_t node,
 					  struct operand operand, unsigned depth, struct term *term)
 {
 	*term = operand.kind == OPERAND_IMMEDIATE ? constant((uint64_t)operand.value) : unknown;
+	if (slot_of(tracer, &operand) != NO_SLOT)
+		return trace_slot(tracer, node, slot_of(tracer, &operand), depth, term);
 	if (operand.kind == OPERAND_MEMORY)
 		return trace_load(tracer, node, operand, depth, term);
 	if (operand.kind != OPERAND_REGISTER)

@@ -8,11 +8,12 @@
 struct dwfind_line {
 	const struct dwfind_line *next;
 	unsigned number; /* In the file, from 1. */
-	size_t sites;	 /* 0 where no probe can be put on the line. */
+	size_t sites;	 /* 0 where no plain probe can be put on the line. */
 	/* The bytes as they are, with no line feed and no terminator. NULL where there is no
 	 * source. */
 	const char *text;
 	size_t length;
+	size_t branch_sites; /* `sites` counts only the plain ones. */
 };
 
 /* A function, or a part of a function or of a file. */

@@ -32,7 +32,8 @@ enum dwfind_remedy_kind {
 	DWFIND_REMEDY_GIVE_KASLR_OFFSET,
 	DWFIND_REMEDY_KEEP_INLINES,	/* Clear `no_inlines`. */
 	DWFIND_REMEDY_ALLOW_MORE_SITES, /* Raise `max_sites`, or set `no_inlines`. */
-	DWFIND_REMEDY_FORCE, /* Set `force`, which numbers an event whose name is taken. */
+	DWFIND_REMEDY_FORCE,	    /* Set `force`, which numbers an event whose name is taken. */
+	DWFIND_REMEDY_USE_BRANCHES, /* Set DWFIND_SITES_WITH_BRANCHES, and test their conditions. */
 };
 
 /* One of a list, which may be empty (NULL), and lasts as long as what carries it. */

@@ -12,6 +12,16 @@ enum dwfind_site_kind {
 	DWFIND_SITE_RETURN, /* The entry of a copy whose return is probed. */
 };
 
+/*
+ * A line or an exit may have no instruction of its own, and be only one way out of a conditional
+ * jump. A conditional move or select counts as a jump that is taken when its condition holds.
+ */
+enum dwfind_branch {
+	DWFIND_BRANCH_NONE, /* A plain site, where every hit counts. */
+	DWFIND_BRANCH_TAKEN,
+	DWFIND_BRANCH_NOT_TAKEN,
+};
+
 /* A function that a site is inlined into, and the place of the call in it. */
 struct dwfind_caller {
 	const struct dwfind_caller *next; /* Outwards. */
@@ -46,6 +56,7 @@ struct dwfind_site {
 	const struct dwfind_caller *callers;
 	const struct dwfind_note *notes;
 	const struct dwfind_note *caveats; /* The warnings that a probe here calls for. */
+	enum dwfind_branch branch;
 };
 
 /* A place that belongs to the point, and gets no probe. dwfind(1) lists the codes. */
@@ -64,15 +75,21 @@ struct dwfind_sites {
 	const struct dwfind_skipped_site *skipped;
 };
 
+enum dwfind_site_flag {
+	/* Give branch sites too. Otherwise they are skipped, and the other sites have a note. */
+	DWFIND_SITES_WITH_BRANCHES = 1 << 0,
+};
+
 /* Start from DWFIND_SITE_OPTIONS; `size` lets the struct grow. */
 struct dwfind_site_options {
 	size_t size;
 	size_t max_sites; /* With more than this many, refuse. 0 is no limit. */
 	bool no_inlines;
+	uint64_t flags; /* Of enum dwfind_site_flag. */
 };
 
 /* clang-format off */
-#define DWFIND_SITE_OPTIONS {sizeof(struct dwfind_site_options), 0, false}
+#define DWFIND_SITE_OPTIONS {sizeof(struct dwfind_site_options), 0, false, 0}
 /* clang-format on */
 
 /*

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static void print_listing(const struct dwfind_listing *listing)
+static void print_listing(const struct dwfind_listing *listing, bool with_branches)
 {
 	const char *path = listing->source ? listing->source : listing->file;
 	unsigned first = listing->first_line - listing->decl_line;
@@ -19,12 +20,16 @@ static void print_listing(const struct dwfind_listing *listing)
 		print_styled(STYLE_HEADING, "<%s:%u>", path, first);
 	print_newline();
 	for (const struct dwfind_line *line = listing->lines; line; line = line->next) {
-		if (line->sites)
-			print_styled(STYLE_NUMBER, "%7u  ", line->number - listing->decl_line);
+		bool is_numbered = line->sites || (with_branches && line->branch_sites);
+		if (!is_numbered && !line->text)
+			continue;
+		if (is_numbered)
+			print_styled(STYLE_NUMBER, "%7u%c ", line->number - listing->decl_line,
+				     line->sites ? ' ' : '?');
 		else
 			print("%9s", "");
 		if (line->text)
-			print_source(line->sites ? STYLE_PLAIN : STYLE_FAINT, line->text,
+			print_source(is_numbered ? STYLE_PLAIN : STYLE_FAINT, line->text,
 				     line->length);
 		print_newline();
 	}
@@ -39,12 +44,13 @@ static void print_listing_record(const struct dwfind_listing *listing)
 	record_line(record, "decl_line", listing->decl_line);
 	record_line(record, "end_line", listing->end_line);
 	json_object *lines = record_array(record, "lines");
+	json_object *branch_lines = record_array(record, "branch_lines");
 	for (const struct dwfind_line *line = listing->lines; line; line = line->next) {
-		if (!line->sites)
+		if (!line->sites && !line->branch_sites)
 			continue;
-		json_object *item = array_add_record(lines);
+		json_object *item = array_add_record(line->sites ? lines : branch_lines);
 		record_line(item, "line", line->number);
-		record_number(item, "sites", (int64_t)line->sites);
+		record_number(item, "sites", (int64_t)(line->sites ?: line->branch_sites));
 	}
 	record_print(record);
 }
@@ -56,8 +62,13 @@ static struct dwfind_error *answer_lines(const struct command *command,
 	struct dwfind_error *error = dwfind_list_lines(target, query, &listings);
 	if (error)
 		return error;
+	bool with_branches =
+		command->site_options.flags & DWFIND_SITES_WITH_BRANCHES || isatty(STDOUT_FILENO);
 	for (size_t i = 0; i < listings->count; i++)
-		(command->json ? print_listing_record : print_listing)(listings->items[i]);
+		if (command->json)
+			print_listing_record(listings->items[i]);
+		else
+			print_listing(listings->items[i], with_branches);
 	dwfind_listings_free(listings);
 	return NULL;
 }

@@ -17,6 +17,7 @@ enum {
 	KEY_FILTER,
 	KEY_MAX_PROBES,
 	KEY_NO_INLINES,
+	KEY_BRANCHES,
 	KEY_DEMANGLE,
 	KEY_NO_DEMANGLE,
 	KEY_STRICT,
@@ -51,6 +52,8 @@ static const struct argp_option general_options[] = {
 	{"filter", KEY_FILTER, "FILTER", 0, "Keep only the names that pass, for -F and -V", 0},
 	{"max-probes", KEY_MAX_PROBES, "N", 0, "Refuse a point that has more than N sites", 0},
 	{"no-inlines", KEY_NO_INLINES, NULL, 0, "Leave inlined copies out", 0},
+	{"branches", KEY_BRANCHES, NULL, 0,
+	 "With -L, -P and -V, also show sites that are one way out of a conditional jump", 0},
 	{"demangle", KEY_DEMANGLE, NULL, 0, "Name functions as the source does (the default)", 0},
 	{"no-demangle", KEY_NO_DEMANGLE, NULL, 0, "Name functions as the linker does", 0},
 	{"strict", KEY_STRICT, NULL, 0, "Exit with 1 after a warning", 0},
@@ -176,6 +179,9 @@ static error_t parse_general_option(int key, char *argument, struct argp_state *
 		return 0;
 	case KEY_NO_INLINES:
 		command->site_options.no_inlines = true;
+		return 0;
+	case KEY_BRANCHES:
+		command->site_options.flags |= DWFIND_SITES_WITH_BRANCHES;
 		return 0;
 	case KEY_DEMANGLE:
 	case KEY_NO_DEMANGLE:

@@ -55,6 +55,10 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 		return new_text("Raise --max-probes, or use --no-inlines.");
 	case DWFIND_REMEDY_FORCE:
 		return new_text("-f gives the new event a number.");
+	case DWFIND_REMEDY_USE_BRANCHES:
+		return new_text(
+			"-D with --format=bpftrace uses branch sites, and -P with --branches "
+			"shows them.");
 	}
 	return NULL;
 }

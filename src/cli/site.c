@@ -11,6 +11,12 @@ static const char *const kind_names[] = {
 	[DWFIND_SITE_RETURN] = "return",
 };
 
+static const char *const branch_names[] = {
+	[DWFIND_BRANCH_NONE] = NULL,
+	[DWFIND_BRANCH_TAKEN] = "taken",
+	[DWFIND_BRANCH_NOT_TAKEN] = "not-taken",
+};
+
 void print_source_place(const char *file, unsigned line)
 {
 	if (!file)
@@ -50,6 +56,13 @@ void record_symbol(json_object *record, const char *symbol, uint64_t offset)
 		record_null(record, "offset");
 }
 
+void print_branch(const struct dwfind_site *site, const char *indentation)
+{
+	if (site->branch)
+		print_line("%sonly when the branch is %s", indentation,
+			   site->branch == DWFIND_BRANCH_TAKEN ? "taken" : "not taken");
+}
+
 void print_site(const struct dwfind_site *site)
 {
 	print_styled(STYLE_NUMBER, "0x%" PRIx64, site->address);
@@ -68,6 +81,7 @@ void print_site(const struct dwfind_site *site)
 		print_source_place(caller->file, caller->line);
 		print_newline();
 	}
+	print_branch(site, "    ");
 	if (site->has_runtime_address)
 		print_line("    loaded at 0x%" PRIx64 " from %s", site->runtime_address,
 			   site->target);
@@ -94,6 +108,7 @@ void record_site(json_object *record, const struct dwfind_site *site)
 	record_string(record, "target", site->target);
 	record_string(record, "section", site->section);
 	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);
+	record_string(record, "branch", branch_names[site->branch]);
 }
 
 static void add_caveats(json_object *array, const struct dwfind_note *caveats)

@@ -7,6 +7,7 @@
 #include <dwfind/sites.h>
 
 /* With its callers and its notes, each on a line of its own. */
+void print_branch(const struct dwfind_site *site, const char *indentation);
 void print_site(const struct dwfind_site *site);
 /* Adds the keys of -P. */
 void record_site(json_object *record, const struct dwfind_site *site);

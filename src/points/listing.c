@@ -85,10 +85,11 @@ static struct dwfind_error *add_lines(struct arena *arena, const struct source_t
 		}
 		line->number = (unsigned)number;
 		for (; next_site < sites.count && sites.items[next_site].line == number;
-		     next_site++)
-			line->sites +=
-				line->sites == 0 || sites.items[next_site].address !=
-							    sites.items[next_site - 1].address;
+		     next_site++) {
+			const struct site *site = &sites.items[next_site];
+			size_t *count = site->shown.branch ? &line->branch_sites : &line->sites;
+			*count += *count == 0 || site->address != site[-1].address;
+		}
 		*link = line;
 		link = &line->next;
 	}

@@ -106,6 +106,8 @@ int site_order(const void *left, const void *right)
 	const struct site *b = right;
 	if (a->address != b->address)
 		return ORDER(a->address, b->address);
+	if (a->shown.branch != b->shown.branch)
+		return ORDER(a->shown.branch, b->shown.branch);
 	/* Of a function and a copy inlined at its entry, the function comes first. */
 	if (a->die != b->die)
 		return ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);

@@ -8,7 +8,8 @@
 
 #include <dwfind/sites.h>
 
-/* Whoever chooses a site gives the first part, and `shown.kind`. site_describe() adds the rest. */
+/* Whoever chooses a site gives the first part, `shown.kind` and `shown.branch`. site_describe()
+ * adds the rest. */
 struct site {
 	uint64_t address; /* The link address. */
 	uint16_t view;	  /* Which of the rows at that address is meant. */
@@ -52,7 +53,7 @@ struct site_set {
 	struct image *image;	   /* Of a process, the first image that has the point. */
 	struct lookup lookup;	   /* Empty for a point that names no function. */
 	struct lookup file_lookup; /* The functions of a file that is named by itself. */
-	site_list sites;	   /* In the end by address, with no address twice. */
+	site_list sites;	   /* In the end by address, with no address and branch twice. */
 	const struct dwfind_note *caveats;
 	VECTOR(struct skipped_site *) skipped; /* Their `shown` parts are linked in this order. */
 	struct arena arena;

@@ -72,6 +72,40 @@ static struct dwfind_error *drop_inlined(struct site_set *set, const struct poin
 		REMEDY(KEEP_INLINES, NULL));
 }
 
+static struct dwfind_error *drop_branches(struct site_set *set, const struct point *point)
+{
+	size_t kept = 0;
+	VECTOR_FOREACH(site, &set->sites) {
+		if (!site->shown.branch)
+			set->sites.items[kept++] = *site;
+		else
+			TRY(site_set_skip(
+				set, site, "branch",
+				"only one way out of its condition belongs to the point"));
+	}
+	size_t dropped = set->sites.count - kept;
+	set->sites.count = kept;
+	if (kept == 0)
+		return error_suggest(
+			error_new(DWFIND_ERROR_REFUSED,
+				  "'%s' has no instruction of its own: it is only %s out of a "
+				  "conditional jump or move, which a plain probe cannot tell from "
+				  "the other",
+				  point->text, dropped == 1 ? "one way" : "ways"),
+			REMEDY(USE_BRANCHES, NULL));
+	if (dropped == 0)
+		return NULL;
+	VECTOR_FOREACH(site, &set->sites)
+		TRY(site_add_note(
+			set, site, "inexact-count",
+			"the point also has %zu branch site%s, whose runs a plain probe misses",
+			dropped, plural(dropped)));
+	return caveat_suggest(site_caveats(set, NULL), DWFIND_MESSAGE_NOTE,
+			      REMEDY(USE_BRANCHES, NULL), "branch-sites",
+			      "'%s' has %zu branch site%s, left out here", point->text, dropped,
+			      plural(dropped));
+}
+
 /* Whether two sites at one address each stand for a run of their own. */
 static bool is_other_call(const struct site *first, const struct site *site)
 {
@@ -87,7 +121,8 @@ static struct dwfind_error *merge_by_address(struct site_set *set)
 	size_t kept = 0;
 	struct site *first = NULL;
 	VECTOR_FOREACH(site, &set->sites) {
-		if (!first || first->address != site->address) {
+		if (!first || first->address != site->address ||
+		    first->shown.branch != site->shown.branch) {
 			first = set->sites.items + kept++;
 			*first = *site;
 		} else if (is_other_call(first, site)) {
@@ -113,6 +148,8 @@ static struct dwfind_error *finish(struct site_set *set, const struct point *poi
 		TRY(site_add_cautions(set, site));
 	if (options->no_inlines)
 		TRY(drop_inlined(set, point));
+	if (!(options->flags & DWFIND_SITES_WITH_BRANCHES))
+		TRY(drop_branches(set, point));
 	return merge_by_address(set);
 }
 

@@ -1,13 +1,11 @@
 """A probe's hits, from callgrind, against the calls and lines that a coverage build counts."""
 
-import importlib.machinery
-import importlib.util
 import json
-import sys
 
 import pytest
+from support.hits import hits_of
 from support.programs import line_of, symbol_addresses
-from support.running import ROOT, run
+from support.running import run
 
 SHAPES = "entries/shapes.c"
 # valgrind 3.19 cannot read clang's DWARF 5.
@@ -15,17 +13,6 @@ COMPILERS = ["gcc -O2", "gcc -O3", "gcc -Os", "gcc -O2 -fno-pie", "clang -O2", "
 INLINED = ["threaded", "unrolled", "rotated", "looping", "switching", "in_case", "hoisted"]
 INLINED += ["one_line", "inner_of_macro"]
 LINES = ["in each round", "a macro", "resumed", "now and then", "only a call"]
-
-
-def load_scorer():
-    loader = importlib.machinery.SourceFileLoader("hit_counts", str(ROOT / "bench/hit-counts"))
-    module = importlib.util.module_from_spec(importlib.util.spec_from_loader(loader.name, loader))
-    sys.modules[loader.name] = module
-    loader.exec_module(module)
-    return module
-
-
-scorer = load_scorer()
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +35,9 @@ def probe(dwfind, build):
 
     def hits_and_doubt(compiler, point, *sources):
         program = build(f"{compiler} -gdwarf-4 -no-pie", *(sources or [SHAPES]))
-        counts = scorer.instruction_counts(program)
         sites = dwfind(program, "--json", "-P", point).records
         return (
-            sum(counts[int(site["file_offset"], 16)] for site in sites),
+            hits_of(program, sites),
             any("inexact-count" in site["notes"] for site in sites),
         )
 

@@ -1,7 +1,8 @@
 #include "base/text.h"
+#include "points/lines/clues.h"
 #include "points/query/grammar.h"
-#include "points/source/extent.h"
-#include "points/source/source.h"
+#include "source/extent.h"
+#include "source/search.h"
 #include "target/target.h"
 
 #include <dwfind/listing.h>

@@ -1,7 +1,7 @@
 /* FUNC:N, FILE:N and ;PATTERN. */
 #include "base/text.h"
+#include "points/lines/pattern.h"
 #include "points/resolvers.h"
-#include "points/source/pattern.h"
 
 static struct dwfind_error *add_line_site(struct site_set *set, struct site *site)
 {

@@ -2,7 +2,7 @@
 
 #include "base/context.h"
 #include "base/text.h"
-#include "points/source/source.h"
+#include "source/search.h"
 
 static const char mark[] = "__percpu";
 

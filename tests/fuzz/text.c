@@ -5,8 +5,8 @@
 #include "find/names/name_paths.h"
 #include "find/names/type_spelling.h"
 #include "harness.h"
-#include "points/source/extent.h"
 #include "probe/marker_arguments.h"
+#include "source/extent.h"
 #include "target/target.h"
 
 #include <dwfind/address.h>

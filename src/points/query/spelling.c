@@ -1,7 +1,7 @@
 #include "points/query/spelling.h"
 
 #include "base/text.h"
-#include "points/source/language.h"
+#include "source/language.h"
 
 /* Longer ones first. "()" and "[]" pass as brackets. */
 static const char *const operator_signs[] = {

@@ -1,11 +1,17 @@
 /* Walking a source word by word and sign by sign, through one branch of each #if. */
-#ifndef POINTS_SOURCE_TOKENS_H
-#define POINTS_SOURCE_TOKENS_H
+#ifndef SOURCE_TOKENS_H
+#define SOURCE_TOKENS_H
 
-#include "points/source/source_text.h"
+#include "source/source_text.h"
 
 enum {
 	MAX_CONDITIONAL_DEPTH = 32,
+};
+
+/* In ascending order. */
+struct line_set {
+	const uint32_t *items;
+	size_t count;
 };
 
 /* A copy walks on by itself, which is the way to look ahead. */
@@ -13,8 +19,13 @@ struct tokens {
 	const struct source_text *source;
 	const char *token; /* Empty at the end of the source. */
 	const char *end;
-	size_t braces;	     /* Open after this token, of those that the walk has met. */
-	size_t conditionals; /* Likewise. */
+	const char *previous_end;
+	/* If there are any, a branch of an #if is taken where it has one of these lines. */
+	struct line_set compiled;
+	const char
+		*guessed_until; /* The end of a branch that was taken for want of any with code. */
+	size_t braces;		/* Open after this token, of those that the walk has met. */
+	size_t conditionals;	/* Likewise. */
 	size_t braces_at_conditional[MAX_CONDITIONAL_DEPTH];
 };
 

@@ -1,6 +1,6 @@
 /* The little that is needed of each source language: what is code, and what is a word. */
-#ifndef POINTS_SOURCE_LANGUAGE_H
-#define POINTS_SOURCE_LANGUAGE_H
+#ifndef SOURCE_LANGUAGE_H
+#define SOURCE_LANGUAGE_H
 
 #include "base/text.h"
 

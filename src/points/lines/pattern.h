@@ -1,6 +1,6 @@
 /* perf's ;PATTERN: the lines whose whole text matches a glob, with white space ignored. */
-#ifndef POINTS_SOURCE_PATTERN_H
-#define POINTS_SOURCE_PATTERN_H
+#ifndef POINTS_LINES_PATTERN_H
+#define POINTS_LINES_PATTERN_H
 
 #include "points/lines/line_sites.h"
 

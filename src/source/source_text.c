@@ -1,4 +1,4 @@
-#include "points/source/source_text.h"
+#include "source/source_text.h"
 
 #include "base/text.h"
 #include "target/files.h"
@@ -123,6 +123,21 @@ struct source_line source_line(const struct source_text *source, uint32_t number
 	size_t end = number < count ? source->line_starts.items[number] : source->size;
 	bool is_ended = source->bytes[end - 1] == '\n' || source->bytes[end - 1] == '\r';
 	return (struct source_line){start, end - start - is_ended};
+}
+
+size_t source_indentation(const struct source_text *source, uint32_t number)
+{
+	return strspn(source->bytes + source_line(source, number).start, " \t");
+}
+
+bool source_has_token_at(const struct source_text *source, uint32_t number, uint32_t column)
+{
+	struct source_line line = source_line(source, number);
+	if (column == 0 || column > line.length)
+		return false;
+	const char *at = source->bytes + line.start + column - 1;
+	return !isspace((unsigned char)*at) &&
+	       !(column > 1 && is_word_character(*at) && is_word_character(at[-1]));
 }
 
 uint32_t source_line_number(const struct source_text *source, size_t offset)

@@ -1,9 +1,9 @@
 /* A source file in memory, by lines. */
-#ifndef POINTS_SOURCE_SOURCE_TEXT_H
-#define POINTS_SOURCE_SOURCE_TEXT_H
+#ifndef SOURCE_SOURCE_TEXT_H
+#define SOURCE_SOURCE_TEXT_H
 
 #include "base/vector.h"
-#include "points/source/language.h"
+#include "source/language.h"
 
 #include <md5.h>
 #include <stdbool.h>
@@ -37,6 +37,9 @@ static inline uint32_t source_line_count(const struct source_text *source)
 
 /* Lines count from 1. One that the file lacks is empty. */
 struct source_line source_line(const struct source_text *source, uint32_t number);
+size_t source_indentation(const struct source_text *source, uint32_t number);
+/* Whether a word or a sign starts there, as at each place that a compiler records. */
+bool source_has_token_at(const struct source_text *source, uint32_t number, uint32_t column);
 uint32_t source_line_number(const struct source_text *source, size_t offset);
 /* Where `word` stands whole in the declaration on a line, from `from` on unless that is NULL. */
 const char *source_find_word(const struct source_text *source, uint32_t number, const char *word,

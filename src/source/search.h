@@ -1,9 +1,9 @@
 /* Finding the source that a program was built from. */
-#ifndef POINTS_SOURCE_SOURCE_H
-#define POINTS_SOURCE_SOURCE_H
+#ifndef SOURCE_SEARCH_H
+#define SOURCE_SEARCH_H
 
-#include "points/source/clues.h"
-#include "points/source/source_text.h"
+#include "source/clues.h"
+#include "source/source_text.h"
 
 /*
  * Looks under --source-map, under -s, at the recorded path and on debuginfod, and takes the first
@@ -12,5 +12,9 @@
  */
 MUST_USE struct dwfind_error *source_find(struct image *image, const struct source_clues *clues,
 					  struct source_text **source);
+/* The same, in silence. Gives NULL where no file fits. */
+MUST_USE struct dwfind_error *source_find_fitting(struct image *image,
+						  const struct source_clues *clues,
+						  struct source_text **source);
 
 #endif

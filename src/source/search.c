@@ -1,4 +1,4 @@
-#include "points/source/source.h"
+#include "source/search.h"
 
 #include "base/text.h"
 #include "target/debug_file.h"
@@ -194,6 +194,9 @@ static struct dwfind_error *try_everywhere(struct search *search, struct image *
 {
 	const struct dwfind_context *context = image_context(image);
 	const char *recorded = search->clues->file->path;
+	void *library;
+	TRY(image_extra(image, &library_extra, &library));
+	search->library = library;
 	VECTOR_FOREACH(map, &context->source_maps)
 		TRY(try_source_map(search, map));
 	TRY(try_source_dirs(search, context));
@@ -211,12 +214,19 @@ static void search_release(struct search *search)
 	arena_release(&search->arena);
 }
 
+struct dwfind_error *source_find_fitting(struct image *image, const struct source_clues *clues,
+					 struct source_text **source)
+{
+	CLEANUP(search_release) struct search search = {.clues = clues};
+	TRY(try_everywhere(&search, image));
+	*source = search.found;
+	return NULL;
+}
+
 struct dwfind_error *source_find(struct image *image, const struct source_clues *clues,
 				 struct source_text **source)
 {
-	void *library;
-	TRY(image_extra(image, &library_extra, &library));
-	CLEANUP(search_release) struct search search = {.library = library, .clues = clues};
+	CLEANUP(search_release) struct search search = {.clues = clues};
 	TRY(try_everywhere(&search, image));
 	*source = search.found ? search.found : search.misfit;
 	if (!*source)

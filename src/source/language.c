@@ -1,4 +1,4 @@
-#include "points/source/language.h"
+#include "source/language.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,9 @@
-#include "points/source/pattern.h"
+#include "points/lines/pattern.h"
 
 #include "base/text.h"
-#include "points/source/extent.h"
-#include "points/source/source.h"
+#include "points/lines/clues.h"
+#include "source/extent.h"
+#include "source/search.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "points/source/tokens.h"
+#include "source/tokens.h"
 
 #include "base/text.h"
 
@@ -66,6 +66,42 @@ static void leave_branch(struct tokens *tokens, bool takes_next_branch)
 	tokens->end += strlen(tokens->end);
 }
 
+static uint32_t line_at(const struct tokens *tokens, const char *place)
+{
+	return source_line_number(tokens->source, (size_t)(place - tokens->source->code));
+}
+
+static bool has_code_between(const struct tokens *tokens, const char *start, const char *end)
+{
+	struct line_set lines = tokens->compiled;
+	uint32_t first = line_at(tokens, start);
+	size_t next = PARTITION_POINT(i, lines.count, lines.items[i] <= first);
+	return next < lines.count && lines.items[next] < line_at(tokens, end);
+}
+
+/* From the start of a group's first live branch, moves to the one that has code. */
+static void take_compiled_branch(struct tokens *tokens)
+{
+	struct tokens branch = *tokens;
+	const char *first_end = NULL;
+	bool has_choice = false;
+	while (branch.conditionals == tokens->conditionals && *branch.end) {
+		const char *start = branch.end;
+		has_choice = first_end != NULL;
+		leave_branch(&branch, true);
+		first_end = first_end ?: branch.end;
+		if (has_code_between(tokens, start, branch.end)) {
+			tokens->end = start;
+			return;
+		}
+	}
+	/* Code may leave no row, and `if (x)` needs the statement that one of the branches has. */
+	if (!has_choice)
+		*tokens = branch;
+	else if (first_end > tokens->guessed_until)
+		tokens->guessed_until = first_end;
+}
+
 static void obey_directive(struct tokens *tokens)
 {
 	struct directive_line line = read_directive(tokens->token);
@@ -73,9 +109,11 @@ static void obey_directive(struct tokens *tokens)
 	if (line.kind == DIRECTIVE_IF) {
 		if (tokens->conditionals < MAX_CONDITIONAL_DEPTH)
 			tokens->braces_at_conditional[tokens->conditionals] = tokens->braces;
-		tokens->conditionals++;
+		size_t depth = ++tokens->conditionals;
 		if (line.is_never_taken)
 			leave_branch(tokens, true);
+		if (tokens->compiled.count && tokens->conditionals == depth)
+			take_compiled_branch(tokens);
 	} else if (line.kind == DIRECTIVE_ELSE) {
 		leave_branch(tokens, false);
 	} else if (line.kind == DIRECTIVE_ENDIF) {
@@ -85,6 +123,7 @@ static void obey_directive(struct tokens *tokens)
 
 void tokens_advance(struct tokens *tokens)
 {
+	tokens->previous_end = tokens->end;
 	for (;;) {
 		tokens->token = tokens->end + strspn(tokens->end, BLANKS "\r\n\\");
 		if (*tokens->token != '#' || tokens->source->language != LANGUAGE_C)
@@ -100,7 +139,7 @@ void tokens_advance(struct tokens *tokens)
 
 struct tokens tokens_from(const struct source_text *source, const char *start)
 {
-	struct tokens tokens = {.source = source, .end = start};
+	struct tokens tokens = {.source = source, .end = start, .guessed_until = source->code};
 	tokens_advance(&tokens);
 	return tokens;
 }
@@ -122,5 +161,5 @@ bool token_is(const struct tokens *tokens, const char *text)
 
 uint32_t token_line(const struct tokens *tokens)
 {
-	return source_line_number(tokens->source, (size_t)(tokens->token - tokens->source->code));
+	return line_at(tokens, tokens->token);
 }

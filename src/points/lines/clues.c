@@ -1,8 +1,8 @@
-#include "points/source/clues.h"
+#include "points/lines/clues.h"
 
 #include "base/text.h"
 #include "find/names/go_names.h"
-#include "points/source/language.h"
+#include "source/language.h"
 
 /* What the compiler makes up, such as a lambda's operator(), has no name in the source. */
 static void set_word(struct source_clues *clues, const char *name, const struct function_die *die)

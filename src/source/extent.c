@@ -1,7 +1,7 @@
-#include "points/source/extent.h"
+#include "source/extent.h"
 
 #include "base/text.h"
-#include "points/source/tokens.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -28,17 +28,12 @@ static bool has_code_ahead(const struct walk *walk)
 	return token_line(&walk->tokens) < walk->last_code_line;
 }
 
-static size_t indentation(const struct source_text *source, uint32_t number)
-{
-	return strspn(source->bytes + source_line(source, number).start, " \t");
-}
-
 /* Whether the walk stands on a closing brace that is indented no deeper than the declaration. */
 static bool lines_up(const struct walk *walk)
 {
 	const struct tokens *tokens = &walk->tokens;
 	return token_is(tokens, "}") &&
-	       indentation(tokens->source, token_line(tokens)) <= walk->indentation;
+	       source_indentation(tokens->source, token_line(tokens)) <= walk->indentation;
 }
 
 /* Moves from an opening brace to the one that closes it, or to the end of the source. */
@@ -160,13 +155,42 @@ static uint32_t go_head_line(const struct source_text *source, const struct sour
 								    : clues->decl_line;
 }
 
+/* Where the text of a function starts, given its declarator; NULL where a macro makes it. */
+static const char *find_head(const struct source_text *source, const struct source_clues *clues,
+			     const char *name)
+{
+	bool may_be_closure = !name && (!clues->word_length || source->language == LANGUAGE_GO);
+	return may_be_closure ? find_closure(source, clues->decl_line) : name;
+}
+
+const char *function_body(const struct source_text *source, const struct source_clues *clues)
+{
+	const char *head = find_head(source, clues, find_declarator(source, clues));
+	struct walk walk = {
+		.tokens = tokens_from(
+			source, head ?: source->code + source_line(source, clues->decl_line).start),
+	};
+	struct tokens *tokens = &walk.tokens;
+	for (; *tokens->token && !token_is(tokens, "}"); tokens_advance(tokens)) {
+		walk.brackets += token_is(tokens, "(");
+		walk.brackets -= token_is(tokens, ")") && walk.brackets;
+		walk.has_initializers |= !walk.brackets && token_is(tokens, ":");
+		if (!token_is(tokens, "{"))
+			continue;
+		bool is_initializer =
+			walk.has_initializers && !strchr(")}", tokens->previous_end[-1]);
+		if (!walk.brackets && !is_initializer)
+			return tokens->token;
+		skip_braces(&walk);
+	}
+	return NULL;
+}
+
 static uint32_t end_from_declaration(const struct source_text *source,
 				     const struct source_clues *clues)
 {
 	const char *name = find_declarator(source, clues);
-	const char *start = name;
-	if (!start && (!clues->word_length || source->language == LANGUAGE_GO))
-		start = find_closure(source, clues->decl_line);
+	const char *start = find_head(source, clues, name);
 	bool is_written_out = start != NULL;
 	if (!start)
 		start = source->code + source_line(source, clues->decl_line).start;
@@ -174,7 +198,7 @@ static uint32_t end_from_declaration(const struct source_text *source,
 	struct walk walk = {
 		.tokens = tokens_from(source, start),
 		.last_code_line = clues->last_code_line,
-		.indentation = indentation(source, clues->decl_line),
+		.indentation = source_indentation(source, clues->decl_line),
 		.is_spelt_out = name != NULL,
 	};
 	/* Older Go records no declaration line, and a closure's first may be in its body. */

@@ -1,0 +1,18 @@
+/* Where a function's body starts and ends in its source, which DWARF does not record. */
+#ifndef SOURCE_EXTENT_H
+#define SOURCE_EXTENT_H
+
+#include "source/clues.h"
+#include "source/source_text.h"
+
+/*
+ * The line of the closing brace of the function that `clues` describe. For one that a macro makes,
+ * it is the later of the macro's end and the body that follows it. Where the text shows no end, it
+ * is the last line that has code.
+ */
+uint32_t function_end_line(const struct source_text *source, const struct source_clues *clues);
+/* The first brace after the head of a C or C++ function, or NULL. A macro may have none of its own.
+ */
+const char *function_body(const struct source_text *source, const struct source_clues *clues);
+
+#endif

@@ -40,7 +40,9 @@ static bool has_numbered_suffix(const char *symbol, const char *suffix)
 
 bool is_cold_symbol(const char *symbol)
 {
-	return ends_with(symbol, ".cold") || has_numbered_suffix(symbol, ".cold");
+	return ends_with(symbol, ".cold") || has_numbered_suffix(symbol, ".cold") ||
+	       has_numbered_suffix(symbol, ".__part") || ends_with(symbol, ".eh") ||
+	       has_numbered_suffix(symbol, ".warm");
 }
 
 bool is_continuation_symbol(const char *symbol)

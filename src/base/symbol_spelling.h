@@ -23,7 +23,7 @@ bool is_made_from(const char *symbol, const char *name);
 /* Where a compiler's own suffix starts, as in f.isra.0 or f.llvm.123; else the end. */
 size_t length_without_suffix(const char *symbol);
 
-/* The unlikely paths of a function, which are jumped to and never called. */
+/* Blocks of a function, most often its unlikely ones, that are jumped to and never called. */
 bool is_cold_symbol(const char *symbol);
 
 /* The split-off rest of a function: its cold paths, or a .part.N. */

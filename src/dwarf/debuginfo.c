@@ -151,6 +151,7 @@ static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
 	info->sections[false] = dwarf_sections_of(info->file->elf);
 	if (info->file->alt_elf)
 		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
+	info->is_rewritten = image_section_named(info->image, ".bolt.org.text") != NULL;
 	TRY(warm_up(info));
 	TRY(list_units(info, false));
 	if (info->sections[false].info.size == 0)
@@ -206,6 +207,11 @@ const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bo
 struct unit_span debuginfo_units(const struct debuginfo *info)
 {
 	return (struct unit_span){info->units.items, info->units.count};
+}
+
+bool debuginfo_is_rewritten(const struct debuginfo *info)
+{
+	return info->is_rewritten;
 }
 
 const struct dwfind_error *debuginfo_damage(const struct debuginfo *info)

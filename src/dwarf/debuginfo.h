@@ -79,6 +79,8 @@ struct dwarf_sections dwarf_sections_of(Elf *elf);
 const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt);
 /* In file order, those of the dwz file last. */
 struct unit_span debuginfo_units(const struct debuginfo *info);
+/* Whether BOLT moved code after linking, which loses GCC's statement markers and views. */
+bool debuginfo_is_rewritten(const struct debuginfo *info);
 /* Why the list of units ends before its section does; else NULL. */
 const struct dwfind_error *debuginfo_damage(const struct debuginfo *info);
 /* The unit that holds an offset of .debug_info, or NULL. */

@@ -78,7 +78,8 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 		die->entry_pc = tree->ranges.items[die->first_range].low + entry->number;
 	}
 	die->has_entry_pc = true;
-	die->entry_view = (uint16_t)die_number(values, SLOT_ENTRY_VIEW, 0);
+	if (!debuginfo_is_rewritten(tree->unit->info))
+		die->entry_view = (uint16_t)die_number(values, SLOT_ENTRY_VIEW, 0);
 	return NULL;
 }
 

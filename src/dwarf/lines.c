@@ -180,10 +180,26 @@ static int by_address(const void *left, const void *right)
 	return a->low != b->low ? ORDER(a->low, b->low) : ORDER(b->rows.items, a->rows.items);
 }
 
-static void link_sequences(struct line_table *table)
+/*
+ * BOLT keeps only the last row at each address of the code that it rewrites, and GCC's statement
+ * markers come before that one. So there a statement starts wherever the line changes.
+ */
+static void restore_statements(struct line_row *rows, size_t count)
 {
-	const struct line_row *rows = table->rows.items;
+	for (size_t i = 0; i < count; i++)
+		if (rows[i].view > 0)
+			return;
+	for (size_t i = 1; i < count; i++)
+		rows[i].is_statement |=
+			rows[i].line != rows[i - 1].line || rows[i].file != rows[i - 1].file;
+}
+
+static void link_sequences(const struct unit *unit, struct line_table *table)
+{
+	struct line_row *rows = table->rows.items;
 	VECTOR_FOREACH(sequence, &table->sequences) {
+		if (unit->info->is_rewritten)
+			restore_statements(rows, sequence->rows.count);
 		sequence->rows.items = rows;
 		rows += sequence->rows.count;
 	}
@@ -196,7 +212,7 @@ struct dwfind_error *line_table_read(const struct unit *unit, struct line_table 
 	struct dwfind_error *error = run_program(unit, table);
 	if (error)
 		line_table_release(table);
-	link_sequences(table);
+	link_sequences(unit, table);
 	return error;
 }
 
@@ -211,7 +227,7 @@ static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 	struct line_table *table = zeroed;
 	TRY(run_program(unit, table));
 	TRY(VECTOR_SETTLE(&table->rows, debuginfo_arena(unit->info)));
-	link_sequences(table);
+	link_sequences(unit, table);
 	return NULL;
 }
 

@@ -34,6 +34,7 @@ struct debuginfo {
 	size_t main_unit_count;
 	struct unit_cache *caches;
 	struct dwfind_error *damage;
+	bool is_rewritten;
 	struct worker_state workers[MAX_WORKERS];
 
 	pthread_mutex_t lock; /* Guards the rest, and the opening of libdw handles. */

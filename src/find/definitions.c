@@ -168,6 +168,13 @@ static struct dwfind_error *finish_definition(void *data, size_t index)
 struct dwfind_error *findings_finish(struct findings *findings)
 {
 	struct lookup *lookup = findings->lookup;
+	size_t kept = 0;
+	VECTOR_FOREACH(definition, &lookup->definitions)
+		if (definition->instances.count > 0)
+			lookup->definitions.items[kept++] = *definition;
+		else
+			vector_release(&definition->instances);
+	lookup->definitions.count = kept;
 	TRY(parallel_for(image_context(lookup->image)->jobs, lookup->definitions.count,
 			 finish_definition, lookup));
 	VECTOR_SORT(&lookup->definitions, by_place);
@@ -178,4 +185,5 @@ void findings_release(struct findings *findings)
 {
 	map_release(&findings->keys);
 	map_release(&findings->names);
+	vector_release(&findings->bodies);
 }

@@ -9,7 +9,8 @@ struct findings {
 	struct lookup *lookup;
 	const struct symbols *symbols;
 	struct map keys;
-	struct map names; /* By the address of a linkage name, since demangling is slow. */
+	struct map names;	  /* By the address of a linkage name, since demangling is slow. */
+	function_ref_list bodies; /* For moved_bodies.h to place. */
 };
 
 /* Adds an instance of the function that `candidate` stands for. */
@@ -20,7 +21,7 @@ MUST_USE struct dwfind_error *findings_add(struct findings *findings,
 MUST_USE struct dwfind_error *findings_add_by_symbol(struct findings *findings,
 						     const struct candidate *candidate,
 						     const struct instance *instance);
-/* Puts the definitions and their instances in order. */
+/* Puts the definitions and their instances in order, and drops those that have none left. */
 MUST_USE struct dwfind_error *findings_finish(struct findings *findings);
 void findings_release(struct findings *findings);
 

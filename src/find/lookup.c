@@ -1,6 +1,7 @@
 #include "find/lookup.h"
 
 #include "base/path.h"
+#include "find/moved_bodies.h"
 #include "find/symbol_evidence.h"
 #include "functions/instance.h"
 
@@ -79,19 +80,21 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 		TRY(name_pattern_parse(name, &lookup->arena, &pattern));
 	struct query query = {name ? &pattern : NULL, file};
 
+	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
 	lookup->missing = image_debuginfo(image, &lookup->info);
 	TRY(take_if_fatal(&lookup->missing));
 	if (lookup->missing)
 		lookup->info = NULL;
 	else
-		TRY(matches_collect(lookup, &query));
+		TRY(matches_collect(lookup, &query, &findings.bodies));
 
-	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
 	TRY(image_symbols(image, &findings.symbols));
 	if (name)
 		mark_origins(lookup);
 	TRY(add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
+	TRY(findings_take_coroutine_parts(&findings, &query));
+	TRY(findings_add_bodies(&findings));
 	TRY(findings_finish(&findings));
 	if (file)
 		drop_other_files(lookup, file);

@@ -6,12 +6,14 @@
 #include "dwarf/losses.h"
 #include "find/file_units.h"
 #include "find/scan.h"
+#include "functions/bodies.h"
 
 #include <dwarf.h>
 
 struct unit_matches {
 	bool is_read;
 	VECTOR(struct candidate) candidates;
+	function_ref_list bodies;
 };
 
 struct search {
@@ -24,8 +26,10 @@ struct search {
 
 static void search_release(struct search *search)
 {
-	for (size_t i = 0; search->by_unit && i < debuginfo_units(search->info).count; i++)
+	for (size_t i = 0; search->by_unit && i < debuginfo_units(search->info).count; i++) {
 		vector_release(&search->by_unit[i].candidates);
+		vector_release(&search->by_unit[i].bodies);
+	}
 	free(search->by_unit);
 	vector_release(&search->round);
 	unit_losses_release(&search->losses);
@@ -42,9 +46,9 @@ static struct dwfind_error *chain_may_match(const struct name_pattern *name,
 	return NULL;
 }
 
-static enum verdict first_verdict(const struct function_die *die)
+static enum verdict first_verdict(const struct function_tree *tree, const struct function_die *die)
 {
-	if (die->range_count > 0 || (die->is_inlined && die->has_entry_pc))
+	if (die_is_instance(tree, die))
 		return VERDICT_INSTANCE;
 	if (die->is_discarded)
 		return VERDICT_DISCARDED;
@@ -74,7 +78,7 @@ static struct dwfind_error *consider(const struct query *query, struct function_
 		.linkage_name = identity.linkage_name,
 		.file = identity.file,
 		.decl_line = identity.decl_line,
-		.verdict = first_verdict(ref.die),
+		.verdict = first_verdict(ref.tree, ref.die),
 	};
 	/* A function whose DIEs name no file is judged later, by its rows. */
 	if (query->file && identity.file && !path_matches(identity.file->path, query->file)) {
@@ -86,6 +90,25 @@ static struct dwfind_error *consider(const struct query *query, struct function_
 	return VECTOR_PUSH(&found->candidates, candidate);
 }
 
+static struct dwfind_error *match_bodies(const struct name_pattern *name,
+					 const struct function_tree *tree,
+					 function_ref_list *bodies)
+{
+	AUTO_ARENA struct arena arena = {0};
+	VECTOR_FOREACH(die, &tree->functions) {
+		struct function_ref body = {tree, die};
+		const char *source = NULL;
+		bool matches = false;
+		if (die_is_instance(tree, die))
+			TRY(body_source(body, &arena, &source));
+		if (source)
+			TRY(name_means(name, source, &matches));
+		if (matches)
+			TRY(VECTOR_PUSH(bodies, body));
+	}
+	return NULL;
+}
+
 static struct dwfind_error *match_unit(const struct query *query, const struct unit *unit,
 				       struct unit_matches *found)
 {
@@ -93,6 +116,8 @@ static struct dwfind_error *match_unit(const struct query *query, const struct u
 	TRY(unit_functions(unit, &tree));
 	VECTOR_FOREACH(die, &tree->functions)
 		TRY(consider(query, (struct function_ref){tree, die}, found));
+	if (query->name && tree_may_have_bodies(tree))
+		TRY(match_bodies(query->name, tree, &found->bodies));
 	uint32_t file_limit;
 	if (found->candidates.count > 0)
 		TRY(unit_file_limit(unit, &file_limit));
@@ -155,7 +180,8 @@ static struct dwfind_error *read_units(struct search *search)
 	return !is_whole_pass && links_cross_units(search->info) ? follow_links_back(search) : NULL;
 }
 
-struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query)
+struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query,
+				     function_ref_list *bodies)
 {
 	CLEANUP(search_release) struct search search = {.query = query, .info = lookup->info};
 	size_t unit_count = debuginfo_units(search.info).count;
@@ -164,6 +190,8 @@ struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *
 	for (size_t i = 0; i < unit_count; i++) {
 		VECTOR_FOREACH(candidate, &search.by_unit[i].candidates)
 			TRY(VECTOR_PUSH(&lookup->candidates, *candidate));
+		VECTOR_FOREACH(body, &search.by_unit[i].bodies)
+			TRY(VECTOR_PUSH(bodies, *body));
 		vector_release(&search.by_unit[i].candidates);
 	}
 	lookup->missing = unit_losses_summary(&search.losses, search.info);

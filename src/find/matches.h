@@ -11,7 +11,11 @@ struct query {
 	const char *file;
 };
 
-/* Fills `lookup->candidates` and `lookup->missing`. Verdicts go by each DIE alone, so far. */
-MUST_USE struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query);
+/*
+ * Fills `lookup->candidates` and `lookup->missing`. Verdicts go by each DIE alone, so far.
+ * `bodies` gets those that were moved out of a function of the name, and are named otherwise.
+ */
+MUST_USE struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query,
+					      function_ref_list *bodies);
 
 #endif

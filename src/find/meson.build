@@ -5,6 +5,7 @@ library_sources += files(
   'functions.c',
   'lookup.c',
   'matches.c',
+  'moved_bodies.c',
   'row_places.c',
   'scan.c',
   'sieve.c',

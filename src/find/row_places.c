@@ -6,11 +6,6 @@
 #include <dwarf.h>
 #include <sys/param.h>
 
-struct place {
-	const struct source_file *file;
-	uint32_t line; /* 0 where there is no place. */
-};
-
 /* An assembler gives no row to data, so the row in force may be the previous function's. */
 static const struct line_row *first_row(const struct line_table *lines,
 					const struct instance *instance)
@@ -24,8 +19,9 @@ static const struct line_row *first_row(const struct line_table *lines,
 }
 
 /* Where `row` stands in the instance's own source: a callee's row is at the inlined call. */
-static struct place own_place(const struct function_index *index, const struct instance *instance,
-			      const struct line_row *row, uint64_t address)
+static struct source_place own_place(const struct function_index *index,
+				     const struct instance *instance, const struct line_row *row,
+				     uint64_t address)
 {
 	uint32_t file = row->file, line = row->line;
 	const struct function_die *die = function_index_innermost(index, address);
@@ -35,18 +31,18 @@ static struct place own_place(const struct function_index *index, const struct i
 		line = die->call_line;
 	}
 	if (instance->die->is_inlined && die != instance->die)
-		return (struct place){0};
+		return (struct source_place){0};
 	const struct source_file *source = unit_file(index->tree->unit, file);
-	return (struct place){source, source ? line : 0};
+	return (struct source_place){source, source ? line : 0};
 }
 
-static void keep_earlier(struct place *place, struct place other)
+static void keep_earlier(struct source_place *place, struct source_place other)
 {
 	if (other.line && (!place->line || (other.file == place->file && other.line < place->line)))
 		*place = other;
 }
 
-static struct place first_place(const struct instance *instance)
+struct source_place first_place(const struct instance *instance)
 {
 	const struct line_table *lines;
 	const struct function_index *index;
@@ -55,8 +51,8 @@ static struct place first_place(const struct instance *instance)
 		error = unit_function_index(instance->tree->unit, &index);
 	const struct line_row *first = error ? NULL : first_row(lines, instance);
 	if (!first)
-		return (struct place){0};
-	struct place place =
+		return (struct source_place){0};
+	struct source_place place =
 		own_place(index, instance, first, MAX(first->address, instance->entry));
 	if (instance->tree->language != DW_LANG_Go)
 		return place;
@@ -71,9 +67,10 @@ static struct place first_place(const struct instance *instance)
 
 void place_by_rows(struct definition *definition)
 {
-	struct place place = {0};
+	struct source_place place = {0};
 	VECTOR_FOREACH(instance, &definition->instances) {
-		struct place own = instance->tree ? first_place(instance) : (struct place){0};
+		struct source_place own =
+			instance->tree ? first_place(instance) : (struct source_place){0};
 		if (own.line && instance->kind == INSTANCE_COPY) {
 			place = own;
 			break;

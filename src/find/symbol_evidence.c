@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "find/moved_bodies.h"
+#include "functions/bodies.h"
 #include "functions/folding.h"
 #include "functions/start.h"
 
@@ -180,8 +182,13 @@ static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct
 	struct instance instance;
 	TRY(instance_of_symbol(findings->symbols, symbol, &findings->lookup->arena, &instance));
 	bool is_named_outright = query->name && strcmp(query->name->text, symbol->name) == 0;
-	if (!is_named_outright && is_continuation_symbol(symbol->name))
+	if (!is_named_outright &&
+	    (is_continuation_symbol(symbol->name) || is_body_symbol(symbol->name)))
 		instance.kind = INSTANCE_CONTINUATION;
+	if (!is_named_outright && holder && is_body_symbol(symbol->name) &&
+	    !is_cold_symbol(symbol->name) && !is_body_name(holder->name))
+		return findings_take_part(findings,
+					  (struct function_ref){holder->tree, holder->die});
 
 	enum evidence evidence;
 	struct candidate *orphan = find_orphan(weighing, symbol, holder, &evidence);

@@ -1,7 +1,7 @@
 #include "functions/function_lists.h"
 
 #include "dwarf/unit_part.h"
-#include "functions/identity.h"
+#include "functions/bodies.h"
 
 /* A function that was folded into another has no code, but may have left rows there. */
 static bool is_definition(const struct function_die *die)
@@ -27,10 +27,12 @@ static struct dwfind_error *list_definitions(const struct unit *unit, void *zero
 			die->is_inlined && debuginfo_unit_of(unit->info, die->link) == unit;
 		if (!is_definition(die) || is_described_here)
 			continue;
-		struct identity identity = {.decl_line = die->decl_line};
+		struct identity identity = {.name = die->name, .decl_line = die->decl_line};
 		if (identity.decl_line == 0)
 			TRY(function_identify(tree, die, &identity));
-		TRY(VECTOR_PUSH(definitions, (struct declared_function){identity.decl_line, die}));
+		if (!is_body_name(identity.name))
+			TRY(VECTOR_PUSH(definitions,
+					(struct declared_function){identity.decl_line, die}));
 	}
 	VECTOR_SORT(definitions, by_line);
 	return NULL;

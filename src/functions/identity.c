@@ -145,9 +145,9 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 	return NULL;
 }
 
-static struct dwfind_error *qualified_name(const struct function_tree *tree,
-					   const struct function_die *die, struct arena *arena,
-					   const char **name)
+struct dwfind_error *function_qualified_name(const struct function_tree *tree,
+					     const struct function_die *die, struct arena *arena,
+					     const char **name)
 {
 	struct identity identity;
 	TRY(function_identify(tree, die, &identity));
@@ -175,7 +175,7 @@ struct dwfind_error *function_display_name(const struct function_tree *tree,
 		if (*name)
 			return NULL;
 	}
-	return qualified_name(tree, die, arena, name);
+	return function_qualified_name(tree, die, arena, name);
 }
 
 struct kept_names {

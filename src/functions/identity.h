@@ -31,6 +31,8 @@ struct function_ref {
 	const struct function_die *die;
 };
 
+typedef VECTOR(struct function_ref) function_ref_list;
+
 /* Moves along the DIE's link. `die` becomes NULL where that leads to no function. */
 MUST_USE struct dwfind_error *function_follow(struct function_ref *ref);
 
@@ -43,7 +45,11 @@ MUST_USE struct dwfind_error *function_identify(const struct function_tree *tree
 MUST_USE struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 						   const struct function_die *die,
 						   struct arena *arena, const char **name);
-/* The name for results, such as depot::Bin::fill, or the linkage name if demangling is off. */
+/* The name as the source would spell it in full, such as depot::Bin::fill. */
+MUST_USE struct dwfind_error *function_qualified_name(const struct function_tree *tree,
+						      const struct function_die *die,
+						      struct arena *arena, const char **name);
+/* The name for results: that one, or the linkage name if demangling is off. */
 MUST_USE struct dwfind_error *function_display_name(const struct function_tree *tree,
 						    const struct function_die *die,
 						    struct arena *arena, const char **name);

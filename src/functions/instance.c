@@ -46,19 +46,41 @@ static void enter_out_of_line(const struct symbols *symbols, const char *name,
 	/* In Go, main.cold is a function's own name. */
 	if (instance->tree->language == DW_LANG_Go)
 		return;
-	/* The cold part of a function may be listed first. */
+	/* A part of the function, whose symbol may be stripped, can be listed first. */
 	VECTOR_FOREACH(range, &instance->ranges) {
-		if (!instance->symbol || !is_continuation_symbol(instance->symbol->name))
-			return;
+		const struct symbol *taken = instance->symbol;
+		if (taken ? !is_continuation_symbol(taken->name)
+			  : instance->entry_source == ENTRY_FROM_ENTRY_PC)
+			break;
 		const struct symbol *symbol = symbol_at(symbols, *range, name);
 		if (symbol && !is_continuation_symbol(symbol->name)) {
 			instance->symbol = symbol;
 			instance->entry = range->low;
 			instance->entry_source = ENTRY_FROM_SYMBOL;
-			return;
 		}
 	}
-	instance->kind = INSTANCE_CONTINUATION;
+	if (instance->symbol && is_continuation_symbol(instance->symbol->name))
+		instance->kind = INSTANCE_CONTINUATION;
+}
+
+bool entry_pc_is_sound(const struct function_tree *tree, const struct function_die *die)
+{
+	/* GCC marks the entry of an inlined copy with an empty range, so the ends count too. */
+	struct range_span ranges = function_ranges(tree, die);
+	VECTOR_FOREACH(range, &ranges)
+		if (die->is_inlined && range->low <= die->entry_pc && die->entry_pc <= range->high)
+			return true;
+	/* Where the first statement of an inlined copy left no code, its entry is in the host's. */
+	const struct function_die *host = function_outermost(tree, die);
+	return host->range_count > 0 ? function_holds(tree, host, die->entry_pc)
+				     : range_is_live(debuginfo_image(tree->unit->info),
+						     (struct range){die->entry_pc, die->entry_pc});
+}
+
+bool die_is_instance(const struct function_tree *tree, const struct function_die *die)
+{
+	return die->range_count > 0 ||
+	       (die->is_inlined && die->has_entry_pc && entry_pc_is_sound(tree, die));
 }
 
 struct dwfind_error *instance_of_die(const struct symbols *symbols, struct function_ref function,
@@ -74,9 +96,7 @@ struct dwfind_error *instance_of_die(const struct symbols *symbols, struct funct
 		.entry = die->entry_pc,
 		.entry_source = ENTRY_FROM_ENTRY_PC,
 	};
-	if (ranges.count > 0 &&
-	    (!die->has_entry_pc || !range_is_live(debuginfo_image(function.tree->unit->info),
-						  (struct range){die->entry_pc, die->entry_pc}))) {
+	if (ranges.count > 0 && !(die->has_entry_pc && entry_pc_is_sound(function.tree, die))) {
 		instance->entry = ranges.items[0].low;
 		instance->entry_source =
 			ranges.count == 1 ? ENTRY_FROM_LOW_PC : ENTRY_FROM_FIRST_RANGE;

@@ -29,6 +29,7 @@ struct instance {
 	uint64_t entry;
 	enum entry_source entry_source;
 	const struct symbol *symbol; /* The one at the entry of out-of-line code, or NULL. */
+	bool is_moved_body; /* A continuation that may run any number of times for one call. */
 };
 
 /* Where calls arrive at out-of-line code: before any padding, which `entry` may lie after. */
@@ -37,7 +38,12 @@ static inline uint64_t instance_start(const struct instance *instance)
 	return instance->symbol ? instance->symbol->address : instance->entry;
 }
 
-/* `function` has code, or an entry PC. Of several symbols there, one for `name` is preferred. */
+/* Whether a DW_AT_entry_pc lies in its function. BOLT leaves it behind in the abandoned code. */
+bool entry_pc_is_sound(const struct function_tree *tree, const struct function_die *die);
+/* Whether a DIE has ranges, or is an inlined copy that has only an entry. */
+bool die_is_instance(const struct function_tree *tree, const struct function_die *die);
+
+/* `function` is an instance. Of several symbols there, one for `name` is preferred. */
 MUST_USE struct dwfind_error *instance_of_die(const struct symbols *symbols,
 					      struct function_ref function, const char *name,
 					      struct instance *instance);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'bodies.c',
   'folding.c',
   'function_graph.c',
   'function_index.c',

@@ -10,7 +10,8 @@
 bool marks_statements(const struct function_tree *tree)
 {
 	const char *producer = tree->producer;
-	if (!producer_is_gnu(producer) || starts_with(producer, "GNU AS"))
+	if (!producer_is_gnu(producer) || starts_with(producer, "GNU AS") ||
+	    debuginfo_is_rewritten(tree->unit->info))
 		return false;
 	if (strstr(producer, " -"))
 		return producer_records_optimising(producer);
@@ -150,8 +151,7 @@ static struct dwfind_error *find_rivals(struct sieve *sieve, const struct identi
 		while (next < asked.count && asked.items[next]->die < die)
 			next++;
 		if ((next < asked.count && asked.items[next]->die == die) ||
-		    (die != host && !die->is_inlined) ||
-		    (die->range_count == 0 && !die->has_entry_pc))
+		    (die != host && !die->is_inlined) || !die_is_instance(tree, die))
 			continue;
 		struct identity other;
 		TRY(function_identify(tree, die, &other));

@@ -6,6 +6,7 @@
 #include "find/names/go_names.h"
 #include "find/names/name_paths.h"
 #include "find/names/overloads.h"
+#include "functions/bodies.h"
 
 #include <dwarf.h>
 #include <fnmatch.h>
@@ -146,6 +147,15 @@ static struct dwfind_error *text_means(const struct name_pattern *pattern, const
 	return NULL;
 }
 
+struct dwfind_error *name_means(const struct name_pattern *pattern, const char *name, bool *matches)
+{
+	AUTO_FREE char *typed =
+		is_mangled(pattern->text) ? demangle(pattern->text, DEMANGLE_NAME) : NULL;
+	*matches = typed ? !strchr(pattern->text, '.') && strcmp(typed, name) == 0
+			 : is_spelled(pattern, name);
+	return *matches || typed ? NULL : text_means(pattern, name, matches);
+}
+
 static struct dwfind_error *mangled_means(const struct name_pattern *pattern, const char *mangled,
 					  bool *matches)
 {
@@ -183,6 +193,11 @@ struct dwfind_error *name_matches(const struct name_pattern *pattern, struct fun
 static struct dwfind_error *symbol_matches(const struct name_pattern *pattern, const char *symbol,
 					   bool *matches)
 {
+	AUTO_FREE char *source = NULL;
+	if (is_body_symbol(symbol) && !is_spelled(pattern, symbol)) {
+		symbol = source_of_body_symbol(symbol);
+		TRY_ALLOC(symbol = source = strndup(symbol, strcspn(symbol, ".")));
+	}
 	if (is_mangled(symbol) && !is_mangled(pattern->text)) {
 		TRY(mangled_means(pattern, symbol, matches));
 		const struct name_part *last = last_part(&pattern->parts);
@@ -250,4 +265,13 @@ const char *name_without_arguments(const char *name, struct arena *arena)
 		text_append_bytes(&text, parts.items[i].base.start, parts.items[i].base.length);
 	}
 	return text_finish(&text, arena);
+}
+
+const char *own_name(const char *name, struct arena *arena)
+{
+	if (is_go_name(name))
+		return name_without_arguments(name, arena);
+	struct name_parts parts;
+	name_split(slice_of(name), &parts);
+	return arena_strndup(arena, last_part(&parts)->base.start, last_part(&parts)->base.length);
 }

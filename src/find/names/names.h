@@ -31,6 +31,10 @@ MUST_USE struct dwfind_error *name_matches(const struct name_pattern *pattern,
 					   struct function_ref function,
 					   const struct identity *identity, bool *matches);
 
+/* The same for a qualified name alone, so parameters are not compared. */
+MUST_USE struct dwfind_error *name_means(const struct name_pattern *pattern, const char *name,
+					 bool *matches);
+
 /* Appends the symbols in code that the name means. */
 MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
 					       const struct name_pattern *pattern,
@@ -38,5 +42,7 @@ MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
 
 /* The name without the arguments of templates or generics. NULL without memory. */
 const char *name_without_arguments(const char *name, struct arena *arena);
+/* The same with no scopes either; a Go name stays whole. */
+const char *own_name(const char *name, struct arena *arena);
 
 #endif

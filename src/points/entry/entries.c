@@ -90,6 +90,17 @@ static struct dwfind_error *add_others(struct image *image, const struct definit
 	return NULL;
 }
 
+static const char *doubt_of_remains(const struct instance *instance)
+{
+	if (instance->is_moved_body)
+		return "only the body that was moved out of the function is left, which runs each "
+		       "time that a call is resumed";
+	if (instance->kind == INSTANCE_CONTINUATION)
+		return "only a part that was split off is left of the function, so calls that "
+		       "return early are missed";
+	return "no instruction is the copy's own, so the site may fire without a call";
+}
+
 /* Where no trace of a function's start is left, the rest of it is better than nothing. */
 static struct dwfind_error *take_remains(struct entries *entries)
 {
@@ -101,12 +112,7 @@ static struct dwfind_error *take_remains(struct entries *entries)
 			continue;
 		}
 		struct site entry = recorded_entry(instance);
-		entry.doubt =
-			instance->kind == INSTANCE_CONTINUATION
-				? "only a part that was split off is left of the function, so "
-				  "calls that return early are missed"
-				: "no instruction is the copy's own, so the site may fire "
-				  "without a call";
+		entry.doubt = doubt_of_remains(instance);
 		TRY(VECTOR_PUSH(&entries->taken, entry));
 	}
 	entries->omitted.count = kept;

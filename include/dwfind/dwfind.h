@@ -18,6 +18,7 @@
 #include <dwfind/target.h>
 #include <dwfind/tracefs.h>
 #include <dwfind/unwind.h>
+#include <dwfind/values.h>
 #include <dwfind/variables.h>
 #include <dwfind/why.h>
 

@@ -3,6 +3,7 @@
 #define DWFIND_PROBE_H
 
 #include <dwfind/sites.h>
+#include <dwfind/values.h>
 
 /* One value that a probe records. The line has it as NAME=FETCH:TYPE. */
 struct dwfind_argument {
@@ -13,6 +14,9 @@ struct dwfind_argument {
 	const char *type; /* In tracefs's terms; NULL for its default. */
 	/* Why this site lacks the value, so that `fetch` is only a filler; else NULL. */
 	const char *missing;
+	/* What is recorded: a number, or a load at the start of a string or an array. Or NULL. */
+	const struct dwfind_term *value;
+	const struct dwfind_type *value_type; /* Of what is there. NULL also for a raw fetch. */
 };
 
 /* The probe at one site. */
@@ -33,11 +37,13 @@ struct dwfind_definition {
 struct dwfind_probe {
 	const struct dwfind_definition *const *items;
 	size_t count;
+	const struct dwfind_note *caveats; /* Those of the probe as a whole; a site has its own. */
+	const struct dwfind_skipped_site *skipped;
 };
 
 /*
  * Defines `text`, in perf's grammar: [[GROUP:]EVENT=]POINT [ARG...]. `options` may be NULL. A site
- * that the kernel would refuse is left out with a warning. Fails as dwfind_find_sites() does, with
+ * that the kernel would refuse is among the skipped. Fails as dwfind_find_sites() does, with
  * NOT_FOUND for an unknown variable or member, and with REFUSED where no site is left or no site
  * has a value that was named. The caller frees the result, before closing the target. It never
  * changes, so threads may share it.
@@ -47,9 +53,25 @@ DWFIND_API struct dwfind_error *dwfind_define_probe(struct dwfind_target *target
 						    struct dwfind_probe **probe);
 DWFIND_API void dwfind_probe_free(struct dwfind_probe *probe);
 
+/* Clauses that print each hit with its arguments. */
+struct dwfind_bpftrace {
+	const char *program;
+	const struct dwfind_note *caveats; /* Those of the probe and of all its sites. */
+	const struct dwfind_skipped_site *skipped;
+};
+
 /*
- * Writes the probe as bpftrace clauses that print each hit with its arguments. Fails with REFUSED
- * where bpftrace has no form for a place or a fetch. The caller frees `program` with free(). The
+ * As dwfind_define_probe(), for bpftrace, which also takes values that are computed. Also fails
+ * with REFUSED where bpftrace has no form for a place.
+ */
+DWFIND_API struct dwfind_error *dwfind_define_bpftrace(struct dwfind_target *target,
+						       const char *text,
+						       const struct dwfind_site_options *options,
+						       struct dwfind_bpftrace **bpftrace);
+DWFIND_API void dwfind_bpftrace_free(struct dwfind_bpftrace *bpftrace);
+
+/*
+ * Gives the program that dwfind_define_bpftrace() would, which the caller frees with free(). The
  * call uses the probe's target, so only one thread at a time may make it.
  */
 DWFIND_API struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe,

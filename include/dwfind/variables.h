@@ -3,6 +3,7 @@
 #define DWFIND_VARIABLES_H
 
 #include <dwfind/sites.h>
+#include <dwfind/values.h>
 
 enum dwfind_variable_kind {
 	DWFIND_VARIABLE_PARAMETER,
@@ -26,6 +27,10 @@ struct dwfind_variable {
 	const char *fetch;   /* As FETCH:TYPE. NULL also where only its parts can be fetched. */
 	const char *missing; /* Why a probe here can fetch neither it nor a part; else NULL. */
 	const struct dwfind_variable_range *ranges; /* Where it can, if they were asked for. */
+	/* Where it is, whatever a probe can fetch. NULL for a global that the file does not place.
+	 */
+	const struct dwfind_term *value;
+	const struct dwfind_type *value_type;
 };
 
 /* A site, with its parameters in order, then its locals, then the globals. */
@@ -38,6 +43,8 @@ struct dwfind_scope {
 struct dwfind_scopes {
 	const struct dwfind_scope *const *items;
 	size_t count;
+	const struct dwfind_note *caveats; /* Those of the point as a whole; a site has its own. */
+	const struct dwfind_skipped_site *skipped;
 };
 
 /* Start from DWFIND_VARIABLE_OPTIONS; `size` lets the struct grow. */

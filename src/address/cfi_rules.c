@@ -1,10 +1,7 @@
 #include "address/cfi_rules.h"
 
-#include "base/text.h"
-#include "dwarf/names.h"
-#include "dwarf/values/operations.h"
+#include "dwarf/values/expression_text.h"
 
-#include <dwarf.h>
 #include <inttypes.h>
 
 static const enum dwfind_cfi_rule_kind shown_kinds[] = {
@@ -18,45 +15,11 @@ static const enum dwfind_cfi_rule_kind shown_kinds[] = {
 	[CFI_VAL_EXPRESSION] = DWFIND_CFI_VAL_EXPRESSION,
 };
 
-static void append_register(struct text *text, const struct image *image, uint64_t number)
-{
-	const struct arch *arch = image_arch(image);
-	const struct arch_register *known = arch ? arch_register(arch, number) : NULL;
-	if (known)
-		text_append(text, known->name);
-	else
-		text_printf(text, "reg%" PRIu64, number);
-}
-
 static const char *register_name(const struct image *image, unsigned number, struct arena *arena)
 {
 	AUTO_TEXT struct text name = {0};
-	append_register(&name, image, number);
+	register_write(image, number, &name);
 	return text_finish(&name, arena);
-}
-
-static void append_operation(struct text *text, const struct image *image, struct cursor *code)
-{
-	const struct arch *arch = image_arch(image);
-	uint8_t size = arch ? arch->address_size : sizeof(uint64_t);
-	const uint8_t *start = code->at;
-	struct operation operation = operation_read(code, (struct operand_sizes){size, size});
-	if (code->failed) {
-		text_append(text, "(undecodable)");
-	} else if (operation.code == DW_OP_bregx) {
-		append_register(text, image, operation.first);
-		text_printf(text, "%+" PRId64, (int64_t)operation.second);
-	} else if (operation.code == DW_OP_regx) {
-		append_register(text, image, operation.first);
-	} else if (operation.code == DW_OP_constu) {
-		text_printf(text, "%" PRIu64, operation.first);
-	} else {
-		struct constant_name name = operation_name(operation.code);
-		text_append(text,
-			    name.text + (starts_with(name.text, "DW_OP_") ? strlen("DW_OP_") : 0));
-		if (code->at > start + 1)
-			text_printf(text, " %" PRId64, (int64_t)operation.first);
-	}
 }
 
 /* In the order of evaluation: "rsp+8, deref". */
@@ -64,11 +27,11 @@ static const char *spell_expression(const struct image *image, struct bytes byte
 				    struct arena *arena)
 {
 	AUTO_TEXT struct text text = {0};
-	struct cursor code = cursor_over(bytes, image_is_big_endian(image));
-	for (const char *separator = ""; cursor_left(&code) > 0; separator = ", ") {
-		text_append(&text, separator);
-		append_operation(&text, image, &code);
-	}
+	const struct arch *arch = image_arch(image);
+	uint8_t size = arch ? arch->address_size : sizeof(uint64_t);
+	if (!expression_write(image, bytes, (struct operand_sizes){size, size}, EXPRESSION_IN_BRIEF,
+			      &text))
+		text_append(&text, "(undecodable)");
 	return text_finish(&text, arena);
 }
 

@@ -27,6 +27,7 @@ struct dwfind_error *caveat_suggest(struct caveats caveats, enum dwfind_message_
 {
 	AUTO_FREE char *message = FORMAT_ARGUMENTS(format);
 	TRY_ALLOC(message);
-	context_suggest(caveats.context, level, remedies, "%s", message);
+	if (caveats.context)
+		context_suggest(caveats.context, level, remedies, "%s", message);
 	return caveats.list ? append(caveats.list, caveats.arena, code, message, remedies) : NULL;
 }

@@ -11,7 +11,7 @@
 
 /* A list in a result, and the arena that lives as long. With a NULL `list`, nothing is kept. */
 struct caveats {
-	struct dwfind_context *context;
+	struct dwfind_context *context; /* NULL where the handler is not to be told. */
 	struct arena *arena;
 	const struct dwfind_note **list;
 };

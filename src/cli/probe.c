@@ -10,8 +10,9 @@
 
 static const char *const formats[] = {"tracefs", "bpftrace", NULL};
 
-static void print_definition_record(const struct dwfind_definition *definition)
+static void print_definition_record(const struct dwfind_probe *probe, size_t index)
 {
+	const struct dwfind_definition *definition = probe->items[index];
 	json_object *record = record_new();
 	record_string(record, "definition", definition->line);
 	record_string(record, "group", definition->group);
@@ -30,28 +31,31 @@ static void print_definition_record(const struct dwfind_definition *definition)
 		record_string(item, "missing", argument->missing);
 	}
 	record_site(record, definition->site);
+	record_caveats(record, definition->site, probe->caveats, index ? NULL : probe->skipped);
 	record_print(record);
 }
 
-static struct dwfind_error *print_bpftrace(const struct command *command, const char *query,
-					   const struct dwfind_probe *probe)
+static struct dwfind_error *answer_bpftrace(const struct command *command,
+					    struct dwfind_target *target, const char *query)
 {
-	char *program;
-	struct dwfind_error *error = dwfind_probe_to_bpftrace(probe, &program);
+	struct dwfind_bpftrace *result;
+	struct dwfind_error *error =
+		dwfind_define_bpftrace(target, query, &command->site_options, &result);
 	if (error)
 		return error;
 	if (command->json) {
 		json_object *record = record_new();
 		record_string(record, "query", query);
-		record_string(record, "program", program);
+		record_string(record, "program", result->program);
+		record_caveats(record, &(struct dwfind_site){0}, result->caveats, result->skipped);
 		record_print(record);
 	} else {
-		for (const char *line = program; *line; line += strcspn(line, "\n") + 1) {
+		for (const char *line = result->program; *line; line += strcspn(line, "\n") + 1) {
 			print_source(STYLE_PLAIN, line, strcspn(line, "\n"));
 			print_newline();
 		}
 	}
-	free(program);
+	dwfind_bpftrace_free(result);
 	return NULL;
 }
 
@@ -63,23 +67,20 @@ static struct dwfind_error *answer_definition(const struct command *command,
 		dwfind_define_probe(target, query, &command->site_options, &probe);
 	if (error)
 		return error;
-	if (command->format && strcmp(command->format, "bpftrace") == 0) {
-		error = print_bpftrace(command, query, probe);
-	} else {
-		for (size_t i = 0; i < probe->count; i++) {
-			if (command->json)
-				print_definition_record(probe->items[i]);
-			else
-				print_line("%s", probe->items[i]->line);
-		}
+	for (size_t i = 0; i < probe->count; i++) {
+		if (command->json)
+			print_definition_record(probe, i);
+		else
+			print_line("%s", probe->items[i]->line);
 	}
 	dwfind_probe_free(probe);
-	return error;
+	return NULL;
 }
 
 static enum exit_status run_definitions(struct command *command)
 {
-	return command_answer_each(command, answer_definition);
+	bool is_bpftrace = command->format && strcmp(command->format, "bpftrace") == 0;
+	return command_answer_each(command, is_bpftrace ? answer_bpftrace : answer_definition);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)

@@ -23,10 +23,12 @@ static const char *const kind_names[] = {
 static bool wants_externs;
 static bool wants_ranges;
 
-static void print_scope_record(const struct dwfind_scope *scope)
+static void print_scope_record(const struct dwfind_scopes *scopes, size_t index)
 {
+	const struct dwfind_scope *scope = scopes->items[index];
 	json_object *record = record_new();
 	record_site(record, scope->site);
+	record_caveats(record, scope->site, scopes->caveats, index ? NULL : scopes->skipped);
 	json_object *variables = record_array(record, "variables");
 	for (const struct dwfind_variable *variable = scope->variables; variable;
 	     variable = variable->next) {
@@ -132,8 +134,12 @@ static struct dwfind_error *answer_variables(const struct command *command,
 		return error;
 	if (!command->json)
 		print_line("Available variables at %s", query);
-	for (size_t i = 0; i < scopes->count; i++)
-		(command->json ? print_scope_record : print_scope)(scopes->items[i]);
+	for (size_t i = 0; i < scopes->count; i++) {
+		if (command->json)
+			print_scope_record(scopes, i);
+		else
+			print_scope(scopes->items[i]);
+	}
 	dwfind_scopes_free(scopes);
 	return NULL;
 }

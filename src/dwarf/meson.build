@@ -18,6 +18,7 @@ library_sources += files(
   'cfi/cfi.c',
   'cfi/cfi_entries.c',
   'values/enclosing.c',
+  'values/expression_text.c',
   'values/location_list.c',
   'values/operations.c',
 )

@@ -3,9 +3,10 @@
 #include "dwarf/files.h"
 #include "dwarf/names.h"
 #include "dwarf/ranges.h"
+#include "dwarf/values/expression_text.h"
 #include "explain/locations.h"
 #include "target/addresses.h"
-#include "types/types.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -76,7 +77,7 @@ static bool write_bytes(Dwarf_Attribute *attribute, struct text *text)
 	Dwarf_Block block;
 	if (dwarf_formblock(attribute, &block) != 0)
 		return false;
-	write_block((struct bytes){block.data, block.length}, text);
+	block_write((struct bytes){block.data, block.length}, text);
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* The trees of DIEs that bear a name. */
+#include "dwarf/dies.h"
 #include "base/limits.h"
 #include "dwarf/names.h"
-#include "dwarf/values/parameters.h"
 #include "explain/attributes.h"
 #include "explain/related_dies.h"
 #include "points/query/grammar.h"

@@ -9,7 +9,6 @@
 void start_entry(struct text *text);
 /* As a new entry. */
 void write_range(const struct image *image, struct range range, struct text *text);
-void write_block(struct bytes block, struct text *text);
 /* One expression, or an entry for each of a list. False where it ends in damage. */
 bool write_location(struct image *image, Dwarf_Die *die, Dwarf_Attribute *attribute,
 		    struct text *text);

@@ -1,4 +1,5 @@
 /* Plans the probe once, as -D does, and puts the decisions into words. */
+#include "backends/tracefs/definitions.h"
 #include "base/notes.h"
 #include "base/options.h"
 #include "explain/reasons.h"
@@ -67,7 +68,8 @@ static struct dwfind_error *explain(struct dwfind_target *target, const char *te
 				    struct explanation *explanation)
 {
 	AUTO_PLAN struct plan plan = {0};
-	AUTO_ERROR struct dwfind_error *error = plan_probe(target, text, options, &plan);
+	AUTO_ERROR struct dwfind_error *error =
+		plan_probe(target, text, options, &tracefs_backend, &plan);
 	if (error && !can_be_explained(error))
 		return TAKE(error);
 

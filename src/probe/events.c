@@ -29,19 +29,20 @@ const struct planned_argument *site_argument(const struct planned_site *site,
 	return NULL;
 }
 
-struct value column_value(const struct column *column, const struct planned_site *site)
+const struct value *column_value(const struct column *column, const struct planned_site *site)
 {
+	static const struct value unknown = {.missing = "the function here has no such variable",
+					     .code = DWFIND_ERROR_NOT_FOUND};
+	static const struct value odd = {
+		.missing = "it is in some bits of a register or a word, "
+			   "which takes another type than the other sites have",
+		.code = DWFIND_ERROR_REFUSED};
 	const struct planned_argument *argument = site_argument(site, column);
 	if (!argument)
-		return (struct value){.missing = "the function here has no such variable",
-				      .code = DWFIND_ERROR_NOT_FOUND};
-	struct value value = argument->value;
-	if (value.fetch && !fetch_types_agree(value.type, column->model.value.type))
-		value = (struct value){.missing =
-					       "it is in the high bits of a register, which takes "
-					       "another type than the other sites have",
-				       .code = DWFIND_ERROR_REFUSED};
-	return value;
+		return &unknown;
+	const struct value *value = &argument->value;
+	return !value->term || fetch_types_agree(value->type, column->model.value.type) ? value
+											: &odd;
 }
 
 /* Overloads and templates may give one name different types. */
@@ -49,7 +50,7 @@ static bool site_fits(const struct planned_event *event, const struct planned_si
 {
 	VECTOR_FOREACH(argument, &site->arguments) {
 		const struct column *column = find_column(event, argument);
-		if (column && column->model.value.fetch && argument->value.fetch &&
+		if (column && column->model.value.term && argument->value.term &&
 		    !fetch_types_agree(column->model.value.declared, argument->value.declared))
 			return false;
 	}
@@ -59,7 +60,7 @@ static bool site_fits(const struct planned_event *event, const struct planned_si
 /* The best model has the declared type. Of those with no value, one that knows the name is best. */
 static int model_rank(const struct value *value)
 {
-	if (!value->fetch)
+	if (!value->term)
 		return value->code != DWFIND_ERROR_NOT_FOUND;
 	return fetch_types_agree(value->type, value->declared) ? 3 : 2;
 }
@@ -148,8 +149,7 @@ static struct dwfind_error *assign_sites(struct plan *plan)
 }
 
 /* $params fails only where no site has debuginfo at all. */
-static struct dwfind_error *check_request(const struct plan *plan,
-					  const struct argument_request *request)
+static struct dwfind_error *check_request(struct plan *plan, const struct argument_request *request)
 {
 	const struct planned_event *worst_event = NULL;
 	const struct column *worst = NULL;
@@ -158,7 +158,7 @@ static struct dwfind_error *check_request(const struct plan *plan,
 			const struct planned_argument *model = &column->model;
 			if (model->request != request)
 				continue;
-			if (model->value.fetch || (!argument_is_named(model) && model->name))
+			if (model->value.term || (!argument_is_named(model) && model->name))
 				return NULL;
 			if (!worst || model_rank(&model->value) > model_rank(&worst->model.value)) {
 				worst_event = event;
@@ -169,6 +169,44 @@ static struct dwfind_error *check_request(const struct plan *plan,
 	return worst ? column_failure(plan, worst_event, worst) : NULL;
 }
 
+/* The names that the user or the kernel gives come first, and the others make way. */
+static struct dwfind_error *claim_fixed_names(struct plan *plan, const struct planned_event *event,
+					      struct map *taken)
+{
+	size_t position = 0;
+	VECTOR_FOREACH(column, &event->columns) {
+		const struct planned_argument *model = &column->model;
+		if (column->is_left_out)
+			continue;
+		position++;
+		column->name = model->request ? model->request->name : NULL;
+		const char *name =
+			model->name ? column->name : arena_printf(&plan->arena, "arg%zu", position);
+		TRY_ALLOC(name || model->name);
+		if (name && (map_get_string(taken, name) || name_is_reserved(name)))
+			return error_new(
+				DWFIND_ERROR_USAGE,
+				"the argument name '%s' is already used; give another with NAME=",
+				name);
+		if (name)
+			TRY(map_put_string(taken, name, taken));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *name_columns(struct plan *plan, const struct planned_event *event)
+{
+	AUTO_MAP struct map taken = {0};
+	TRY(claim_fixed_names(plan, event, &taken));
+	VECTOR_FOREACH(column, &event->columns) {
+		if (column->is_left_out || column->name || !column->model.name)
+			continue;
+		column->name = column->model.name;
+		TRY(name_claim(&taken, TRACEFS_MAX_ARGUMENT_NAME, &plan->arena, &column->name));
+	}
+	return NULL;
+}
+
 struct dwfind_error *plan_events(struct plan *plan)
 {
 	TRY(assign_sites(plan));
@@ -176,7 +214,10 @@ struct dwfind_error *plan_events(struct plan *plan)
 		TRY(check_request(plan, &plan->request.arguments[i]));
 	VECTOR_FOREACH(event, &plan->events) {
 		VECTOR_FOREACH(column, &event->columns)
-			column->is_left_out = !column->model.value.fetch;
+			column->is_left_out = !column->model.value.term;
+		if (plan->source.backend->fit)
+			TRY(plan->source.backend->fit(event));
+		TRY(name_columns(plan, event));
 	}
 	return NULL;
 }

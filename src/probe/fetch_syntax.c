@@ -172,6 +172,16 @@ bool fetch_type_parse(const char *text, struct fetch_type *type)
 	return *at == '\0';
 }
 
+const struct dwfind_term *fetch_type_apply(const struct term_maker *maker, struct fetch_type *type,
+					   const struct dwfind_term *term)
+{
+	if (type->format != FORMAT_BIT_FIELD || type->count)
+		return term;
+	term = term_with_constant(maker, DWFIND_TERM_SHIFT_RIGHT, term, type->shift);
+	type->shift = 0;
+	return term_extend(maker, term, type->width, false);
+}
+
 void fetch_type_write(struct fetch_type type, struct text *text)
 {
 	text_append(text, format_names[type.format]);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "kernel/kernel_rules.h"
 #include "points/sites.h"
+#include "values/term.h"
 
 enum fetch_format {
 	FORMAT_DEFAULT, /* No type is written. */
@@ -57,6 +58,9 @@ struct fetch {
 bool fetch_parse(const char *text, struct fetch *fetch);
 bool fetch_type_parse(const char *text, struct fetch_type *type);
 
+/* Makes a bit-field's shift and mask part of a tree. `type` is left with no shift. */
+const struct dwfind_term *fetch_type_apply(const struct term_maker *maker, struct fetch_type *type,
+					   const struct dwfind_term *term);
 void fetch_type_write(struct fetch_type type, struct text *text);
 /* Whether the kernel lets two sites of one event have these types. */
 bool fetch_types_agree(struct fetch_type a, struct fetch_type b);
@@ -70,6 +74,12 @@ const char *fetch_excess(const char *fetch, struct fetch_type type);
 static inline bool fetch_type_is_string(struct fetch_type type)
 {
 	return type.format == FORMAT_STRING || type.format == FORMAT_USER_STRING;
+}
+
+/* Whether it is read at an address, and not taken as a number. */
+static inline bool fetch_type_is_in_place(struct fetch_type type)
+{
+	return fetch_type_is_string(type) || type.count;
 }
 
 #endif

@@ -10,30 +10,44 @@ enum {
 	MAX_NAMESAKES_LISTED = 8,
 };
 
+/* After link-time optimisation, the code is in another unit than the declarations. */
+static Dwarf_CU *declaring_unit(Dwarf_Die function)
+{
+	Dwarf_Attribute name;
+	return dwarf_attr_integrate(&function, DW_AT_name, &name) ? name.cu : function.cu;
+}
+
 struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
 				      variable_list *globals)
 {
-	/* After link-time optimisation, the code is in another unit than the declarations. */
-	Dwarf_Die function = scope->frame.function_die;
-	Dwarf_Die origin = function;
+	Dwarf_Die function = scope->frame.function_die, origin;
+	Dwarf_CU *declared = declaring_unit(function);
 	TRY(scope_globals(function, name, globals));
-	Dwarf_Attribute declared;
-	if (dwarf_attr_integrate(&function, DW_AT_name, &declared) && declared.cu != function.cu &&
-	    dwarf_cu_die(declared.cu, &origin, NULL, NULL, NULL, NULL, NULL, NULL))
+	if (declared != function.cu &&
+	    dwarf_cu_die(declared, &origin, NULL, NULL, NULL, NULL, NULL, NULL))
 		TRY(scope_globals(origin, name, globals));
 	return NULL;
 }
 
-static struct dwfind_error *has_data_symbol(struct image *image, const char *name, bool *result)
+static struct dwfind_error *has_data_symbol(const struct symbols *symbols, const char *name,
+					    bool *result)
 {
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
-	TRY(image_symbols(image, &symbols));
 	TRY(symbols_named(symbols, name, &found));
 	*result = false;
 	VECTOR_FOREACH(symbol, &found)
 		*result |= (*symbol)->kind >= SYMBOL_LABEL;
 	return NULL;
+}
+
+static bool has_mangled_symbols(const struct symbols *symbols)
+{
+	struct symbol_span code = symbols_in_code(symbols);
+	VECTOR_FOREACH(symbol, &code) {
+		if (starts_with(symbol->name, "_Z") || starts_with(symbol->name, "_R"))
+			return true;
+	}
+	return false;
 }
 
 /* The linker makes one of the weak and inline definitions that several units have. */
@@ -122,23 +136,85 @@ static struct dwfind_error *refuse_namesakes(const struct site_scope *scope, con
 			    text_string(&names), count > MAX_NAMESAKES_LISTED ? ", ..." : "");
 }
 
+typedef struct dwfind_error *global_search(const struct site_scope *scope, const char *name,
+					   variable_list *found);
+
+static const char *last_word(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	return colon ? colon + 1 : name;
+}
+
+static struct dwfind_error *search_own_unit(const struct site_scope *scope, const char *name,
+					    variable_list *found)
+{
+	return globals_in_scope(scope, last_word(name), found);
+}
+
+/*
+ * A mistyped local's name is in most units, so the symbols must give some hope. That of a global in
+ * a namespace is mangled.
+ */
+static struct dwfind_error *search_all_units(const struct site_scope *scope, const char *name,
+					     variable_list *found)
+{
+	const struct symbols *symbols;
+	bool has_symbol = false;
+	TRY(image_symbols(scope_image(scope), &symbols));
+	TRY(has_data_symbol(symbols, name, &has_symbol));
+	if (has_symbol || last_word(name) != name)
+		return other_units_globals(scope->source, last_word(name), found);
+	if (image_kind(scope_image(scope)) != IMAGE_PROGRAM || !has_mangled_symbols(symbols))
+		return NULL;
+
+	AUTO_VECTOR variable_list all = {0};
+	TRY(other_units_globals(scope->source, name, &all));
+	VECTOR_FOREACH(variable, &all) {
+		if (strcmp(variable_symbol_name(variable), name) != 0 ||
+		    enclosing_die(variable->die).addr != variable->die.addr)
+			TRY(VECTOR_PUSH(found, *variable));
+	}
+	return NULL;
+}
+
+/* Searches once for each `key`, however many sites ask. */
+static struct dwfind_error *recall(const struct site_scope *scope, const char *key,
+				   global_search *search, const char *name, variable_list *found)
+{
+	struct value_source *source = scope->source;
+	TRY_ALLOC(key);
+	variable_list *known = map_get_string(&source->globals, key);
+	if (!known) {
+		AUTO_VECTOR variable_list fresh = {0};
+		TRY(search(scope, name, &fresh));
+		TRY(keep_spelled(scope, name, &fresh));
+		TRY(VECTOR_SETTLE(&fresh, source->arena));
+		TRY_ALLOC(known = arena_copy(source->arena, &fresh, 1, sizeof(fresh)));
+		TRY(map_put_string(&source->globals, key, known));
+	}
+	VECTOR_FOREACH(variable, known)
+		TRY(VECTOR_PUSH(found, *variable));
+	return NULL;
+}
+
 static struct dwfind_error *collect(const struct site_scope *scope, const char *name,
 				    bool everywhere, variable_list *found)
 {
-	const char *colon = strrchr(name, ':');
-	const char *word = colon ? colon + 1 : name;
-	TRY(globals_in_scope(scope, word, found));
-	TRY(keep_spelled(scope, name, found));
-	if (found->count > 0 || !everywhere)
-		return NULL;
+	Dwarf_Die function = scope->frame.function_die;
+	const char *key = arena_printf(scope->source->arena, "%p %p %s", (void *)function.cu,
+				       (void *)declaring_unit(function), name);
+	TRY(recall(scope, key, search_own_unit, name, found));
+	return found->count == 0 && everywhere ? recall(scope, name, search_all_units, name, found)
+					       : NULL;
+}
 
-	/* The symbol of a name with scopes is mangled. */
-	bool may_exist = colon != NULL;
-	if (!may_exist)
-		TRY(has_data_symbol(scope_image(scope), word, &may_exist));
-	if (may_exist)
-		TRY(other_units_globals(scope->source, word, found));
-	return keep_spelled(scope, name, found);
+static bool names_differ(const variable_list *found)
+{
+	VECTOR_FOREACH(variable, found) {
+		if (strcmp(variable->name, found->items[0].name) != 0)
+			return true;
+	}
+	return false;
 }
 
 struct dwfind_error *global_by_name(const struct site_scope *scope, const char *name,
@@ -147,7 +223,7 @@ struct dwfind_error *global_by_name(const struct site_scope *scope, const char *
 	AUTO_VECTOR variable_list found = {0};
 	*global = (struct variable){0};
 	TRY(collect(scope, name, everywhere, &found));
-	if (found.count > 1)
+	if (names_differ(&found))
 		TRY(keep_nearest(scope, name, &found));
 	TRY(refuse_namesakes(scope, name, &found, value));
 	if (value->missing)

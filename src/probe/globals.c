@@ -10,11 +10,10 @@
 #include <gelf.h>
 #include <inttypes.h>
 
-/* The only symbol of the variable's name, or NULL. With `skips_statics`, those do not count. */
-static struct dwfind_error *find_symbol(struct image *image, const struct variable *variable,
-					bool skips_statics, const struct symbol **symbol)
+/* The only symbol of a name, or NULL. With `skips_statics`, those do not count. */
+static struct dwfind_error *find_symbol(struct image *image, const char *name, bool skips_statics,
+					const struct symbol **symbol)
 {
-	const char *name = variable_symbol_name(variable);
 	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
 	TRY(image_symbols(image, &symbols));
@@ -47,13 +46,12 @@ static struct dwfind_error *is_imported(const struct site_scope *scope,
 }
 
 struct dwfind_error *global_by_symbol(const struct site_scope *scope,
-				      const struct variable *variable, struct term *address,
-				      struct value *value)
+				      const struct variable *variable, struct value *value)
 {
 	const struct symbol *symbol = NULL;
 	bool is_outside = false;
 	if (variable_is_external(variable))
-		TRY(find_symbol(scope_image(scope), variable, true, &symbol));
+		TRY(find_symbol(scope_image(scope), value->symbol, true, &symbol));
 	if (!symbol)
 		TRY(is_imported(scope, variable, &is_outside));
 	if (is_outside)
@@ -62,12 +60,14 @@ struct dwfind_error *global_by_symbol(const struct site_scope *scope,
 				    image_kind(scope_image(scope)) == IMAGE_MODULE
 					    ? "; unless it is per-CPU, fetch it as @NAME:TYPE"
 					    : "");
-	if (!symbol || symbol->kind == SYMBOL_THREAD_LOCAL) {
-		struct location lost =
-			location_lost(symbol ? LOSS_THREAD_LOCAL : LOSS_OPTIMISED_OUT);
-		return value_lose(scope, &lost, value);
-	}
-	*address = (struct term){.base = TERM_ADDRESS, .offsets = {symbol->address}};
+	if (!symbol || symbol->kind == SYMBOL_THREAD_LOCAL)
+		return value_lose(scope,
+				  term_missing(symbol ? LOSS_THREAD_LOCAL : LOSS_OPTIMISED_OUT),
+				  value);
+	const struct term_maker *maker = scope_maker(scope);
+	struct type type = variable_type(variable);
+	value->object = object_of(
+		type, term_load(maker, term_address(maker, symbol->address), 8 * type.size, false));
 	return NULL;
 }
 
@@ -76,7 +76,7 @@ static const char *section_refusal(const struct image *image, const struct secti
 	if (!section)
 		return "its address lies in no section of the file";
 	if (strstr(section->name, "percpu"))
-		return "it is per-CPU, and tracefs cannot find a CPU's own copy";
+		return "it is per-CPU, and a probe cannot find a CPU's own copy";
 	if (image_kind(image) == IMAGE_KERNEL && starts_with(section->name, ".init."))
 		return "it is __init data, which the kernel frees after boot";
 	return NULL;
@@ -110,9 +110,8 @@ static bool is_fetch_symbol(const struct symbol *symbol)
 }
 
 /* The kernel takes the first symbol of a name, so another bearer calls for _text+N. */
-static struct dwfind_error *write_kernel_load(const struct site_scope *scope,
-					      const struct variable *variable, uint64_t address,
-					      struct text *fetch, struct value *value)
+static struct dwfind_error *reach_in_kernel(const struct site_scope *scope, uint64_t address,
+					    struct value *value, const struct dwfind_term **term)
 {
 	struct image *image = scope_image(scope);
 	const char *refusal = section_refusal(image, image_section_at(image, address));
@@ -120,7 +119,7 @@ static struct dwfind_error *write_kernel_load(const struct site_scope *scope,
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal);
 
 	const struct symbol *symbol;
-	TRY(find_symbol(image, variable, false, &symbol));
+	TRY(find_symbol(image, value->symbol, false, &symbol));
 	if (!symbol || !is_fetch_symbol(symbol) || address < symbol->address ||
 	    (symbol->size && address - symbol->address >= symbol->size)) {
 		const struct kernel_tables *tables;
@@ -134,7 +133,10 @@ static struct dwfind_error *write_kernel_load(const struct site_scope *scope,
 	if (image_kind(image) == IMAGE_MODULE && !symbol->is_global)
 		value->caveat = "it is static, and the kernel reads the first symbol of that name, "
 				"which may be its own or another module's";
-	text_printf(fetch, "@%s%+" PRId64, symbol->name, (int64_t)(address - symbol->address));
+	*term = term_make(scope_maker(scope),
+			  (struct dwfind_term){.kind = DWFIND_TERM_SYMBOL,
+					       .name = symbol->name,
+					       .number = address - symbol->address});
 	return NULL;
 }
 
@@ -162,55 +164,78 @@ static bool find_got_slot(const struct image *image, uint64_t address, uint64_t 
 	return false;
 }
 
-/* DWARF has no number for these two, so their descriptors lack them. */
-static const char *program_counter_name(const struct arch *arch)
+/* DWARF has no number for two of them, so their descriptors lack them. */
+static const struct dwfind_term *program_counter(const struct term_maker *maker)
 {
-	if (arch->elf_machine == EM_PPC64)
-		return "%nip";
-	if (arch->elf_machine == EM_RISCV)
-		return "%epc";
-	return arch_register(arch, (uint64_t)arch->program_counter)->tracefs;
+	const struct arch *arch = maker->arch;
+	if (arch->elf_machine != EM_PPC64 && arch->elf_machine != EM_RISCV)
+		return term_register(maker, (uint64_t)arch->program_counter);
+	return term_make(
+		maker, (struct dwfind_term){.kind = DWFIND_TERM_REGISTER,
+					    .number = UINT64_MAX,
+					    .name = arch->elf_machine == EM_PPC64 ? "nip" : "epc"});
 }
 
-/* Not "@+OFFSET", to which Linux 6.1 adds its number twice. */
-static struct dwfind_error *write_relative_load(const struct site_scope *scope, uint64_t address,
-						struct text *fetch, struct value *value)
+/* Not by "@+OFFSET", to which Linux 6.1 adds its number twice. */
+static struct dwfind_error *reach_from_site(const struct site_scope *scope, uint64_t address,
+					    struct value *value, const struct dwfind_term **term)
 {
-	const char *counter = program_counter_name(scope->frame.arch);
-	if (!counter || scope->is_return)
+	const struct term_maker *maker = scope_maker(scope);
+	const struct dwfind_term *counter = program_counter(maker);
+	bool has_counter = term_loss(counter) != LOSS_REGISTER;
+	if (!has_counter || scope->is_return)
 		return value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,
 			"a global in position-independent code is found from the probe's "
 			"own address, which %s",
-			counter ? "a return probe no longer has"
-				: "tracefs does not offer on this machine");
+			has_counter ? "a return probe no longer has"
+				    : "the kernel does not offer on this machine");
 	uint64_t slot = address, start;
 	bool is_indirect = find_got_slot(scope_image(scope), address, &slot, &start);
+	*term = term_add(maker, counter, slot - scope->site->address);
 	if (is_indirect)
-		text_printf(fetch, "+%" PRIu64 "(", address - start);
-	text_printf(fetch, "%+" PRId64 "(%s)%s", (int64_t)(slot - scope->site->address), counter,
-		    is_indirect ? ")" : "");
+		*term = term_add(maker, term_load(maker, *term, word_bits(maker->arch), false),
+				 address - start);
 	return NULL;
 }
 
-bool image_has_fixed_addresses(const struct image *image)
-{
-	return image_kind(image) == IMAGE_PROGRAM && image_header(image)->e_type == ET_EXEC;
-}
-
-struct dwfind_error *global_write_load(const struct site_scope *scope,
-				       const struct variable *variable, uint64_t address,
-				       struct text *fetch, struct value *value)
+static struct dwfind_error *reach_global(const struct site_scope *scope, uint64_t address,
+					 struct value *value, const struct dwfind_term **term)
 {
 	struct image *image = scope_image(scope);
 	if (image_kind(image) != IMAGE_PROGRAM)
-		return write_kernel_load(scope, variable, address, fetch, value);
+		return reach_in_kernel(scope, address, value, term);
 	if (!image_section_at(image, address))
 		return value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,
 			"its address lies in no section: the linker may have dropped it");
-	if (!image_has_fixed_addresses(image))
-		return write_relative_load(scope, address, fetch, value);
-	text_printf(fetch, "@0x%" PRIx64, address);
+	if (image_header(image)->e_type != ET_EXEC)
+		return reach_from_site(scope, address, value, term);
+	*term = term_constant(scope_maker(scope), address);
 	return NULL;
+}
+
+struct reach {
+	const struct site_scope *scope;
+	struct value *value;
+	struct dwfind_error *error;
+};
+
+static const struct dwfind_term *replace_address(void *data, const struct dwfind_term *term)
+{
+	struct reach *reach = data;
+	if (term->kind == DWFIND_TERM_ADDRESS && !reach->error && !reach->value->missing)
+		reach->error = reach_global(reach->scope, term->number, reach->value, &term);
+	return term;
+}
+
+struct dwfind_error *value_reach(const struct site_scope *scope, struct value *value,
+				 const struct dwfind_term *term, const struct dwfind_term **reached)
+{
+	struct reach reach = {scope, value, NULL};
+	*reached = term_first_loss(term)
+			   ? term
+			   : term_rewrite(scope_maker(scope), term, replace_address, &reach);
+	const struct dwfind_term *lost = term_first_loss(*reached);
+	return reach.error || !lost ? reach.error : value_lose(scope, lost, value);
 }

@@ -14,7 +14,7 @@ struct translation {
 	struct image *image;
 	const struct arch *arch;
 	const struct marker *marker;
-	struct arena *arena;
+	struct term_maker maker;
 	unsigned size; /* Of the value, in bytes. */
 	struct marker_argument *argument;
 };
@@ -56,14 +56,14 @@ static void widen_x86_name(char *name)
 		name[1] = 'x';
 }
 
-static const struct arch_register *register_named(const struct arch *arch, const char *spelling)
+static uint64_t register_named(const struct arch *arch, const char *spelling)
 {
 	char name[sizeof("xmm31")];
 	spelling += spelling[0] == '%';
 	bool is_bare_number = arch->elf_machine == EM_PPC64 && isdigit((unsigned char)spelling[0]);
 	if ((size_t)snprintf(name, sizeof(name), "%s%s", is_bare_number ? "r" : "", spelling) >=
 	    sizeof(name))
-		return NULL;
+		return UINT64_MAX;
 	if (is_x86(arch))
 		widen_x86_name(name);
 	else if (arch->elf_machine == EM_AARCH64 && isdigit((unsigned char)name[name[0] != '\0']))
@@ -73,15 +73,14 @@ static const struct arch_register *register_named(const struct arch *arch, const
 		const struct arch_register *known = arch_register(arch, number);
 		if (known && (strcmp(name, known->name) == 0 ||
 			      (known->tracefs && strcmp(name, known->tracefs + 1) == 0)))
-			return known;
+			return number;
 	}
-	return NULL;
+	return UINT64_MAX;
 }
 
 static struct dwfind_error *fetch_constant(const struct translation *translation, int64_t value)
 {
-	TRY_ALLOC(translation->argument->fetch =
-			  arena_printf(translation->arena, "\\%" PRId64, value));
+	translation->argument->term = term_constant(&translation->maker, (uint64_t)value);
 	return NULL;
 }
 
@@ -89,25 +88,27 @@ static struct dwfind_error *fetch_register(const struct translation *translation
 {
 	if (!strcmp(name, "xzr") || !strcmp(name, "wzr") || !strcmp(name, "zero"))
 		return fetch_constant(translation, 0);
-	const struct arch_register *found = register_named(translation->arch, name);
+	uint64_t number = register_named(translation->arch, name);
+	const struct arch_register *found = arch_register(translation->arch, number);
 	if (found && found->is_vector)
 		return refuse(translation, "it is in a vector or floating-point register");
 	if (!found || !found->tracefs)
 		return refuse(translation, unknown_form);
 	if (translation->size > translation->arch->address_size)
 		return refuse(translation, "it takes a pair of registers");
-	translation->argument->fetch = found->tracefs;
+	translation->argument->term = term_register(&translation->maker, number);
 	return NULL;
 }
 
 static struct dwfind_error *fetch_at(const struct translation *translation, int64_t offset,
 				     const char *base)
 {
-	const struct arch_register *found = register_named(translation->arch, base);
-	if (!found || !found->tracefs)
+	const struct term_maker *maker = &translation->maker;
+	const struct dwfind_term *found = term_register(maker, register_named(maker->arch, base));
+	if (term_loss(found) == LOSS_REGISTER)
 		return refuse(translation, unknown_form);
-	TRY_ALLOC(translation->argument->fetch = arena_printf(
-			  translation->arena, "%+" PRId64 "(%s)", offset, found->tracefs));
+	translation->argument->term = term_load(maker, term_add(maker, found, (uint64_t)offset),
+						(uint64_t)translation->size * CHAR_BIT, false);
 	return NULL;
 }
 
@@ -221,13 +222,11 @@ static struct dwfind_error *translate(struct translation translation, char *text
 		return refuse(&translation, "tracefs has no type of its size");
 	translation.size = (unsigned)size;
 
-	TRY(fetch_operand(&translation, text + prefix_length));
-	if (translation.argument->refusal)
-		return NULL;
-	const char *kind = is_float ? "x" : is_signed ? "s" : "u";
-	TRY_ALLOC(translation.argument->type = arena_printf(translation.arena, "%s%u", kind,
-							    translation.size * CHAR_BIT));
-	return NULL;
+	translation.argument->type = (struct fetch_type){.format = is_float    ? FORMAT_HEX
+								   : is_signed ? FORMAT_SIGNED
+									       : FORMAT_UNSIGNED,
+							 .bits = (uint8_t)(size * CHAR_BIT)};
+	return fetch_operand(&translation, text + prefix_length);
 }
 
 /* An operand may hold spaces. Where sizes are given, only the next size ends it. */
@@ -261,7 +260,7 @@ struct dwfind_error *marker_arguments(struct image *image, const struct marker *
 		TRY(translate((struct translation){.image = image,
 						   .arch = image_arch(image),
 						   .marker = marker,
-						   .arena = arena,
+						   .maker = {arena, image_arch(image)},
 						   .argument = &argument},
 			      text));
 		if (argument.refusal)

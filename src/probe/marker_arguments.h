@@ -1,15 +1,16 @@
-/* From the assembler operands of an SDT marker to what tracefs fetches. */
+/* From the assembler operands of an SDT marker to trees. */
 #ifndef PROBE_MARKER_ARGUMENTS_H
 #define PROBE_MARKER_ARGUMENTS_H
 
+#include "probe/fetch_syntax.h"
 #include "target/markers.h"
 
-/* Either `fetch` and `type` are set, or `refusal`. */
+/* Either `term` and `type` are set, or `refusal`. */
 struct marker_argument {
-	const char *name;    /* arg1, arg2 and so on. */
-	const char *fetch;   /* Such as "%di", "-20(%bp)" or "\5". */
-	const char *type;    /* Such as "s32" or "u64". */
-	const char *refusal; /* A clause that says why tracefs cannot fetch it. */
+	const char *name; /* arg1, arg2 and so on. */
+	const struct dwfind_term *term;
+	struct fetch_type type;
+	const char *refusal; /* A clause that says why no probe can fetch it. */
 };
 
 struct marker_arguments {

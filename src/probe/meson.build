@@ -6,8 +6,8 @@ library_sources += files(
   'marker_arguments.c',
   'named_value.c',
   'names.c',
-  'object.c',
   'other_units.c',
+  'path.c',
   'per_cpu.c',
   'plan.c',
   'plan_messages.c',
@@ -16,5 +16,4 @@ library_sources += files(
   'reasons.c',
   'request.c',
   'site_scope.c',
-  'value.c',
 )

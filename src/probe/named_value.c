@@ -1,13 +1,14 @@
 /* Which variable a name means at a site. */
 #include "dwarf/values/enclosing.h"
 #include "probe/global_names.h"
-#include "probe/object.h"
+#include "probe/other_units.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 
 static bool is_settled(const struct value *value)
 {
-	return value->fetch || value->missing;
+	return value->term || value->missing;
 }
 
 static struct dwfind_error *refuse_unknown(const struct site_scope *scope, const char *name,
@@ -77,9 +78,9 @@ static struct dwfind_error *try_in_static_method(const struct site_scope *scope,
 {
 	struct type record = type_from(enclosing_die(scope->frame.function_die));
 	struct member member;
-	TRY(record_member(scope, &record, request->variable, &member));
+	TRY(other_units_member(scope->source, &record, request->variable, &member));
 	return member.kind == MEMBER_STATIC
-		       ? value_of_static_member(scope, member.die, request, value)
+		       ? value_of_static_member(scope, handle_die(member.handle), request, value)
 		       : NULL;
 }
 
@@ -98,20 +99,20 @@ static struct dwfind_error *try_member(const struct site_scope *scope,
 	struct step captured_this = {&step, STEP_ARROW, "this", 0, 0};
 	struct argument_request through_this = *request;
 	through_this.steps = &step;
-	Dwarf_Die die = self->die;
-	struct type pointer = type_of(&die);
+	struct type pointer = variable_type(self);
 	struct type record = type_target(&pointer);
 	struct member member, outer = {.kind = MEMBER_ABSENT};
-	TRY(record_member(scope, &record, request->variable, &member));
+	TRY(other_units_member(scope->source, &record, request->variable, &member));
 	if (member.kind == MEMBER_ABSENT)
-		TRY(record_member(scope, &record, "this", &outer));
+		TRY(other_units_member(scope->source, &record, "this", &outer));
 	if (outer.kind == MEMBER_FIXED) {
 		through_this.steps = &captured_this;
-		record = type_target(&outer.type);
-		TRY(record_member(scope, &record, request->variable, &member));
+		pointer = member_type(&outer);
+		record = type_target(&pointer);
+		TRY(other_units_member(scope->source, &record, request->variable, &member));
 	}
 	if (member.kind == MEMBER_STATIC)
-		return value_of_static_member(scope, member.die, request, value);
+		return value_of_static_member(scope, handle_die(member.handle), request, value);
 	return member.kind == MEMBER_ABSENT ? NULL
 					    : value_of_variable(scope, self, &through_this, value);
 }

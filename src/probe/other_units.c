@@ -2,6 +2,7 @@
 
 #include "dwarf/unit_map.h"
 #include "find/scan.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 
@@ -32,8 +33,9 @@ struct record_search {
 static bool is_same_record(struct type a, struct type b)
 {
 	int a_line = 0, b_line = 0;
-	dwarf_decl_line(&a.die, &a_line);
-	dwarf_decl_line(&b.die, &b_line);
+	Dwarf_Die a_die = type_die(&a), b_die = type_die(&b);
+	dwarf_decl_line(&a_die, &a_line);
+	dwarf_decl_line(&b_die, &b_line);
 	return a.size == b.size && a_line == b_line;
 }
 
@@ -46,9 +48,9 @@ static struct dwfind_error *consider_record(void *data, Dwarf_Die *die)
 	    compare_strings(dwarf_diename(die), search->name) != 0)
 		return NULL;
 	struct type record = type_from(*die);
-	if (record.kind != TYPE_RECORD || record.is_declaration)
+	if (record.kind != DWFIND_TYPE_RECORD || record.is_declaration)
 		return NULL;
-	if (search->found.kind == TYPE_RECORD)
+	if (search->found.kind == DWFIND_TYPE_RECORD)
 		search->is_ambiguous |= !is_same_record(search->found, record);
 	else
 		search->found = record;
@@ -80,7 +82,8 @@ static struct dwfind_error *search_type_units(struct record_search *search, Dwar
 
 struct dwfind_error *other_units_complete(struct value_source *source, struct type *record)
 {
-	const char *name = dwarf_diename(&record->die);
+	Dwarf_Die die = type_die(record);
+	const char *name = die.addr ? dwarf_diename(&die) : NULL;
 	if (!name)
 		return NULL;
 	struct record_search *search = map_get_string(&source->definitions, name);
@@ -88,12 +91,23 @@ struct dwfind_error *other_units_complete(struct value_source *source, struct ty
 		TRY_ALLOC(search = ARENA_NEW(source->arena, struct record_search, 1));
 		search->name = name;
 		TRY(visit_units(source->set->image, name, search_records, search));
-		TRY(search_type_units(search, record->die));
+		TRY(search_type_units(search, die));
 		TRY(map_put_string(&source->definitions, name, search));
 	}
-	if (search->found.kind == TYPE_RECORD && !search->is_ambiguous)
+	if (search->found.kind == DWFIND_TYPE_RECORD && !search->is_ambiguous)
 		*record = search->found;
 	return NULL;
+}
+
+static struct dwfind_error *complete_record(void *source, struct type *record)
+{
+	return other_units_complete(source, record);
+}
+
+struct dwfind_error *other_units_member(struct value_source *source, const struct type *record,
+					const char *name, struct member *member)
+{
+	return type_member(record, name, (struct type_completer){complete_record, source}, member);
 }
 
 struct global_search {

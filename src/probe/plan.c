@@ -12,7 +12,6 @@ enum {
 
 struct planner {
 	struct plan *plan;
-	struct value_source source;
 	size_t places_sought;
 };
 
@@ -108,16 +107,19 @@ static struct dwfind_error *add_variables(struct plan *plan, const struct site_s
 	return NULL;
 }
 
-static struct dwfind_error *add_operands(struct plan *plan, struct planned_site *planned)
+static struct dwfind_error *add_operands(struct plan *plan, const struct site_scope *scope,
+					 struct planned_site *planned)
 {
 	struct marker_arguments operands;
 	TRY(marker_arguments(plan->set.image, planned->site->marker, &plan->arena, &operands));
 	VECTOR_FOREACH(operand, &operands) {
 		struct value value = {.missing = operand->refusal, .code = DWFIND_ERROR_REFUSED};
-		if (operand->fetch && fetch_type_parse(operand->type, &value.type))
-			value.missing = fetch_excess(operand->fetch, value.type);
-		value.fetch = value.missing ? NULL : operand->fetch;
-		value.declared = value.type;
+		if (!value.missing) {
+			value = (struct value){.term = operand->term,
+					       .bits = operand->type.bits,
+					       .declared = operand->type};
+			TRY(plan->source.backend->record(scope, NULL, &value));
+		}
 		TRY(VECTOR_PUSH(&planned->arguments,
 				(struct planned_argument){.expression = operand->name,
 							  .name = operand->name,
@@ -149,31 +151,32 @@ static bool uses_numbered_argument(const struct probe_request *request)
 /* An arm64 kernel's entries lie after padding, but %return and $argN work only at the symbol. */
 static struct dwfind_error *move_before_padding(struct plan *plan, struct site *site)
 {
-	const struct symbol *symbol = site->instance ? site->instance->symbol : NULL;
-	if (!site->is_entry || !symbol || symbol != site->symbol || symbol->local_entry ||
-	    site->address == symbol->address || image_kind(plan->set.image) == IMAGE_PROGRAM)
+	if (!site->is_entry || !site->instance || !site->symbol ||
+	    site->instance->symbol != site->symbol || site->symbol->local_entry ||
+	    site->address == instance_start(site->instance) ||
+	    image_kind(plan->set.image) == IMAGE_PROGRAM)
 		return NULL;
 	if (plan->request.point.kind != POINT_RETURN && !uses_numbered_argument(&plan->request))
 		return NULL;
-	return site_move(&plan->set, site, symbol->address);
+	return site_move(&plan->set, site, instance_start(site->instance));
 }
 
 static struct dwfind_error *plan_site(struct planner *planner, struct planned_site *planned)
 {
 	struct plan *plan = planner->plan;
 	const struct probe_request *request = &plan->request;
-	AUTO_SITE_SCOPE struct site_scope scope = {0};
+	AUTO_SITE_SCOPE struct site_scope scope = {.source = &plan->source, .site = planned->site};
 	TRY(move_before_padding(plan, planned->site));
 	/* A raw fetch means the registers as they are at the point. */
 	if (request->argument_count)
-		TRY(site_scope_open(&planner->source, &request->point, planned->site,
+		TRY(site_scope_open(&plan->source, &request->point, planned->site,
 				    count_requests(request, REQUEST_RAW) == 0, &scope));
 	TRY(place_site(plan, planned));
 	if (!planned->place)
 		return NULL;
 
 	if (planned->site->marker)
-		TRY(add_operands(plan, planned));
+		TRY(add_operands(plan, &scope, planned));
 	for (size_t i = 0; i < request->argument_count; i++) {
 		const struct argument_request *argument = &request->arguments[i];
 		TRY(argument->kind < REQUEST_PARAMETERS
@@ -185,15 +188,14 @@ static struct dwfind_error *plan_site(struct planner *planner, struct planned_si
 
 static struct dwfind_error *plan_sites(struct plan *plan)
 {
-	struct planner planner = {plan, {.set = &plan->set, .arena = &plan->arena}, 0};
-	struct dwfind_error *error = VECTOR_RESERVE(&plan->sites, plan->set.sites.count);
-	for (size_t i = 0; !error && i < plan->set.sites.count; i++) {
+	struct planner planner = {plan, 0};
+	TRY(VECTOR_RESERVE(&plan->sites, plan->set.sites.count));
+	VECTOR_FOREACH(site, &plan->set.sites) {
 		struct planned_site *planned = &plan->sites.items[plan->sites.count++];
-		*planned = (struct planned_site){.site = &plan->set.sites.items[i]};
-		error = plan_site(&planner, planned);
+		*planned = (struct planned_site){.site = site};
+		TRY(plan_site(&planner, planned));
 	}
-	value_source_release(&planner.source);
-	return error;
+	return NULL;
 }
 
 static bool has_accepted_site(const struct plan *plan)
@@ -223,18 +225,19 @@ static struct dwfind_error *check_uprobe(const struct plan *plan)
 }
 
 struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
-				const struct dwfind_site_options *options, struct plan *plan)
+				const struct dwfind_site_options *options,
+				const struct backend *backend, struct plan *plan)
 {
 	*plan = (struct plan){0};
 	TRY(probe_request_parse(text, &plan->arena, &plan->request));
 	TRY(sites_resolve(target, &plan->request.point, options, &plan->set));
 	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
 		TRY(check_uprobe(plan));
+	plan->source = value_source_for(&plan->set, backend, &plan->arena);
 	TRY(plan_sites(plan));
 	if (!has_accepted_site(plan))
 		return plan_sites_failure(plan);
-	TRY(plan_events(plan));
-	return plan_definitions(plan);
+	return plan_events(plan);
 }
 
 void plan_release(struct plan *plan)
@@ -247,7 +250,7 @@ void plan_release(struct plan *plan)
 	}
 	vector_release(&plan->sites);
 	vector_release(&plan->events);
-	vector_release(&plan->definitions);
+	value_source_release(&plan->source);
 	site_set_release(&plan->set);
 	arena_release(&plan->arena);
 }

@@ -1,10 +1,8 @@
-/* Every decision on the way from the text of a probe to its definitions. */
+/* Every decision on the way from the text of a probe to its events, for any back end. */
 #ifndef PROBE_PLAN_H
 #define PROBE_PLAN_H
 
 #include "probe/value.h"
-
-#include <dwfind/probe.h>
 
 /* One value that is asked for at one site. $params and $vars ask for several. */
 struct planned_argument {
@@ -29,6 +27,7 @@ struct column {
 	struct planned_argument model; /* From a site that has the value, if any has. */
 	const char *name;
 	bool is_left_out;
+	const char *excess; /* The limit that it would pass, where that is why. */
 };
 
 struct planned_event {
@@ -44,7 +43,7 @@ struct plan {
 	struct site_set set;
 	VECTOR(struct planned_site) sites; /* One for each site of the set, as far as it got. */
 	VECTOR(struct planned_event) events;
-	VECTOR(const struct dwfind_definition *) definitions;
+	struct value_source source;
 	struct arena arena;
 };
 
@@ -56,12 +55,21 @@ struct plan {
  */
 MUST_USE struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 					 const struct dwfind_site_options *options,
-					 struct plan *plan);
-/* Warns of the sites that were skipped, and of the values that are lacking. */
-void plan_warn(const struct plan *plan);
+					 const struct backend *backend, struct plan *plan);
+/* Gives the set its caveats and skipped sites, of which the handler hears too. */
+MUST_USE struct dwfind_error *plan_warn(struct plan *plan);
 void plan_release(struct plan *plan);
 
-/* The plan behind a result of dwfind_define_probe(). */
-const struct plan *probe_plan(const struct dwfind_probe *probe);
+/* NULL where the site's function has no such variable for $params or $vars. */
+const struct planned_argument *site_argument(const struct planned_site *site,
+					     const struct column *column);
+/* What a site records for a column: its own value, or one that is missing. */
+const struct value *column_value(const struct column *column, const struct planned_site *site);
+
+/* Whether the user named it, and not $params, $vars or a marker. */
+static inline bool argument_is_named(const struct planned_argument *argument)
+{
+	return argument->request && argument->request->kind < REQUEST_PARAMETERS;
+}
 
 #endif

@@ -19,13 +19,13 @@ struct dwfind_error *plan_sites_failure(const struct plan *plan)
 	for (size_t i = 0; i < plan->sites.count && i < MAX_SITES_NAMED; i++)
 		error = error_add_line(error, "%s: %s", first[i].label, first[i].refusal);
 	if (plan->sites.count > MAX_SITES_NAMED)
-		error = error_add_line(error, "dwfind -v --why '%s' lists them all", point);
+		error = error_suggest(error, REMEDY(EXPLAIN_EACH, point));
 	return error;
 }
 
 /* Appends the reasons of the sites that lack a column's value, and gives their number. */
-static size_t describe_lacks(const struct plan *plan, const struct planned_event *event,
-			     const struct column *column, struct text *text)
+static size_t describe_lacks(const struct planned_event *event, const struct column *column,
+			     struct text *text)
 {
 	size_t count = 0, strangers = 0;
 	VECTOR_FOREACH(site, &event->sites) {
@@ -33,7 +33,7 @@ static size_t describe_lacks(const struct plan *plan, const struct planned_event
 			strangers++;
 			continue;
 		}
-		const char *missing = column_value(column, *site).missing;
+		const char *missing = column_value(column, *site)->missing;
 		if (!missing || ++count > MAX_LACKS_NAMED)
 			continue;
 		if (event->sites.count == 1)
@@ -43,38 +43,62 @@ static size_t describe_lacks(const struct plan *plan, const struct planned_event
 				    missing);
 	}
 	if (count > MAX_LACKS_NAMED)
-		text_printf(text, "\nand %zu more, which dwfind -v --why '%s %s' lists",
-			    count - MAX_LACKS_NAMED, plan->request.point.text,
-			    column->model.expression);
+		text_printf(text, "\nand %zu more", count - MAX_LACKS_NAMED);
 	if (strangers)
 		text_printf(text, "%sthe function at %zu site%s has no such variable",
 			    count ? "\n" : ": ", strangers, plural(strangers));
 	return count + strangers;
 }
 
-struct dwfind_error *column_failure(const struct plan *plan, const struct planned_event *event,
+/* Where not all the lacks of a column are named, the way to the rest. NULL without memory. */
+static const struct dwfind_remedy *explain_column(struct plan *plan, const struct column *column,
+						  size_t lacks)
+{
+	struct dwfind_remedy remedy = {.kind = DWFIND_REMEDY_EXPLAIN_EACH};
+	if (lacks > MAX_LACKS_NAMED)
+		remedy.subject = arena_printf(&plan->arena, "%s %s", plan->request.point.text,
+					      column->model.expression);
+	return remedy.subject ? arena_copy(&plan->arena, &remedy, 1, sizeof(remedy)) : NULL;
+}
+
+struct dwfind_error *column_failure(struct plan *plan, const struct planned_event *event,
 				    const struct column *column)
 {
 	AUTO_TEXT struct text reasons = {0};
-	describe_lacks(plan, event, column, &reasons);
-	return error_new(column->model.value.code, "cannot fetch '%s'%s", column->model.expression,
-			 text_string(&reasons));
+	size_t lacks = describe_lacks(event, column, &reasons);
+	return error_suggest(error_new(column->model.value.code, "cannot fetch '%s'%s",
+				       column->model.expression, text_string(&reasons)),
+			     explain_column(plan, column, lacks));
 }
 
-static void warn_of_sites(const struct plan *plan)
+/* Every site keeps its caveat, but the handler hears of only the first few. */
+static struct caveats caveats_of(struct plan *plan, const struct planned_site *planned,
+				 bool is_told)
+{
+	struct caveats caveats = site_caveats(&plan->set, planned->site);
+	caveats.context = is_told ? caveats.context : NULL;
+	return caveats;
+}
+
+static struct dwfind_error *warn_of_sites(struct plan *plan)
 {
 	struct dwfind_context *context = image_context(plan->set.image);
 	size_t refused = 0, warned = 0;
 	VECTOR_FOREACH(planned, &plan->sites) {
+		if (planned->refusal)
+			TRY(site_set_skip(&plan->set, planned->site, "refused", planned->refusal));
 		if (planned->refusal && refused++ < MAX_SITES_NAMED)
 			context_warn(context, "skipping %s: %s", planned->label, planned->refusal);
-		else if (planned->place && planned->warning && warned++ < MAX_SITES_NAMED)
-			context_warn(context, "%s: %s", planned->label, planned->warning);
+		if (planned->place && planned->warning)
+			TRY(caveat_warn(caveats_of(plan, planned, warned++ < MAX_SITES_NAMED),
+					"kernel-doubt", "%s: %s", planned->label,
+					planned->warning));
 	}
 	if (refused > MAX_SITES_NAMED)
-		context_warn(context,
-			     "skipping %zu of %zu sites in all; dwfind -v --why '%s' lists them",
-			     refused, plan->sites.count, plan->request.point.text);
+		context_suggest(context, DWFIND_MESSAGE_WARNING,
+				REMEDY(EXPLAIN_EACH, plan->request.point.text),
+				"skipping %zu of %zu sites in all", refused, plan->sites.count);
+	return NULL;
 }
 
 static const char *count_doubt(const struct site *site)
@@ -86,66 +110,69 @@ static const char *count_doubt(const struct site *site)
 }
 
 /* A definition's line has no room for the notes of its site. */
-static void note_inexact_counts(const struct plan *plan)
+static struct dwfind_error *note_inexact_counts(struct plan *plan)
 {
-	const struct planned_site *first = NULL;
+	const char *point = plan->request.point.text;
 	size_t count = 0;
 	VECTOR_FOREACH(planned, &plan->sites) {
-		if (planned->place && count_doubt(planned->site) && count++ == 0)
-			first = planned;
+		if (planned->place && count_doubt(planned->site))
+			TRY(caveat_note(caveats_of(plan, planned, count++ == 0), "inexact-count",
+					"the count of hits may be inexact at %s: %s",
+					planned->label, count_doubt(planned->site)));
 	}
-	if (!first)
-		return;
-	struct dwfind_context *context = image_context(plan->set.image);
-	const char *point = plan->request.point.text;
-	context_note(context, "the count of hits may be inexact at %s: %s", first->label,
-		     count_doubt(first->site));
 	if (count > 1)
-		context_note(context, "%zu sites of %s are in such doubt; dwfind -P '%s' shows why",
-			     count, point, point);
+		context_suggest(image_context(plan->set.image), DWFIND_MESSAGE_NOTE,
+				REMEDY(FIND_SITES, point), "%zu sites of %s are in such doubt",
+				count, point);
+	return NULL;
 }
 
-static void warn_of_column(const struct plan *plan, const struct planned_event *event,
-			   const struct column *column)
+static struct dwfind_error *warn_of_column(struct plan *plan, const struct planned_event *event,
+					   const struct column *column)
 {
-	struct dwfind_context *context = image_context(plan->set.image);
+	struct caveats caveats = site_caveats(&plan->set, NULL);
+	const struct backend *backend = plan->source.backend;
 	const char *expression = column->model.expression;
-	if (column->is_left_out && column->model.value.fetch) {
-		context_warn(context, "leaving '%s' out of %s: " EVENT_LIMITS, expression,
-			     event->name);
-		return;
-	}
+	if (column->excess)
+		return caveat_warn(caveats, "value-left-out", "leaving '%s' out of %s: %s",
+				   expression, event->name, column->excess);
 	AUTO_TEXT struct text reasons = {0};
-	size_t lacks = describe_lacks(plan, event, column, &reasons);
+	size_t lacks = describe_lacks(event, column, &reasons);
+	const struct dwfind_remedy *remedy = explain_column(plan, column, lacks);
 	if (column->is_left_out)
-		context_warn(context, "leaving '%s' out of %s%s", expression, event->name,
-			     text_string(&reasons));
-	else if (lacks)
-		context_warn(
-			context,
-			"'%s' has no value at %zu of the %zu sites of %s, which record a filler, "
-			"%s, in its place%s",
+		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "value-left-out",
+				      "leaving '%s' out of %s%s", expression, event->name,
+				      text_string(&reasons));
+	if (lacks)
+		TRY(caveat_suggest(
+			caveats, DWFIND_MESSAGE_WARNING, remedy, "filler",
+			"'%s' has no value at %zu of the %zu sites of %s, which record a "
+			"filler, %s, in its place%s",
 			expression, lacks, event->sites.count, event->name,
-			fetch_type_is_string(column->model.value.type) ? "(fault)" : "0",
-			text_string(&reasons));
+			fetch_type_is_string(column->model.value.type) ? backend->string_filler
+								       : backend->filler,
+			text_string(&reasons)));
 	VECTOR_FOREACH(site, &event->sites) {
-		const char *caveat = column_value(column, *site).caveat;
+		const char *caveat = column_value(column, *site)->caveat;
 		if (caveat)
-			context_warn(context, "'%s': %s", expression, caveat);
+			TRY(caveat_warn(caveats_of(plan, *site, true), "doubtful-value", "'%s': %s",
+					expression, caveat));
 	}
+	return NULL;
 }
 
-void plan_warn(const struct plan *plan)
+struct dwfind_error *plan_warn(struct plan *plan)
 {
-	warn_of_sites(plan);
-	note_inexact_counts(plan);
+	TRY(warn_of_sites(plan));
+	TRY(note_inexact_counts(plan));
 	VECTOR_FOREACH(event, &plan->events) {
 		if (event->is_for_other_types)
-			context_note(
-				image_context(plan->set.image),
+			TRY(caveat_note(
+				site_caveats(&plan->set, NULL), "other-types",
 				"the arguments have other types at %s, so it gets the event %s",
-				event->sites.items[0]->label, event->name);
+				event->sites.items[0]->label, event->name));
 		VECTOR_FOREACH(column, &event->columns)
-			warn_of_column(plan, event, column);
+			TRY(warn_of_column(plan, event, column));
 	}
+	return NULL;
 }

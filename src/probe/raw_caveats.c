@@ -1,6 +1,7 @@
 #include "probe/raw_caveats.h"
 
-#include "dwarf/values/parameters.h"
+#include "dwarf/dies.h"
+#include "types/dwarf_types.h"
 
 /* -g1 and assemblers record no types, so that every function seems to return nothing. */
 static bool records_types(Dwarf_Die function)
@@ -14,9 +15,9 @@ static const char *result_doubt(const struct frame *frame)
 {
 	Dwarf_Die function = frame->function_die;
 	struct type result = type_of(&function);
-	if (result.kind == TYPE_VOID)
+	if (result.kind == DWFIND_TYPE_VOID)
 		return records_types(function) ? "returns nothing, so this is a leftover" : NULL;
-	if (result.kind == TYPE_FLOAT)
+	if (result.kind == DWFIND_TYPE_FLOAT)
 		return "returns a floating-point number, which most machines put in another "
 		       "register";
 	if (result.size > frame->arch->address_size)

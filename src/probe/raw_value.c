@@ -1,6 +1,7 @@
-/* A fetch that the user wrote: passed on, once it is clear that the kernel will take it. */
+/* A fetch that the user wrote in the language of tracefs, whose rules it has to keep. */
 #include "probe/globals.h"
 #include "probe/raw_caveats.h"
+#include "types/dwarf_types.h"
 
 #include <elf.h>
 
@@ -36,17 +37,25 @@ static bool is_named(const char *name, const struct fetch *fetch)
 	return strncmp(name, fetch->name, length) == 0 && name[length] == '\0';
 }
 
+static uint64_t register_number(const struct arch *arch, const struct fetch *fetch)
+{
+	for (size_t number = 0; number < arch->register_count; number++) {
+		const struct arch_register *reg = arch_register(arch, number);
+		if (reg && reg->tracefs && is_named(reg->tracefs + strlen("%"), fetch))
+			return number;
+	}
+	return UINT64_MAX;
+}
+
 static struct dwfind_error *check_register(const struct site_scope *scope,
 					   const struct fetch *fetch, struct value *value)
 {
 	const struct arch *arch = image_arch(scope_image(scope));
-	if (!arch || is_other_register(arch, fetch))
+	if (!arch || is_other_register(arch, fetch) || register_number(arch, fetch) != UINT64_MAX)
 		return NULL;
 	const char *example = arch_register(arch, (uint64_t)arch->return_value)->tracefs;
 	for (size_t number = 0; number < arch->register_count; number++) {
 		const struct arch_register *reg = arch_register(arch, number);
-		if (reg && reg->tracefs && is_named(reg->tracefs + strlen("%"), fetch))
-			return NULL;
 		if (reg && reg->tracefs && is_named(reg->name, fetch))
 			example = reg->tracefs;
 	}
@@ -101,11 +110,58 @@ static uint8_t natural_bits(const struct site_scope *scope, const struct fetch *
 	if (fetch->base == FETCH_RETVAL && fetch->load_count == 0 && scope->has_frame) {
 		Dwarf_Die function = scope->frame.function_die;
 		struct type result = type_of(&function);
-		if (result.kind == TYPE_INTEGER && result.size < size &&
+		if (type_is_integer(&result) && result.size < size &&
 		    __builtin_popcountll(result.size) == 1)
 			size = result.size;
 	}
 	return (uint8_t)(8 * size);
+}
+
+static const struct dwfind_term *base_term(const struct term_maker *maker,
+					   const struct fetch *fetch)
+{
+	static const enum dwfind_term_kind kinds[] = {
+		[FETCH_REGISTER] = DWFIND_TERM_REGISTER, [FETCH_RETVAL] = DWFIND_TERM_RESULT,
+		[FETCH_ARGUMENT] = DWFIND_TERM_ARGUMENT, [FETCH_COMM] = DWFIND_TERM_COMMAND,
+		[FETCH_NUMBER] = DWFIND_TERM_CONSTANT,	 [FETCH_ADDRESS] = DWFIND_TERM_CONSTANT,
+		[FETCH_SYMBOL] = DWFIND_TERM_SYMBOL,
+	};
+	const struct arch *arch = maker->arch;
+	if (!arch || fetch->base == FETCH_FILE_OFFSET)
+		return term_missing(LOSS_UNSUPPORTED);
+	if (fetch->base == FETCH_TEXT)
+		return term_bytes(maker, (struct bytes){(const uint8_t *)fetch->name,
+							(size_t)fetch->name_length});
+	if (fetch->base == FETCH_STACK || fetch->base == FETCH_STACK_SLOT) {
+		const struct dwfind_term *slot =
+			term_add(maker, term_register(maker, (uint64_t)arch->stack_pointer),
+				 fetch->number * arch->address_size);
+		return fetch->base == FETCH_STACK ? slot
+						  : term_load(maker, slot, word_bits(arch), false);
+	}
+	struct dwfind_term term = {.kind = kinds[fetch->base], .number = fetch->number};
+	if (fetch->base == FETCH_REGISTER)
+		term.number = register_number(arch, fetch);
+	if (fetch->name &&
+	    !(term.name = arena_strndup(maker->arena, fetch->name, (size_t)fetch->name_length)))
+		return term_missing(LOSS_NO_MEMORY);
+	return term_make(maker, term);
+}
+
+static void make_tree(const struct term_maker *maker, struct fetch fetch, struct value *value)
+{
+	unsigned word = maker->arch ? word_bits(maker->arch) : NUMBER_BITS;
+	bool is_in_place = fetch_type_is_in_place(value->declared);
+	if (is_in_place && fetch.load_count == 0 && fetch.base != FETCH_COMM &&
+	    fetch.base != FETCH_TEXT)
+		fetch.load_count = 1;
+	value->bits = is_in_place ? 0 : value->declared.bits ?: word;
+	const struct dwfind_term *term = base_term(maker, &fetch);
+	for (size_t i = 0; i < fetch.load_count; i++)
+		term = term_load(maker, term_add(maker, term, (uint64_t)fetch.loads[i].offset),
+				 i + 1 < fetch.load_count ? word : value->bits,
+				 fetch.loads[i].is_user);
+	value->term = fetch_type_apply(maker, &value->declared, term);
 }
 
 struct dwfind_error *value_of_raw(const struct site_scope *scope,
@@ -116,22 +172,18 @@ struct dwfind_error *value_of_raw(const struct site_scope *scope,
 	fetch_parse(request->expression, &fetch);
 	if (type.format != FORMAT_DEFAULT && type.format < FORMAT_BIT_FIELD && type.bits == 0)
 		type.bits = natural_bits(scope, &fetch);
-	*value = (struct value){.fetch = request->expression, .type = type, .declared = type};
+	*value = (struct value){.declared = type};
+	make_tree(scope_maker(scope), fetch, value);
+	TRY_ALLOC(term_loss(value->term) != LOSS_NO_MEMORY);
 
-	/* A string or an array is read at an address, which the kernel wants written as a load. */
-	if ((fetch_type_is_string(type) || type.count) && fetch.load_count == 0 &&
-	    fetch.base != FETCH_COMM && fetch.base != FETCH_TEXT)
-		TRY_ALLOC(value->fetch =
-				  arena_printf(scope->source->arena, "+0(%s)", value->fetch));
-
-	const char *refusal = base_refusal(scope, &fetch);
-	refusal = refusal ? refusal : type_refusal(&fetch, type);
-	refusal = refusal ? refusal : fetch_excess(value->fetch, type);
+	const char *refusal = base_refusal(scope, &fetch) ?: type_refusal(&fetch, type);
 	if (refusal)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal);
 	if (fetch.base == FETCH_REGISTER)
-		return check_register(scope, &fetch, value);
-	if (fetch.base == FETCH_SYMBOL)
-		return global_check_symbol(scope, &fetch, value);
-	return raw_add_caveat(scope, &fetch, value);
+		TRY(check_register(scope, &fetch, value));
+	else if (fetch.base == FETCH_SYMBOL)
+		TRY(global_check_symbol(scope, &fetch, value));
+	else
+		TRY(raw_add_caveat(scope, &fetch, value));
+	return value->missing ? NULL : scope->source->backend->record(scope, request, value);
 }

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const char *const loss_reasons[] = {
 	[LOSS_OPTIMISED_OUT] = "it is optimised out: the compiler recorded no location for it",
 	[LOSS_NOT_HERE] = "it is optimised out at this address",
@@ -12,13 +13,18 @@ static const char *const loss_reasons[] = {
 	[LOSS_IN_PROLOGUE] = "its stack slot is not filled until after the prologue",
 	[LOSS_DAMAGED] = "its location in the debuginfo is damaged",
 	[LOSS_DROPPED] = "this clone of the function no longer receives it; probe a caller",
+	[LOSS_RETURNED] = "parameters and locals are gone when the function returns; fetch it with "
+			  "a second probe, at the entry",
 	[LOSS_ENTRY_VALUE] = "it is known only as an entry value, which no register holds here",
-	[LOSS_COMPUTED] = "it is computed from other values, and tracefs cannot compute",
+	[LOSS_UNSUPPORTED] = "it is computed in a way that no probe can follow, such as with "
+			     "floating-point numbers",
 	[LOSS_SPLIT] = "it is split over several registers or places",
-	[LOSS_THREAD_LOCAL] = "it is thread-local, and tracefs cannot find a thread's own copy",
+	[LOSS_THREAD_LOCAL] = "it is thread-local, and a probe cannot find a thread's own copy",
+	[LOSS_IMPLICIT_POINTER] =
+		"the pointer is optimised out, though what it points to may remain",
 	[LOSS_NO_FRAME] = "it is on the stack, and no call frame information tells where",
-	[LOSS_TOO_DEEP] = "it takes more dereferences than the 14 that tracefs allows",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 struct dwfind_error *value_refuse(const struct site_scope *scope, struct value *value,
 				  enum dwfind_error_code code, const char *format, ...)
@@ -29,45 +35,28 @@ struct dwfind_error *value_refuse(const struct site_scope *scope, struct value *
 	return NULL;
 }
 
-static struct dwfind_error *refuse_register(const struct site_scope *scope, unsigned number,
+static struct dwfind_error *refuse_register(const struct site_scope *scope, uint64_t number,
 					    struct value *value)
 {
 	const struct arch_register *reg = arch_register(scope->frame.arch, number);
 	if (!reg)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
-				    "it is in DWARF register %u, which tracefs cannot read",
-				    number);
+				    "it is in DWARF register %" PRIu64 ", which %s cannot read",
+				    number, backend_name(scope));
 	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
-			    "it is in %%%s, a %s register, which tracefs cannot read", reg->name,
-			    reg->is_vector ? "vector or floating-point" : "special");
+			    "it is in %%%s, a %s register, which %s cannot read", reg->name,
+			    reg->is_vector ? "vector or floating-point" : "special",
+			    backend_name(scope));
 }
 
-static struct dwfind_error *refuse_sum(const struct site_scope *scope, const struct term *term,
-				       struct value *value)
-{
-	int64_t addend = (int64_t)term->offsets[0];
-	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
-			    "it is computed as %s %c %" PRIu64
-			    " (DW_OP_stack_value), and tracefs cannot add to a value",
-			    arch_register(scope->frame.arch, term->reg)->tracefs,
-			    addend < 0 ? '-' : '+',
-			    addend < 0 ? -term->offsets[0] : term->offsets[0]);
-}
-
-struct dwfind_error *value_lose(const struct site_scope *scope, const struct location *location,
+struct dwfind_error *value_lose(const struct site_scope *scope, const struct dwfind_term *lost,
 				struct value *value)
 {
-	const struct term *term = &location->term;
-	enum loss loss = location->kind == LOCATION_LOST ? location->loss : LOSS_COMPUTED;
+	enum loss loss = term_loss(lost);
+	if (loss == LOSS_NO_MEMORY)
+		return error_no_memory();
 	if (loss == LOSS_REGISTER)
-		TRY(refuse_register(scope, term->reg, value));
-	else if (location->kind == LOCATION_IMPLICIT_POINTER)
-		TRY(value_refuse(
-			scope, value, DWFIND_ERROR_REFUSED,
-			"the pointer is optimised out, though what it points to may remain"));
-	else if (location->kind == LOCATION_VALUE && term->base == TERM_REGISTER && !term->loads &&
-		 term->offsets[0])
-		TRY(refuse_sum(scope, term, value));
+		TRY(refuse_register(scope, (lost->operands[0] ?: lost)->number, value));
 	else if (loss <= LOSS_NOT_HERE && scope->frame.outer->range_count == 0)
 		TRY(value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,
@@ -118,7 +107,7 @@ static struct dwfind_error *try_row(const struct site_scope *origin, const struc
 	suggestion->scope.frame.view = row->view;
 	TRY(value_of_variable(&suggestion->scope, suggestion->variable, suggestion->request,
 			      &value));
-	if (value.fetch)
+	if (value.term)
 		suggestion->best = row;
 	return NULL;
 }
@@ -172,7 +161,7 @@ struct dwfind_error *value_suggest_place(const struct site_scope *scope,
 	struct suggestion suggestion = {.request = request, .site = *scope->site, .scope = *scope};
 	suggestion.scope.site = &suggestion.site;
 	suggestion.scope.frame.is_inline_entry = suggestion.scope.frame.is_early = false;
-	if (value->loss == LOSS_NONE ||
+	if (value->loss == LOSS_NONE || scope->is_return ||
 	    !(suggestion.variable = scope_find(&scope->locals, request->variable)))
 		return NULL;
 	TRY(find_best_row(scope, value->loss, &suggestion));

@@ -1,9 +1,44 @@
 /* Which variables a site has, and the one move that a site may make to reach them. */
 #include "probe/value.h"
 
+#include "target/addresses.h"
+
+struct value_source value_source_for(struct site_set *set, const struct backend *backend,
+				     struct arena *arena)
+{
+	return (struct value_source){set, backend, {arena, image_arch(set->image)}, .arena = arena};
+}
+
 void value_source_release(struct value_source *source)
 {
+	map_release(&source->shown_types);
+	map_release(&source->globals);
 	map_release(&source->definitions);
+}
+
+static const struct dwfind_term *name_section(void *data, const struct dwfind_term *term)
+{
+	const struct value_source *source = data;
+	const struct section *section = term->kind == DWFIND_TERM_ADDRESS
+						? image_section_at(source->set->image, term->number)
+						: NULL;
+	if (!section)
+		return term;
+	struct dwfind_term shown = *term;
+	shown.name = section->name;
+	shown.number = address_for_display(source->set->image, term->number);
+	return term_make(&source->maker, shown);
+}
+
+struct dwfind_error *value_publish(struct value_source *source, const struct dwfind_term *term,
+				   const struct type *type, const struct dwfind_term **shown_term,
+				   const struct dwfind_type **shown_type)
+{
+	if (term) {
+		*shown_term = term_rewrite(&source->maker, term, name_section, source);
+		TRY_ALLOC(term_loss(*shown_term) != LOSS_NO_MEMORY);
+	}
+	return type ? type_publish(type, &source->shown_types, source->arena, shown_type) : NULL;
 }
 
 void site_scope_release(struct site_scope *scope)
@@ -30,21 +65,22 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 	return scope_locals(&scope->frame, &scope->locals);
 }
 
-/* Unoptimised code gives every variable a stack slot for life, but a record that came by address.
+/*
+ * Unoptimised code gives every variable a stack slot for life, but a record that came by address.
+ * rustc never says whether it optimised, and even then keeps a borrowed parameter in a slot.
  */
-static bool looks_unoptimised(const struct site_scope *scope)
+static bool lives_in_slots(const struct site_scope *scope)
 {
 	if (frame_is_known_optimised(&scope->frame))
 		return false;
 	bool has_slot = false, has_parameter_slot = false, has_loose_record = false;
 	VECTOR_FOREACH(variable, &scope->locals) {
-		Dwarf_Die die = variable->die;
 		bool is_fixed = variable_has_fixed_home(variable);
 		has_slot |= is_fixed;
 		has_parameter_slot |= is_fixed && variable->is_parameter;
 		if (is_fixed || !variable->is_parameter || !variable->holder.addr)
 			continue;
-		if (type_of(&die).kind != TYPE_RECORD)
+		if (variable_type(variable).kind != DWFIND_TYPE_RECORD)
 			return false;
 		has_loose_record = true;
 	}
@@ -64,7 +100,7 @@ static struct dwfind_error *move_past_prologue(const struct point *point, struct
 	uint64_t body;
 	if (stays_at_entry(point) || frame->function != frame->outer || !frame_is_at_entry(frame))
 		return NULL;
-	if (!looks_unoptimised(scope))
+	if (!lives_in_slots(scope))
 		return NULL;
 	TRY(frame_body_start(frame, &body));
 	/* The body may start with a loop, and an early return may skip the prologue. */
@@ -76,8 +112,8 @@ static struct dwfind_error *move_past_prologue(const struct point *point, struct
 	site->view = 0;
 	site->is_entry = false;
 	TRY(site_add_note(set, site, "after-prologue",
-			  "the code is not optimised, so the site is after the prologue, which "
-			  "stores the parameters"));
+			  "the variables live in stack slots, so the site is after the prologue, "
+			  "which stores the parameters there"));
 	return read_scope(point, scope);
 }
 

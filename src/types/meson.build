@@ -1,5 +1,6 @@
 library_sources += files(
-  'members.c',
-  'type_names.c',
+  'dwarf_type_names.c',
+  'dwarf_types.c',
+  'publish.c',
   'types.c',
 )

@@ -1,31 +1,30 @@
-/* The layout of types. Damage makes a type unknown, and is no failure. */
+/* The layout of types, from any format. Damage makes a type unknown, and is no failure. */
 #ifndef TYPES_TYPES_H
 #define TYPES_TYPES_H
 
+#include "base/map.h"
 #include "base/text.h"
 
-#include <elfutils/libdw.h>
+#include <dwfind/values.h>
 
-enum type_kind {
-	TYPE_VOID,
-	TYPE_INTEGER, /* Also a character, a boolean or an enumeration. */
-	TYPE_FLOAT,
-	TYPE_POINTER,
-	TYPE_REFERENCE,
-	TYPE_ARRAY,
-	TYPE_RECORD, /* A struct, a union or a class. */
-	TYPE_OTHER,
+/* Only the reader that made a handle knows what it holds. It stays on the thread that made it. */
+struct type_handle {
+	const struct type_reader *reader; /* NULL for a type of which nothing more is known. */
+	uintptr_t words[4];		  /* The first tells it from others, with `dimension`. */
+	uint8_t dimension;		  /* How many of an array's bounds are already indexed. */
 };
 
-/* A type without its typedefs and qualifiers. */
+/* What a type comes to without its typedefs and qualifiers, which only its name shows. */
 struct type {
-	enum type_kind kind;
-	Dwarf_Die die;
-	uint64_t size;	    /* In bytes; 0 where unknown. */
-	uint64_t count;	    /* Of an array; 0 where unknown. */
-	unsigned dimension; /* Of an array: how many of the DIE's bounds are already indexed. */
+	enum dwfind_type_kind kind;
 	bool is_signed;
 	bool is_declaration;
+	uint8_t stars;	 /* Pointers that the user put around the handle's type. */
+	uint64_t size;	 /* In bytes; 0 where unknown, as are the next two. */
+	uint64_t count;	 /* Of an array. */
+	uint64_t stride; /* The bytes from one element to the next. */
+	int64_t first_index;
+	struct type_handle handle;
 };
 
 enum member_kind {
@@ -37,10 +36,27 @@ enum member_kind {
 
 struct member {
 	enum member_kind kind;
-	Dwarf_Die die;
-	struct type type;
+	bool lends_members;  /* A base class, or an anonymous or embedded member. */
+	const char *name;    /* May be NULL. */
 	uint64_t bit_offset; /* In memory order: on a big-endian machine, from the high bit. */
 	uint64_t bit_size;   /* 0 unless it is a bit-field. */
+	struct type_handle handle;
+};
+
+struct enumerator {
+	const char *name;
+	uint64_t number;
+	struct type_handle handle;
+};
+
+/* A format of types. The calls below say what each does. */
+struct type_reader {
+	struct type (*describe)(struct type_handle type);
+	struct type (*target)(const struct type *type);
+	struct type (*member_type)(const struct member *member);
+	bool (*next_member)(const struct type *record, struct member *member);
+	bool (*next_enumerator)(const struct type *type, struct enumerator *enumerator);
+	void (*write_name)(const struct type *type, struct text *name);
 };
 
 /* Finds the definition of a record that is only declared. Leaves it alone where there is none. */
@@ -49,29 +65,40 @@ struct type_completer {
 	void *data;
 };
 
-/* The type that `die` has or, for a function, returns. */
-struct type type_of(Dwarf_Die *die);
-/* The type that `die` is. */
-struct type type_from(Dwarf_Die die);
 /* What a pointer or reference leads to, or an array holds. */
 struct type type_target(const struct type *type);
-bool type_is_scalar(const struct type *type);
+struct type type_pointer_to(const struct type *target, uint8_t address_size);
+/* Appends the name in the style of perf: "struct file*". */
+void type_name(const struct type *type, struct text *name);
 
-/* Also searches anonymous members and base classes. */
+/* Each moves to the next of the type's own. Start with a zeroed one. */
+bool type_next_member(const struct type *record, struct member *member);
+bool type_next_enumerator(const struct type *type, struct enumerator *enumerator);
+
+struct type member_type(const struct member *member);
+/* Also searches the members that others lend. */
 MUST_USE struct dwfind_error *type_member(const struct type *record, const char *name,
-					  bool big_endian, struct type_completer completer,
-					  struct member *member);
+					  struct type_completer completer, struct member *member);
 /* Appends the names of the record's own members, with commas between them. */
 void type_list_members(const struct type *record, struct text *names);
 
-/* Append a type's name, in the style of perf: "struct file*". */
-void type_name(const struct type *type, struct text *name);
-void type_name_of(Dwarf_Die *die, struct text *name);
+/* Gives a type as the public API shows it. `known` lets the types of one result share parts. */
+MUST_USE struct dwfind_error *type_publish(const struct type *type, struct map *known,
+					   struct arena *arena, const struct dwfind_type **shown);
 
-/* The DIE that an attribute of `die`, or of its origin, refers to. */
-bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result);
+static inline bool type_is_integer(const struct type *type)
+{
+	return type->kind >= DWFIND_TYPE_INTEGER && type->kind <= DWFIND_TYPE_ENUMERATION;
+}
 
-/* The DIE's own attribute, as a number. Leaves `number` alone where it has none. */
-bool die_unsigned(Dwarf_Die *die, unsigned attribute, uint64_t *number);
+static inline bool type_is_pointer(const struct type *type)
+{
+	return type->kind == DWFIND_TYPE_POINTER || type->kind == DWFIND_TYPE_REFERENCE;
+}
+
+static inline bool type_is_scalar(const struct type *type)
+{
+	return type_is_integer(type) || type_is_pointer(type) || type->kind == DWFIND_TYPE_FLOAT;
+}
 
 #endif

@@ -1,29 +1,30 @@
-/* Reducing a DWARF expression to a location, with no running program to ask. */
+/* Decoding a DWARF expression into a tree, with or without a running program to ask. */
 #ifndef VALUES_EXPRESSION_H
 #define VALUES_EXPRESSION_H
 
 #include "dwarf/values/location_list.h"
-#include "values/location.h"
-
-/* Asked only by an expression that needs them. Each gives a place in memory, or a loss. */
-struct frame_bases {
-	struct dwfind_error *(*frame_base)(const struct frame *frame, struct location *base);
-	struct dwfind_error *(*cfa)(const struct frame *frame, struct location *base);
-};
+#include "values/term.h"
 
 struct expression {
 	struct bytes bytes;
-	const struct location_unit *unit;
-	struct frame_bases bases; /* Either may be NULL where it would be circular. */
+	const struct location_unit *unit;  /* NULL in CFI. */
+	const struct dwfind_term *initial; /* Pushed first, unless NULL. */
+	/*
+	 * Gives the frame base for DW_OP_fbreg, the CFA, an implicit pointer, or the register of
+	 * DW_OP_bregx. Where it is NULL, the first three are damage.
+	 */
+	const struct dwfind_term *(*ask_frame)(void *data, const struct expression *expression,
+					       struct operation operation);
+	/* Unless NULL, each step is evaluated at once, so that loops can be followed. */
+	dwfind_term_reader *read;
+	void *data;
 };
 
-MUST_USE struct dwfind_error *expression_locate(const struct frame *frame,
-						const struct expression *expression,
-						struct part part, struct location *location);
-
-/* The part of a constant that is given as its bytes in memory. */
-struct location location_in_bytes(struct bytes bytes, bool big_endian, struct part part);
-/* The part of a value that is in a register or is a number. */
-struct location location_in_value(struct term value, bool big_endian, struct part part);
+/* The object of `bits` bits that an expression locates. One in memory is a load. */
+const struct dwfind_term *expression_decode(const struct term_maker *maker,
+					    const struct expression *expression, uint64_t bits);
+/* For an expression that only computes a number, as those of CFI do. */
+const struct dwfind_term *expression_decode_number(const struct term_maker *maker,
+						   const struct expression *expression);
 
 #endif

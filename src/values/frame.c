@@ -6,7 +6,7 @@
 #include "dwarf/producer.h"
 #include "functions/function_graph.h"
 #include "target/symbols.h"
-#include "types/types.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 
@@ -159,7 +159,7 @@ static bool follows_convention(const struct frame *frame)
 		return false;
 	/* A result in memory takes a hidden argument. */
 	struct type result = type_of(&die);
-	return result.kind == TYPE_VOID ||
+	return result.kind == DWFIND_TYPE_VOID ||
 	       (type_is_scalar(&result) && result.size <= frame->arch->address_size);
 }
 
@@ -177,7 +177,7 @@ int frame_argument_register(const struct frame *frame, const Dwarf_Die *paramete
 			continue;
 		struct type type = type_of(&child);
 		if (position == frame->arch->arguments.count || !type_is_scalar(&type) ||
-		    type.kind == TYPE_FLOAT || type.size > frame->arch->address_size)
+		    type.kind == DWFIND_TYPE_FLOAT || type.size > frame->arch->address_size)
 			break;
 		if (child.addr == parameter->addr)
 			return frame->arch->arguments.items[position];

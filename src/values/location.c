@@ -1,15 +1,34 @@
 #include "values/location.h"
 
 #include "dwarf/cfi/cfi.h"
+#include "dwarf/producer.h"
 #include "dwarf/ranges.h"
-#include "types/types.h"
+#include "types/dwarf_types.h"
 #include "values/expression.h"
 
 #include <dwarf.h>
 
 enum {
-	MAX_WORDS_TRIED = 16,
+	MAX_POINTEES = 32, /* Implicit pointers may lead to each other. */
 };
+
+struct locator {
+	const struct term_maker *maker;
+	const struct frame *frame;
+	struct dwfind_error *error; /* The first, which makes the result void. */
+	unsigned pointees;
+	bool is_in_frame_base;
+	bool lacks_frame; /* The prologue is put off until it is needed, and has not run. */
+};
+
+static bool fails(struct locator *locator, struct dwfind_error *error)
+{
+	if (locator->error)
+		dwfind_error_free(error);
+	else
+		locator->error = error;
+	return error != NULL;
+}
 
 /* How well an entry of a list fits a frame. */
 enum fit {
@@ -60,93 +79,247 @@ static struct dwfind_error *choose_expression(const struct frame *frame, Dwarf_D
 	return NULL;
 }
 
-static struct dwfind_error *locate_attribute(const struct frame *frame, Dwarf_Die die,
-					     unsigned name, struct frame_bases bases,
-					     struct part part, struct location *location)
+static const struct dwfind_term *ask_frame(void *data, const struct expression *expression,
+					   struct operation operation);
+
+/* NOLINTBEGIN(misc-no-recursion): MAX_POINTEES bounds it, and a frame base cannot use itself. */
+
+static const struct dwfind_term *locate_attribute(struct locator *locator, Dwarf_Die die,
+						  unsigned name, uint64_t bits)
 {
+	const struct frame *frame = locator->frame;
 	Dwarf_Attribute attribute;
 	struct location_unit unit;
-	struct expression expression = {.unit = &unit, .bases = bases};
+	struct expression expression = {.unit = &unit, .ask_frame = ask_frame, .data = locator};
 	bool takes_empty = frame->is_inline_entry && dwarf_tag(&die) == DW_TAG_formal_parameter;
 	bool is_damaged;
-	*location = location_lost(LOSS_DAMAGED);
-	if (!dwarf_attr(&die, name, &attribute) || !location_unit_init(frame->image, die.cu, &unit))
-		return NULL;
-	TRY(choose_expression(frame, &die, &attribute, takes_empty, &expression, &is_damaged));
-	return is_damaged ? NULL : expression_locate(frame, &expression, part, location);
+	if (!dwarf_attr(&die, name, &attribute) ||
+	    !location_unit_init(frame->image, die.cu, &unit) ||
+	    fails(locator, choose_expression(frame, &die, &attribute, takes_empty, &expression,
+					     &is_damaged)) ||
+	    is_damaged)
+		return term_missing(LOSS_DAMAGED);
+	return expression_decode(locator->maker, &expression, bits);
 }
 
-static struct part whole_word(const struct frame *frame)
+/* A register plus an offset, as the CFA and stack slots mostly are. */
+struct based {
+	int reg; /* NO_REGISTER for a term of another form. */
+	int64_t offset;
+};
+
+static struct based based_form(const struct dwfind_term *term)
 {
-	uint64_t bits = UINT64_C(8) * frame->arch->address_size;
-	return (struct part){0, bits, bits};
+	uint64_t offset;
+	term = term_split_sum(term, &offset);
+	bool is_register = term->kind == DWFIND_TERM_REGISTER && term->name;
+	return (struct based){is_register ? (int)term->number : NO_REGISTER, (int64_t)offset};
 }
 
-static struct location memory_at_register(const struct frame *frame, int number, int64_t offset)
+static const struct dwfind_term *based_term(const struct locator *locator, int reg, int64_t offset)
 {
-	const struct arch_register *reg = arch_register(frame->arch, (uint64_t)number);
-	struct term term = {
-		.base = TERM_REGISTER, .reg = (uint16_t)number, .offsets = {(uint64_t)offset}};
-	return reg && reg->tracefs ? (struct location){.kind = LOCATION_MEMORY, .term = term}
-				   : location_lost(LOSS_NO_FRAME);
+	const struct dwfind_term *base = term_register(locator->maker, (uint64_t)reg);
+	return term_loss(base) == LOSS_REGISTER ? term_missing(LOSS_NO_FRAME)
+						: term_add(locator->maker, base, (uint64_t)offset);
 }
 
-static struct dwfind_error *find_cfa(const struct frame *frame, struct location *cfa)
+static const struct dwfind_term *find_cfa(struct locator *locator, const struct frame *frame)
 {
-	const struct arch *arch = frame->arch;
-	*cfa = location_lost(LOSS_NO_FRAME);
-	if (frame_is_at_entry(frame)) {
-		*cfa = memory_at_register(frame, arch->stack_pointer, arch->entry_cfa_offset);
-		return NULL;
-	}
+	if (frame_is_at_entry(frame))
+		return based_term(locator, frame->arch->stack_pointer,
+				  frame->arch->entry_cfa_offset);
 	struct cfi_row row;
 	struct dwfind_error *error = cfi_row_at(frame->image, frame->address, &row);
-	if (error || !row.fde)
-		return context_tolerate(image_context(frame->image), error);
+	if (error || !row.fde) {
+		fails(locator, context_tolerate(image_context(frame->image), error));
+		return term_missing(LOSS_NO_FRAME);
+	}
 	if (row.cfa.kind == CFI_REGISTER)
-		*cfa = memory_at_register(frame, row.cfa.source, row.cfa.offset);
+		return based_term(locator, row.cfa.source, row.cfa.offset);
+	struct expression expression = {.bytes = row.cfa.expression};
+	return row.cfa.kind == CFI_VAL_EXPRESSION
+		       ? expression_decode_number(locator->maker, &expression)
+		       : term_missing(LOSS_NO_FRAME);
+}
 
-	struct location_unit unit;
-	if (row.cfa.kind != CFI_VAL_EXPRESSION ||
-	    !location_unit_init(frame->image, frame->outer_die.cu, &unit))
-		return NULL;
-	struct expression expression = {.bytes = row.cfa.expression, .unit = &unit};
-	return expression_locate(frame, &expression, whole_word(frame), cfa);
+static bool is_entry_cfa(const struct arch *arch, struct based cfa)
+{
+	return cfa.reg == arch->stack_pointer && cfa.offset == arch->entry_cfa_offset;
+}
+
+struct frame_search {
+	const struct arch *arch;
+	struct based cfa;
+	size_t saved;
+};
+
+/*
+ * The frame is whole once the frame pointer holds the CFA. Without one, it is when all registers
+ * are saved and the stack has grown. Where calls push their arguments, later growth is theirs.
+ */
+static bool consider_row(void *data, const struct cfi_row *row)
+{
+	struct frame_search *search = data;
+	const struct arch *arch = search->arch;
+	struct based cfa = {row->cfa.kind == CFI_REGISTER ? row->cfa.source : NO_REGISTER,
+			    row->cfa.offset};
+	bool may_grow = arch->link_register != NO_REGISTER || is_entry_cfa(arch, search->cfa);
+	if (cfa.reg == arch->frame_pointer ||
+	    (cfa.reg == arch->stack_pointer && cfa.offset >= search->cfa.offset &&
+	     (row->rule_count > search->saved || may_grow)))
+		*search = (struct frame_search){arch, cfa, row->rule_count};
+	return cfa.reg != arch->frame_pointer;
+}
+
+/* The CFA once the prologue has run. A shrink-wrapped one runs later than the line table says. */
+static struct based find_body_cfa(struct locator *locator, const struct frame *body)
+{
+	struct frame_search search = {body->arch, based_form(find_cfa(locator, body)), 0};
+	struct dwfind_context *context = image_context(body->image);
+	const struct cfi_fde *fde = NULL;
+	if (!is_entry_cfa(body->arch, search.cfa))
+		return search.cfa;
+	fails(locator, context_tolerate(context, cfi_fde_at(body->image, body->entry, &fde)));
+	if (fde)
+		fails(locator,
+		      context_tolerate(context, cfi_walk_rows(fde, consider_row, &search)));
+	locator->lacks_frame =
+		!is_entry_cfa(body->arch, search.cfa) &&
+		is_entry_cfa(body->arch, based_form(find_cfa(locator, locator->frame)));
+	return search.cfa;
 }
 
 /*
  * A register is the frame base only between the prologue and the epilogue. Where the CFA is known
  * from the same register in the body, the CFA gives the base everywhere.
  */
-static struct dwfind_error *settle_register_base(const struct frame *frame, struct location *base)
+static const struct dwfind_term *settle_register_base(struct locator *locator,
+						      const struct dwfind_term *base)
 {
+	const struct frame *frame = locator->frame;
 	struct frame body = *frame;
-	struct location cfa;
-	TRY(frame_body_start(frame, &body.address));
-	TRY(find_cfa(&body, &cfa));
-	if (cfa.kind == LOCATION_MEMORY && cfa.term.loads == 0 && cfa.term.reg == base->term.reg) {
-		uint64_t distance = base->term.offsets[0] - cfa.term.offsets[0];
-		TRY(find_cfa(frame, base));
-		term_add(&base->term, distance);
-	} else if (frame->address >= frame->entry && frame->address < body.address) {
-		*base = location_lost(LOSS_IN_PROLOGUE);
-	}
-	return NULL;
+	if (fails(locator, frame_body_start(frame, &body.address)))
+		return base;
+	struct based cfa = find_body_cfa(locator, &body), written = based_form(base);
+	if (cfa.reg != NO_REGISTER && cfa.reg == written.reg)
+		return term_add(locator->maker, find_cfa(locator, frame),
+				(uint64_t)written.offset - (uint64_t)cfa.offset);
+	bool is_early = frame->address >= frame->entry && frame->address < body.address;
+	return is_early || locator->lacks_frame ? term_missing(LOSS_IN_PROLOGUE) : base;
 }
 
-static struct dwfind_error *find_frame_base(const struct frame *frame, struct location *base)
+static const struct dwfind_term *find_frame_base(struct locator *locator)
 {
-	Dwarf_Die function = frame->outer_die;
+	Dwarf_Die function = locator->frame->outer_die;
 	Dwarf_Attribute attribute;
-	*base = location_lost(LOSS_NO_FRAME);
+	if (locator->is_in_frame_base)
+		return term_missing(LOSS_DAMAGED);
 	if (!dwarf_attr(&function, DW_AT_frame_base, &attribute))
-		return NULL;
-	TRY(locate_attribute(frame, function, DW_AT_frame_base,
-			     (struct frame_bases){.cfa = find_cfa}, whole_word(frame), base));
-	if (base->kind != LOCATION_VALUE)
-		return NULL;
-	base->kind = LOCATION_MEMORY;
-	return location_is_list(&attribute) ? NULL : settle_register_base(frame, base);
+		return term_missing(LOSS_NO_FRAME);
+	locator->is_in_frame_base = true;
+	const struct dwfind_term *base = locate_attribute(locator, function, DW_AT_frame_base, 0);
+	locator->is_in_frame_base = false;
+	if (base->kind == DWFIND_TERM_LOAD && base->bits == 0)
+		return base->operands[0];
+	return term_is_missing(base) || location_is_list(&attribute)
+		       ? base
+		       : settle_register_base(locator, base);
+}
+
+/* LLVM counts from the frame base's register as if the whole frame were there, at any address. */
+static const struct dwfind_term *find_based_register(struct locator *locator, uint64_t number)
+{
+	Dwarf_Die function = locator->frame->outer_die;
+	Dwarf_Attribute attribute;
+	Dwarf_Block block = {0};
+	if (!locator->is_in_frame_base && !producer_is_gnu(locator->frame->tree->producer))
+		dwarf_formblock(dwarf_attr(&function, DW_AT_frame_base, &attribute), &block);
+	struct cursor code = cursor_over((struct bytes){block.data, (size_t)block.length}, false);
+	struct operation base = operation_read(&code, (struct operand_sizes){0});
+	return base.code == DW_OP_regx && base.first == number
+		       ? find_frame_base(locator)
+		       : term_register(locator->maker, number);
+}
+
+/* Through offsets and loads, as to a record whose address is in a slot. */
+static int base_register(const struct dwfind_term *term)
+{
+	uint64_t offset;
+	while ((term = term_split_sum(term, &offset))->kind == DWFIND_TERM_LOAD)
+		term = term->operands[0];
+	return based_form(term).reg;
+}
+
+static bool is_on_stack(const struct arch *arch, const struct dwfind_term *term)
+{
+	for (; term && term->kind == DWFIND_TERM_PIECE; term = term->operands[1])
+		if (is_on_stack(arch, term->operands[0]))
+			return true;
+	int reg = term && term->kind == DWFIND_TERM_LOAD ? base_register(term) : NO_REGISTER;
+	return (reg != NO_REGISTER && (reg == arch->stack_pointer || reg == arch->frame_pointer)) ||
+	       (term && term_loss(term) == LOSS_IN_PROLOGUE);
+}
+
+/* The caller fills what lies above the CFA, unless the value comes in a register. */
+static bool is_callers_slot(struct locator *locator, const struct dwfind_term *term)
+{
+	uint64_t offset;
+	struct based slot = {NO_REGISTER, 0}, cfa = based_form(find_cfa(locator, locator->frame));
+	for (term = term->kind == DWFIND_TERM_PIECE ? term->operands[0] : term;
+	     term->kind == DWFIND_TERM_LOAD; term = term_split_sum(term->operands[0], &offset))
+		slot = based_form(term->operands[0]);
+	return cfa.reg != NO_REGISTER && cfa.reg == slot.reg && slot.offset >= cfa.offset &&
+	       locator->frame->arch->elf_machine != EM_PPC64;
+}
+
+/* One expression claims the whole function, but a stack slot is void until the prologue ends. */
+static const struct dwfind_term *correct_for_prologue(struct locator *locator,
+						      const struct variable *variable,
+						      const struct dwfind_term *term)
+{
+	const struct frame *frame = locator->frame;
+	if (!is_on_stack(frame->arch, term))
+		return term;
+	bool is_at_entry = frame_is_at_entry(frame);
+	uint64_t body = frame->entry;
+	if (!is_at_entry && !locator->lacks_frame &&
+	    (fails(locator, frame_body_start(frame, &body)) || frame->address < frame->entry ||
+	     frame->address >= body))
+		return term;
+
+	int reg = frame_argument_register(frame, &variable->holder);
+	if (reg != NO_REGISTER && is_at_entry)
+		return term_register(locator->maker, (uint64_t)reg);
+	return variable->is_parameter && reg == NO_REGISTER && is_callers_slot(locator, term)
+		       ? term
+		       : term_missing(LOSS_IN_PROLOGUE);
+}
+
+/* The fixed-size forms have no sign: compilers write a negative number as DW_FORM_sdata. */
+static const struct dwfind_term *locate_constant(const struct term_maker *maker,
+						 Dwarf_Attribute *attribute)
+{
+	Dwarf_Block block;
+	Dwarf_Word number;
+	if (dwarf_formblock(attribute, &block) == 0)
+		return term_bytes(maker, (struct bytes){block.data, (size_t)block.length});
+	return dwarf_formudata(attribute, &number) == 0 ? term_constant(maker, number)
+							: term_missing(LOSS_UNSUPPORTED);
+}
+
+static const struct dwfind_term *settle_entry_value(void *data, const struct dwfind_term *term)
+{
+	const struct locator *locator = data;
+	return term->kind == DWFIND_TERM_ENTRY_VALUE && frame_is_at_entry(locator->frame)
+		       ? term->operands[0]
+		       : term;
+}
+
+static const struct dwfind_term *forget_register(void *data, const struct dwfind_term *term)
+{
+	(void)data;
+	return term->kind == DWFIND_TERM_REGISTER && term->name ? term_missing(LOSS_NOT_HERE)
+								: term;
 }
 
 static bool has_location_list(const struct variable *variable)
@@ -156,139 +329,83 @@ static bool has_location_list(const struct variable *variable)
 	return dwarf_attr(&die, DW_AT_location, &attribute) && location_is_list(&attribute);
 }
 
-/* The caller fills what lies above the CFA, unless the value comes in a register. */
-static struct dwfind_error *is_callers_slot(const struct frame *frame, const struct term *slot,
-					    bool *result)
-{
-	struct location cfa;
-	TRY(find_cfa(frame, &cfa));
-	*result = cfa.kind == LOCATION_MEMORY && cfa.term.loads == 0 && cfa.term.reg == slot->reg &&
-		  (int64_t)(slot->offsets[0] - cfa.term.offsets[0]) >= 0 &&
-		  frame->arch->elf_machine != EM_PPC64;
-	return NULL;
-}
-
-static bool is_stack_slot(const struct frame *frame, const struct location *location)
-{
-	const struct term *term = &location->term;
-	return location->kind == LOCATION_MEMORY && term->base == TERM_REGISTER &&
-	       (term->reg == frame->arch->stack_pointer || term->reg == frame->arch->frame_pointer);
-}
-
-static struct location in_register(const struct frame *frame, int number, struct part part)
-{
-	struct term term = {.base = TERM_REGISTER, .reg = (uint16_t)number};
-	return location_in_value(term, frame->arch->big_endian, part);
-}
-
-/* clang's list may start after the entry, where it turns a recursion into a loop. */
-static void fill_gap_at_entry(const struct frame *frame, const struct variable *variable,
-			      struct part part, struct location *location)
-{
-	if (location->loss != LOSS_NOT_HERE || !variable->is_parameter || !frame_is_at_entry(frame))
-		return;
-	int reg = frame_argument_register(frame, &variable->holder);
-	if (reg == NO_REGISTER)
-		return;
-	*location = in_register(frame, reg, part);
-	location->fills_gap = true;
-}
-
-/* One expression claims the whole function, but a stack slot is void until the prologue ends. */
-static struct dwfind_error *correct_for_prologue(const struct frame *frame,
-						 const struct variable *variable, struct part part,
-						 struct location *location)
-{
-	if (!is_stack_slot(frame, location) && location->loss != LOSS_IN_PROLOGUE)
-		return NULL;
-	bool is_at_entry = frame_is_at_entry(frame);
-	uint64_t body = frame->entry;
-	if (!is_at_entry)
-		TRY(frame_body_start(frame, &body));
-	if (!is_at_entry && (frame->address < frame->entry || frame->address >= body))
-		return NULL;
-
-	bool is_filled = false;
-	int reg = frame_argument_register(frame, &variable->holder);
-	if (variable->is_parameter && reg == NO_REGISTER && location->kind == LOCATION_MEMORY)
-		TRY(is_callers_slot(frame, &location->term, &is_filled));
-	if (is_at_entry && reg != NO_REGISTER)
-		*location = in_register(frame, reg, part);
-	else if (!is_filled)
-		*location = location_lost(LOSS_IN_PROLOGUE);
-	return NULL;
-}
-
-/* The fixed-size forms have no sign: compilers write a negative number as DW_FORM_sdata. */
-static struct location locate_constant(const struct frame *frame, Dwarf_Attribute *attribute,
-				       struct part part)
-{
-	bool big_endian = frame->arch->big_endian;
-	Dwarf_Block block;
-	Dwarf_Word number;
-	if (dwarf_formblock(attribute, &block) == 0)
-		return location_in_bytes((struct bytes){block.data, (size_t)block.length},
-					 big_endian, part);
-	if (dwarf_formudata(attribute, &number) != 0)
-		return location_lost(LOSS_COMPUTED);
-	return location_in_value((struct term){.base = TERM_CONSTANT, .offsets = {number}},
-				 big_endian, part);
-}
-
-struct dwfind_error *variable_locate(const struct frame *frame, const struct variable *variable,
-				     struct part part, struct location *location)
+static const struct dwfind_term *locate(struct locator *locator, const struct variable *variable,
+					uint64_t bits)
 {
 	Dwarf_Die die = variable->holder;
 	Dwarf_Attribute constant;
-	*location = location_lost(LOSS_OPTIMISED_OUT);
 	if (!die.addr)
-		return NULL;
-	if (dwarf_attr(&die, DW_AT_const_value, &constant)) {
-		*location = locate_constant(frame, &constant, part);
-		return NULL;
-	}
-	TRY(locate_attribute(frame, die, DW_AT_location,
-			     (struct frame_bases){find_frame_base, find_cfa}, part, location));
-	if (has_location_list(variable)) {
-		fill_gap_at_entry(frame, variable, part, location);
-		return NULL;
-	}
-	if (location->loss == LOSS_NOT_HERE)
-		location->loss = LOSS_OPTIMISED_OUT;
+		return term_missing(LOSS_OPTIMISED_OUT);
+	if (dwarf_attr(&die, DW_AT_const_value, &constant))
+		return locate_constant(locator->maker, &constant);
+	const struct dwfind_term *term = locate_attribute(locator, die, DW_AT_location, bits);
+	term = term_rewrite(locator->maker, term, settle_entry_value, locator);
+	if (has_location_list(variable))
+		return term;
+	if (term_loss(term) == LOSS_NOT_HERE)
+		return term_missing(LOSS_OPTIMISED_OUT);
 	/* One expression speaks only for the function's own code. */
-	if (frame->is_early && location->kind != LOCATION_LOST &&
-	    location->term.base == TERM_REGISTER)
-		*location = location_lost(LOSS_NOT_HERE);
-	return correct_for_prologue(frame, variable, part, location);
+	if (locator->frame->is_early)
+		term = term_rewrite(locator->maker, term, forget_register, NULL);
+	return correct_for_prologue(locator, variable, term);
 }
 
-bool location_is_fetchable(const struct location *location)
+static const struct dwfind_term *
+find_pointee(struct locator *locator, const struct location_unit *unit, struct operation operation)
 {
-	const struct term *term = &location->term;
-	if (location->kind != LOCATION_VALUE)
-		return location->kind == LOCATION_MEMORY;
-	return term->loads == 0 && (term->base != TERM_REGISTER || term->offsets[0] == 0);
+	Dwarf_Die die;
+	if (!dwarf_offdie(dwarf_cu_getdwarf(unit->cu), operation.first, &die))
+		return term_missing(LOSS_DAMAGED);
+	struct variable pointee = variable_from(die);
+	struct dwfind_term pointer = {.kind = DWFIND_TERM_IMPLICIT_POINTER,
+				      .number = operation.second,
+				      .bits = 8 * variable_type(&pointee).size};
+	pointer.operands[0] = ++locator->pointees > MAX_POINTEES
+				      ? term_missing(LOSS_UNSUPPORTED)
+				      : locate(locator, &pointee, pointer.bits);
+	return term_make(locator->maker, pointer);
 }
 
-struct dwfind_error *variable_locate_any(const struct frame *frame, const struct variable *variable,
-					 struct location *location)
+static const struct dwfind_term *ask_frame(void *data, const struct expression *expression,
+					   struct operation operation)
 {
+	struct locator *locator = data;
+	if (operation.code == DW_OP_fbreg)
+		return find_frame_base(locator);
+	if (operation.code == DW_OP_bregx)
+		return find_based_register(locator, operation.first);
+	if (operation.code == DW_OP_call_frame_cfa)
+		return find_cfa(locator, locator->frame);
+	return find_pointee(locator, expression->unit, operation);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+struct dwfind_error *variable_locate_as_recorded(const struct term_maker *maker,
+						 const struct frame *frame,
+						 const struct variable *variable,
+						 struct object *object)
+{
+	struct locator locator = {.maker = maker, .frame = frame};
 	Dwarf_Die die = variable->die;
 	struct type type = type_of(&die);
-	uint64_t bits = 8 * type.size;
-	TRY(variable_locate(frame, variable, (struct part){0, bits, bits}, location));
-	if (location->loss != LOSS_SPLIT || type_is_scalar(&type))
-		return NULL;
+	*object = object_of(type, locate(&locator, variable, 8 * type.size));
+	if (variable->is_indirect)
+		object_follow(maker, object, type_target(&type), 0, false);
+	return locator.error;
+}
 
-	uint64_t step = whole_word(frame).size / 2;
-	for (uint64_t at = 0; at < bits && at < MAX_WORDS_TRIED * step; at += step) {
-		struct location piece;
-		TRY(variable_locate(frame, variable, (struct part){at, 8, bits}, &piece));
-		if (location_is_fetchable(&piece)) {
-			*location = piece;
-			break;
-		}
-	}
+/* clang's list may start after the entry, where it turns a recursion into a loop. */
+struct dwfind_error *variable_locate(const struct term_maker *maker, const struct frame *frame,
+				     const struct variable *variable, struct object *object)
+{
+	TRY(variable_locate_as_recorded(maker, frame, variable, object));
+	if (term_loss(object->whole) != LOSS_NOT_HERE || !variable->is_parameter ||
+	    !has_location_list(variable) || !frame_is_at_entry(frame))
+		return NULL;
+	int reg = frame_argument_register(frame, &variable->holder);
+	if (reg != NO_REGISTER)
+		object->whole = term_register(maker, (uint64_t)reg);
 	return NULL;
 }
 

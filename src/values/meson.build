@@ -2,5 +2,7 @@ library_sources += files(
   'expression.c',
   'frame.c',
   'location.c',
+  'object.c',
   'scope.c',
+  'term.c',
 )

@@ -2,15 +2,11 @@
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "dwarf/dies.h"
 #include "dwarf/ranges.h"
-#include "dwarf/values/parameters.h"
-#include "types/types.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
-
-enum {
-	MAX_BLOCK_DEPTH = 256,
-};
 
 /* GCC may name neither a pack nor its parameters. No identifier is spelt so, so none is hidden. */
 static const char unnamed_pack[] = "pack...";
@@ -51,11 +47,22 @@ struct variable variable_from(Dwarf_Die die)
 	bool is_result = false;
 	dwarf_formflag(dwarf_attr_integrate(&die, DW_AT_variable_parameter, &attribute),
 		       &is_result);
+	/* Go calls a variable that lives on the heap "&x", and locates a pointer to it. */
+	const char *name = dwarf_diename(&die);
+	bool is_indirect = name && name[0] == '&' && type_of(&die).kind == DWFIND_TYPE_POINTER;
 	return (struct variable){
-		.name = dwarf_diename(&die),
+		.name = is_indirect ? name + 1 : name,
 		.die = die,
 		.holder = dwarf_hasattr(&die, DW_AT_location) ? die : inherited_holder(die),
-		.is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter && !is_result};
+		.is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter && !is_result,
+		.is_indirect = is_indirect};
+}
+
+struct type variable_type(const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	struct type type = type_of(&die);
+	return variable->is_indirect ? type_target(&type) : type;
 }
 
 struct local_walk {
@@ -94,32 +101,47 @@ static struct dwfind_error *find_outside(const struct frame *frame, Dwarf_Die *b
 	return NULL;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
-static struct dwfind_error *walk_block(struct local_walk *walk, Dwarf_Die *parent,
-				       struct variable place)
-{
+/* A block whose children are being walked, and what its variables have in common. */
+struct open_block {
+	Dwarf_Die parent;
 	Dwarf_Die child;
-	if (place.depth == MAX_BLOCK_DEPTH || dwarf_child(parent, &child) != 0)
-		return NULL;
-	do {
-		int tag = dwarf_tag(&child);
-		struct variable inner = place;
-		inner.depth++;
-		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
-			TRY(add_local(walk, child, &place));
-		} else if (tag == DW_TAG_GNU_formal_parameter_pack) {
-			inner.name = dwarf_diename(&child) ?: unnamed_pack;
-			TRY(walk_block(walk, &child, inner));
-		} else if (tag == DW_TAG_lexical_block) {
-			if (walk->in_origin) {
-				inner.is_outside = true;
-			} else if (has_ranges(&child)) {
-				inner.block = child;
-				TRY(find_outside(walk->frame, &child, &inner.is_outside));
-			}
-			TRY(walk_block(walk, &child, inner));
+	struct variable place;
+};
+
+static struct dwfind_error *enter_block(const struct local_walk *walk, struct open_block *block)
+{
+	block->place.depth++;
+	if (dwarf_tag(&block->parent) == DW_TAG_GNU_formal_parameter_pack) {
+		block->place.name = dwarf_diename(&block->parent) ?: unnamed_pack;
+	} else if (walk->in_origin) {
+		block->place.is_outside = true;
+	} else if (has_ranges(&block->parent)) {
+		block->place.block = block->parent;
+		TRY(find_outside(walk->frame, &block->parent, &block->place.is_outside));
+	}
+	return NULL;
+}
+
+/* It keeps its own stack, since a block left out would leave an outer namesake in view. */
+static struct dwfind_error *walk_blocks(struct local_walk *walk, Dwarf_Die function)
+{
+	AUTO_VECTOR VECTOR(struct open_block) open = {0};
+	TRY(VECTOR_PUSH(&open, (struct open_block){.parent = function}));
+	while (open.count) {
+		struct open_block *block = &open.items[open.count - 1];
+		if (!next_child(&block->parent, &block->child)) {
+			open.count--;
+			continue;
 		}
-	} while (dwarf_siblingof(&child, &child) == 0);
+		int tag = dwarf_tag(&block->child);
+		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
+			TRY(add_local(walk, block->child, &block->place));
+		} else if (tag == DW_TAG_lexical_block || tag == DW_TAG_GNU_formal_parameter_pack) {
+			struct open_block inner = {.parent = block->child, .place = block->place};
+			TRY(enter_block(walk, &inner));
+			TRY(VECTOR_PUSH(&open, inner));
+		}
+	}
 	return NULL;
 }
 
@@ -164,11 +186,11 @@ struct dwfind_error *scope_locals(const struct frame *frame, variable_list *vari
 	size_t first = variables->count;
 	struct local_walk walk = {frame, variables, true};
 	if (die_origin(&function, &origin))
-		TRY(walk_block(&walk, &origin, (struct variable){0}));
+		TRY(walk_blocks(&walk, origin));
 
 	AUTO_VECTOR variable_list own = {0};
 	walk = (struct local_walk){frame, &own, false};
-	TRY(walk_block(&walk, &function, (struct variable){0}));
+	TRY(walk_blocks(&walk, function));
 	TRY(merge_copy(variables, first, &own));
 	drop_unnamed(variables);
 	return NULL;
@@ -199,12 +221,12 @@ struct top_level_walk {
 	struct map imported;
 };
 
-/* NOLINTNEXTLINE(misc-no-recursion): MAX_BLOCK_DEPTH bounds it. */
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_DIE_DEPTH bounds it. */
 static struct dwfind_error *walk_top_level(struct top_level_walk *walk, Dwarf_Die *parent,
 					   unsigned depth)
 {
 	Dwarf_Die child, unit;
-	if (depth == MAX_BLOCK_DEPTH || dwarf_child(parent, &child) != 0)
+	if (depth == MAX_DIE_DEPTH || dwarf_child(parent, &child) != 0)
 		return NULL;
 	do {
 		int tag = dwarf_tag(&child);

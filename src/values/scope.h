@@ -2,6 +2,7 @@
 #ifndef VALUES_SCOPE_H
 #define VALUES_SCOPE_H
 
+#include "types/types.h"
 #include "values/frame.h"
 
 /* An absent DIE has no `addr`. */
@@ -13,7 +14,8 @@ struct variable {
 	unsigned depth;	  /* Of blocks. */
 	bool is_parameter;
 	bool is_global;
-	bool is_outside; /* Its block does not hold the address. */
+	bool is_outside;  /* Its block does not hold the address. */
+	bool is_indirect; /* Its DIE describes a pointer to it. */
 };
 
 typedef VECTOR(struct variable) variable_list;
@@ -41,6 +43,7 @@ MUST_USE struct dwfind_error *scope_walk_top_level(Dwarf_Die inside, top_level_v
 
 /* Describes one variable or parameter DIE. */
 struct variable variable_from(Dwarf_Die die);
+struct type variable_type(const struct variable *variable);
 /* NULL for a variable that has no name at all. */
 const char *variable_symbol_name(const struct variable *variable);
 bool variable_is_external(const struct variable *variable);

@@ -17,6 +17,10 @@ def based(register, offset):
     return codes(f"OP_breg{register}") + sleb(offset)
 
 
+def shifted(count, operation):
+    return codes("OP_constu") + uleb(count) + codes(operation)
+
+
 def piece(size):
     return codes("OP_piece") + uleb(size)
 
@@ -78,6 +82,10 @@ def test_constant(dwfind, tmp_path, size, encoding, constant, text):
         (based(5, 8) + codes("OP_deref"), "+0(+8(%di)):s32"),
         (based(5, 8) + codes("OP_deref_size") + b"\4" + VALUE, "+8(%di):s32"),
         (based(5, 0) + codes("OP_constu") + uleb(2**32 - 1) + codes("OP_and") + VALUE, "%di:s32"),
+        (based(5, 8) + codes("OP_deref_size") + b"\1" + VALUE, "+8(%di):u8"),
+        (based(5, 0) + codes("OP_lit15", "OP_and") + VALUE, "%di:b4@0/32"),
+        (based(5, 0) + shifted(30, "OP_shr") + codes("OP_lit7", "OP_and") + VALUE, "%di:b3@30/64"),
+        (based(5, 0) + shifted(48, "OP_shl") + shifted(48, "OP_shra") + VALUE, "%di:s16"),
         (codes("OP_lit1", "OP_lit31", "OP_shl") + VALUE, r"\-2147483648:s32"),
         (codes("OP_implicit_value") + b"\4\xfe\xff\xff\xff", r"\-2:s32"),
     ],
@@ -89,8 +97,11 @@ def test_expression(dwfind, tmp_path, expression, text):
 @pytest.mark.parametrize(
     "expression, reason",
     [
-        (based(5, 8) + codes("OP_deref_size") + b"\1" + VALUE, "computed"),
-        (based(5, 0) + codes("OP_lit15", "OP_and") + VALUE, "computed"),
+        (based(5, 0) + codes("OP_lit5", "OP_and") + VALUE, "computed"),
+        (based(5, 0) + codes("OP_lit1", "OP_shl") + VALUE, "computed"),
+        (based(5, 0) + shifted(60, "OP_shl") + shifted(60, "OP_shra") + VALUE, "computed"),
+        (based(5, 0) + codes("OP_dup", "OP_plus") * 100 + VALUE, "computed"),
+        (codes("OP_skip") + b"\xfd\xff", "computed"),
         (based(5, 0) + based(4, 0) + codes("OP_plus"), "computed"),
         (based(5, 8) + codes("OP_deref", "OP_plus_uconst") + uleb(1) + VALUE, "computed"),
         (RDI + piece(2) + RSI + piece(2), "split"),

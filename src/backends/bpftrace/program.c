@@ -1,9 +1,8 @@
-/* The same probe as a bpftrace program, translated from its tracefs fetches. */
-#include "probe/plan.h"
-
+/* A plan as a bpftrace program. */
+#include "backends/bpftrace/expression.h"
+#include "backends/tracefs/definitions.h"
 #include "probe/names.h"
 
-#include <elf.h>
 #include <inttypes.h>
 
 /* Of BPF's 512 bytes of stack, what one printf may take for its values. */
@@ -21,13 +20,16 @@ struct printout {
 };
 
 struct writer {
+	struct plan *plan;
 	struct image *image;
-	const struct arch *arch;
+	bool is_uprobe;
+	bool is_return;
 	const struct planned_event *event;
 	const struct planned_site *site;
-	const struct dwfind_definition *definition;
 	struct text *text;
 };
+
+static const struct backend bpftrace_backend = {"bpftrace", "?", "?", bpftrace_record, NULL};
 
 /* What bpftrace takes between the quotes of an attach point, and does not read as a wildcard. */
 static bool is_quotable(const char *word)
@@ -40,9 +42,9 @@ static bool is_quotable(const char *word)
 
 static struct dwfind_error *refuse_place(const struct writer *writer, const char *reason)
 {
-	return error_new(DWFIND_ERROR_REFUSED,
-			 "bpftrace cannot attach at %s: %s\nUse --format=tracefs",
-			 writer->site->label, reason);
+	return error_suggest(error_new(DWFIND_ERROR_REFUSED, "bpftrace cannot attach at %s: %s",
+				       writer->site->label, reason),
+			     REMEDY(USE_TRACEFS, NULL));
 }
 
 static struct dwfind_error *has_one_bearer(const struct writer *writer, bool *result)
@@ -61,11 +63,11 @@ static struct dwfind_error *has_one_bearer(const struct writer *writer, bool *re
 
 static struct dwfind_error *write_kprobe(const struct writer *writer, bool is_nameable)
 {
-	const struct dwfind_site *site = writer->definition->site;
+	const struct dwfind_site *site = &writer->site->site->shown;
 	if (!is_nameable)
 		return refuse_place(writer, "it needs a symbol whose name is unique");
-	text_printf(writer->text, "%s:\"%s\"",
-		    writer->definition->is_return ? "kretprobe" : "kprobe", site->symbol);
+	text_printf(writer->text, "%s:\"%s\"", writer->is_return ? "kretprobe" : "kprobe",
+		    site->symbol);
 	if (site->offset)
 		text_printf(writer->text, "+%" PRIu64, site->offset);
 	return NULL;
@@ -85,156 +87,57 @@ static struct dwfind_error *write_uprobe(const struct writer *writer, bool is_na
 		return NULL;
 	}
 
-	text_printf(writer->text,
-		    "%s:\"%s\":", writer->definition->is_return ? "uretprobe" : "uprobe", path);
+	text_printf(writer->text, "%s:\"%s\":", writer->is_return ? "uretprobe" : "uprobe", path);
 	if (is_nameable && site->shown.offset == 0)
 		text_printf(writer->text, "\"%s\"", site->shown.symbol);
 	else
 		text_printf(writer->text, "0x%" PRIx64, site->address);
-	if (site->shown.offset)
-		context_warn(
-			image_context(writer->image),
-			"a site of %s is inside a function, where bpftrace 0.17 refuses a uprobe; "
-			"use a later one, or --format=tracefs",
-			writer->definition->event);
-	return NULL;
+	if (site->shown.offset == 0)
+		return NULL;
+	return caveat_suggest(site_caveats(&writer->plan->set, NULL), DWFIND_MESSAGE_WARNING,
+			      REMEDY(USE_TRACEFS, NULL), "needs-newer-bpftrace",
+			      "a site of %s is inside a function, where bpftrace 0.17 refuses a "
+			      "uprobe, though later ones take it",
+			      writer->event->name);
 }
 
-/* bpftrace numbers the registers of arm64 and ppc64 as r0, r1 and so on. */
-static void write_register(const struct writer *writer, const char *name, int length)
+/* The tree of one element of an array that is read in place, or of the string that it leads to. */
+static const struct dwfind_term *element_of(const struct term_maker *maker,
+					    const struct dwfind_term *array, struct fetch_type type,
+					    unsigned index)
 {
-	const char *prefix = writer->arch->elf_machine == EM_AARCH64 ? "x"
-			     : writer->arch->elf_machine == EM_PPC64 ? "gpr"
-								     : "r";
-	int skipped = starts_with(name, prefix) ? (int)strlen(prefix) : 0;
-	text_printf(writer->text, "reg(\"%s%.*s\")", skipped ? "r" : "", length - skipped,
-		    name + skipped);
+	unsigned bits = type.bits ?: word_bits(maker->arch);
+	const struct dwfind_term *element = term_load(
+		maker, term_add(maker, array->operands[0], index * bits / 8), bits, array->is_user);
+	type.count = 0;
+	return fetch_type_is_string(type) ? term_load(maker, element, 0, false)
+					  : fetch_type_apply(maker, &type, element);
 }
 
-static void write_stack_pointer(const struct writer *writer)
+static void write_element(const struct expression_writer *writer, const struct dwfind_term *term,
+			  struct fetch_type type)
 {
-	const char *name =
-		arch_register(writer->arch, (uint64_t)writer->arch->stack_pointer)->tracefs;
-	write_register(writer, name + 1, (int)strlen(name + 1));
-}
-
-static void write_offset(const struct writer *writer, int64_t offset)
-{
-	if (offset)
-		text_printf(writer->text, " %c %" PRIu64, offset < 0 ? '-' : '+',
-			    offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
-}
-
-static void open_address(const struct writer *writer, bool is_user)
-{
-	text_append(writer->text, is_user || writer->definition->is_uprobe ? "uptr(" : "kptr(");
-}
-
-static void write_base(const struct writer *writer, const struct fetch *fetch)
-{
-	struct text *text = writer->text;
-	switch (fetch->base) {
-	case FETCH_REGISTER:
-		write_register(writer, fetch->name, fetch->name_length);
-		break;
-	case FETCH_RETVAL:
-		text_append(text, "retval");
-		break;
-	case FETCH_STACK:
-		write_stack_pointer(writer);
-		break;
-	case FETCH_STACK_SLOT:
-		text_printf(text, "*(uint%u *)", 8U * writer->arch->address_size);
-		open_address(writer, false);
-		write_stack_pointer(writer);
-		text_printf(text, " + %" PRIu64 ")", fetch->number * writer->arch->address_size);
-		break;
-	case FETCH_ARGUMENT:
-		text_printf(text, "arg%" PRIu64, fetch->number - 1);
-		break;
-	case FETCH_SYMBOL:
-		text_printf(text, "kaddr(\"%.*s\")", fetch->name_length, fetch->name);
-		write_offset(writer, (int64_t)fetch->number);
-		break;
-	default:
-		text_printf(text, "0x%" PRIx64, fetch->number);
-	}
-}
-
-/* The address that the last load reads, `extra` bytes on. */
-static void write_address(const struct writer *writer, const struct fetch *fetch, uint64_t extra,
-			  bool is_user)
-{
-	size_t last = fetch->load_count - 1;
-	open_address(writer, is_user || fetch->loads[last].is_user);
-	for (size_t load = last; load-- > 0;) {
-		text_printf(writer->text, "*(uint%u *)", 8U * writer->arch->address_size);
-		open_address(writer, fetch->loads[load].is_user);
-	}
-	write_base(writer, fetch);
-	for (size_t load = 0; load <= last; load++) {
-		uint64_t offset = (uint64_t)fetch->loads[load].offset + (load == last ? extra : 0);
-		write_offset(writer, (int64_t)offset);
-		text_append(writer->text, ")");
-	}
-}
-
-static void write_number(const struct writer *writer, const struct fetch *fetch,
-			 struct fetch_type type, unsigned element)
-{
-	unsigned bits = type.bits ? type.bits : 8U * writer->arch->address_size;
-	const char *sign = type.format == FORMAT_SIGNED ? "" : "u";
-	if (fetch->load_count == 0) {
-		text_printf(writer->text, "(%sint%u)(", sign, bits);
-		write_base(writer, fetch);
-		text_append(writer->text, ")");
-	} else {
-		text_printf(writer->text, "*(%sint%u *)", sign, bits);
-		write_address(writer, fetch, element * bits / 8, false);
-	}
-}
-
-static void write_string(const struct writer *writer, const struct fetch *fetch,
-			 struct fetch_type type, unsigned element)
-{
-	bool is_user = type.format == FORMAT_USER_STRING;
-	text_append(writer->text, "str(");
-	if (type.count) {
-		open_address(writer, is_user);
-		write_number(writer, fetch, (struct fetch_type){0}, element);
-		text_append(writer->text, ")");
-	} else {
-		write_address(writer, fetch, 0, is_user);
-	}
-	text_append(writer->text, ")");
-}
-
-static void write_element(const struct writer *writer, const struct fetch *fetch,
-			  struct fetch_type type, unsigned element)
-{
-	struct text *text = writer->text;
-	if (fetch->base == FETCH_COMM) {
-		text_append(text, "comm");
-	} else if (fetch->base == FETCH_TEXT) {
-		text_printf(text, "\"%.*s\"", fetch->name_length, fetch->name);
+	if (term->kind == DWFIND_TERM_COMMAND) {
+		text_append(writer->text, "comm");
+	} else if (term->kind == DWFIND_TERM_BYTES) {
+		text_printf(writer->text, "\"%.*s\"", (int)(term->bits / 8), term->bytes);
 	} else if (fetch_type_is_string(type)) {
-		write_string(writer, fetch, type, element);
-	} else if (type.format == FORMAT_BIT_FIELD) {
-		text_append(text, "((uint64)(");
-		write_number(writer, fetch, type, element);
-		text_printf(text, ") >> %u) & 0x%" PRIx64, type.shift,
-			    UINT64_MAX >> (64 - type.width));
+		struct dwfind_term place = *term;
+		place.is_user |= type.format == FORMAT_USER_STRING;
+		bpftrace_write_string(writer, &place);
 	} else {
 		if (type.format >= FORMAT_SYMBOL)
-			text_append(text, writer->definition->is_uprobe ? "usym(" : "ksym(");
-		write_number(writer, fetch, type, element);
-		text_append(text, type.format >= FORMAT_SYMBOL ? ")" : "");
+			text_append(writer->text, writer->is_uprobe ? "usym(" : "ksym(");
+		bpftrace_write_number(writer, term, type.bits ?: word_bits(writer->arch),
+				      type.format == FORMAT_SIGNED);
+		text_append(writer->text, type.format >= FORMAT_SYMBOL ? ")" : "");
 	}
 }
 
-static const char *conversion_for(const struct fetch *fetch, struct fetch_type type)
+static const char *conversion_for(const struct dwfind_term *term, struct fetch_type type)
 {
-	if (fetch->base == FETCH_COMM || fetch->base == FETCH_TEXT || fetch_type_is_string(type))
+	if (term->kind == DWFIND_TERM_COMMAND || term->kind == DWFIND_TERM_BYTES ||
+	    fetch_type_is_string(type))
 		return "\\\"%s\\\"";
 	if (type.format >= FORMAT_SYMBOL)
 		return "%s";
@@ -251,47 +154,53 @@ static void end_printf(const struct writer *writer, struct printout *printout)
 	printout->format.bytes.count = printout->values.bytes.count = printout->cost = 0;
 }
 
-static void print_element(const struct writer *writer, const struct fetch *fetch,
-			  struct fetch_type type, unsigned element, struct printout *printout)
+static struct dwfind_error *print_element(const struct writer *writer,
+					  const struct dwfind_term *term, struct fetch_type type,
+					  struct printout *printout)
 {
-	const char *conversion = conversion_for(fetch, type);
+	if (term_is_missing(term))
+		return term->number == LOSS_NO_MEMORY
+			       ? error_no_memory()
+			       : refuse_place(writer, "an argument is too long to write");
+	const char *conversion = conversion_for(term, type);
 	size_t cost = strstr(conversion, "%s") ? STRING_COST : NUMBER_COST;
 	if (printout->cost + cost > PRINTF_BUDGET)
 		end_printf(writer, printout);
 	printout->cost += cost;
 	text_append(&printout->format, conversion);
-	struct writer values = *writer;
-	values.text = &printout->values;
-	text_append(values.text, ",\n\t\t");
-	write_element(&values, fetch, type, element);
+	text_append(&printout->values, ",\n\t\t");
+	write_element(&(struct expression_writer){image_arch(writer->image), writer->is_uprobe,
+						  &printout->values},
+		      term, type);
+	return NULL;
 }
 
-static struct dwfind_error *print_argument(const struct writer *writer,
-					   const struct dwfind_argument *argument, bool is_operand,
-					   struct printout *printout)
+static struct dwfind_error *print_column(const struct writer *writer, const struct column *column,
+					 struct printout *printout)
 {
-	struct fetch fetch;
-	struct fetch_type type = {0};
-	if (argument->missing && !is_operand) {
-		text_append(&printout->format, "?");
+	const struct value *value = column_value(column, writer->site);
+	struct fetch_type type = value->type;
+	/* One clause covers all the places of a marker, so bpftrace has to find the operands. */
+	if (!column->model.request) {
+		struct dwfind_term operand = {
+			.kind = DWFIND_TERM_ARGUMENT,
+			.number = strtoull(column->model.expression + strlen("arg"), NULL, 10)};
+		return print_element(writer, &operand, column->model.value.type, printout);
+	}
+	if (value->missing) {
+		text_append(&printout->format, bpftrace_backend.filler);
 		return NULL;
 	}
-	if (!fetch_parse(argument->fetch, &fetch) || fetch.base == FETCH_FILE_OFFSET ||
-	    (argument->type && !fetch_type_parse(argument->type, &type)) || !writer->arch)
-		return error_new(DWFIND_ERROR_REFUSED, "bpftrace has no form for '%s'",
-				 argument->fetch);
-	/* One clause covers all the places of a marker, so bpftrace has to find the operands. */
-	if (is_operand)
-		fetch = (struct fetch){
-			.base = FETCH_ARGUMENT,
-			.number = strtoull(argument->expression + strlen("arg"), NULL, 10)};
 	if (!type.count)
-		print_element(writer, &fetch, type, 0, printout);
-	for (unsigned element = 0; element < type.count; element++) {
-		text_append(&printout->format, element ? "," : "{");
-		print_element(writer, &fetch, type, element, printout);
+		return print_element(writer, value->reached, type, printout);
+	for (unsigned index = 0; index < type.count; index++) {
+		text_append(&printout->format, index ? "," : "{");
+		TRY(print_element(
+			writer,
+			element_of(&writer->plan->source.maker, value->reached, type, index), type,
+			printout));
 	}
-	text_append(&printout->format, type.count ? "}" : "");
+	text_append(&printout->format, "}");
 	return NULL;
 }
 
@@ -305,23 +214,21 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 {
 	bool is_nameable;
 	TRY(has_one_bearer(writer, &is_nameable));
-	TRY(writer->definition->is_uprobe ? write_uprobe(writer, is_nameable)
-					  : write_kprobe(writer, is_nameable));
+	TRY(writer->is_uprobe ? write_uprobe(writer, is_nameable)
+			      : write_kprobe(writer, is_nameable));
 	text_append(writer->text, "\n{\n");
 	CLEANUP(printout_release) struct printout printout = {0};
-	text_printf(&printout.format, "%s:", writer->definition->event);
-	const struct dwfind_argument *argument = writer->definition->arguments;
+	text_printf(&printout.format, "%s:", writer->event->name);
 	size_t position = 0;
 	VECTOR_FOREACH(column, &writer->event->columns) {
 		if (column->is_left_out)
 			continue;
 		position++;
-		if (argument->name)
-			text_printf(&printout.format, " %s=", argument->name);
+		if (column->name)
+			text_printf(&printout.format, " %s=", column->name);
 		else
 			text_printf(&printout.format, " arg%zu=", position);
-		TRY(print_argument(writer, argument, !column->model.request, &printout));
-		argument = argument->next;
+		TRY(print_column(writer, column, &printout));
 	}
 	text_append(&printout.format, "\\n");
 	end_printf(writer, &printout);
@@ -329,17 +236,15 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 	return NULL;
 }
 
-struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe, char **program)
+static struct dwfind_error *write_program(struct plan *plan, const char **program)
 {
-	const struct plan *plan = probe_plan(probe);
 	AUTO_TEXT struct text text = {0};
-	struct writer writer = {plan->set.image, image_arch(plan->set.image), .text = &text};
-	const struct dwfind_definition *const *definition = probe->items;
+	struct writer writer = {plan, plan->set.image, image_kind(plan->set.image) == IMAGE_PROGRAM,
+				plan->request.point.kind == POINT_RETURN, .text = &text};
 	VECTOR_FOREACH(event, &plan->events) {
 		VECTOR_FOREACH(site, &event->sites) {
 			writer.event = event;
 			writer.site = *site;
-			writer.definition = *definition++;
 			if (!(*site)->site->marker || site == event->sites.items)
 				TRY(write_clause(&writer));
 			else if (plan->request.argument_count || plan->request.event)
@@ -348,6 +253,61 @@ struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe, 
 						    "so it takes no name or arguments of your own");
 		}
 	}
-	TRY_ALLOC(*program = text.failed ? NULL : strdup(text_string(&text)));
+	TRY_ALLOC(*program = text_finish(&text, &plan->arena));
+	return NULL;
+}
+
+struct bpftrace_result {
+	struct dwfind_bpftrace shown;
+	struct plan plan;
+};
+
+static struct dwfind_error *define(struct dwfind_target *target, const char *text,
+				   const struct dwfind_site_options *options,
+				   struct bpftrace_result *result)
+{
+	struct plan *plan = &result->plan;
+	TRY(plan_probe(target, text, options, &bpftrace_backend, plan));
+	TRY(plan_warn(plan));
+	TRY(write_program(plan, &result->shown.program));
+	VECTOR_FOREACH(site, &plan->set.sites) {
+		for (const struct dwfind_note *each = site->shown.caveats; each; each = each->next)
+			TRY(note_append(&plan->set.caveats, &plan->arena, each->code,
+					each->message));
+	}
+	result->shown.caveats = plan->set.caveats;
+	result->shown.skipped = site_set_skipped(&plan->set);
+	return NULL;
+}
+
+struct dwfind_error *dwfind_define_bpftrace(struct dwfind_target *target, const char *text,
+					    const struct dwfind_site_options *options,
+					    struct dwfind_bpftrace **bpftrace)
+{
+	struct bpftrace_result *result = calloc(1, sizeof(*result));
+	TRY_ALLOC(result);
+	struct dwfind_error *error = define(target, text, options, result);
+	if (error)
+		dwfind_bpftrace_free(&result->shown);
+	else
+		*bpftrace = &result->shown;
+	return error;
+}
+
+void dwfind_bpftrace_free(struct dwfind_bpftrace *bpftrace)
+{
+	if (bpftrace)
+		plan_release(&((struct bpftrace_result *)bpftrace)->plan);
+	free(bpftrace);
+}
+
+struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe, char **program)
+{
+	const struct probe_result *asked = (const struct probe_result *)probe;
+	struct dwfind_bpftrace *result;
+	TRY(dwfind_define_bpftrace(asked->target, asked->text, &asked->options, &result));
+	*program = strdup(result->program);
+	dwfind_bpftrace_free(result);
+	TRY_ALLOC(*program);
 	return NULL;
 }

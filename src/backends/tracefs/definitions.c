@@ -1,7 +1,10 @@
-/* Writes the lines for tracefs. */
-#include "probe/plan_steps.h"
+#include "backends/tracefs/definitions.h"
 
-#include "probe/names.h"
+#include "backends/tracefs/fetch.h"
+#include "base/options.h"
+
+#define EVENT_LIMITS                                                                               \
+	"tracefs takes 128 arguments, 3072 bytes of values and a line of 4094 characters"
 
 enum {
 	MAX_EVENT_SIZE = 3072, /* The kernel's MAX_PROBE_EVENT_SIZE. */
@@ -15,50 +18,12 @@ static const char *filler_for(struct fetch_type type)
 
 static struct value recorded_value(const struct column *column, const struct planned_site *site)
 {
-	struct value value = column_value(column, site);
+	struct value value = *column_value(column, site);
 	if (value.missing) {
 		value.type = column->model.value.type;
 		value.fetch = filler_for(value.type);
 	}
 	return value;
-}
-
-/* The names that the user or the kernel gives come first, and the others make way. */
-static struct dwfind_error *claim_fixed_names(struct plan *plan, const struct planned_event *event,
-					      struct map *taken)
-{
-	size_t position = 0;
-	VECTOR_FOREACH(column, &event->columns) {
-		const struct planned_argument *model = &column->model;
-		if (column->is_left_out)
-			continue;
-		position++;
-		column->name = model->request ? model->request->name : NULL;
-		const char *name =
-			model->name ? column->name : arena_printf(&plan->arena, "arg%zu", position);
-		TRY_ALLOC(name || model->name);
-		if (name && (map_get_string(taken, name) || name_is_reserved(name)))
-			return error_new(
-				DWFIND_ERROR_USAGE,
-				"the argument name '%s' is already used; give another with NAME=",
-				name);
-		if (name)
-			TRY(map_put_string(taken, name, taken));
-	}
-	return NULL;
-}
-
-static struct dwfind_error *name_columns(struct plan *plan, const struct planned_event *event)
-{
-	AUTO_MAP struct map taken = {0};
-	TRY(claim_fixed_names(plan, event, &taken));
-	VECTOR_FOREACH(column, &event->columns) {
-		if (column->is_left_out || column->name || !column->model.name)
-			continue;
-		column->name = column->model.name;
-		TRY(name_claim(&taken, TRACEFS_MAX_ARGUMENT_NAME, &plan->arena, &column->name));
-	}
-	return NULL;
 }
 
 struct bulk {
@@ -110,13 +75,18 @@ static struct dwfind_error *fit_columns(const struct planned_event *event)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "the definition of %s is too big: " EVENT_LIMITS, event->name);
 	VECTOR_FOREACH(column, &event->columns) {
-		if (!column->is_left_out && !argument_is_named(&column->model))
-			column->is_left_out = !bulk_add(&total, column_bulk(event, column));
+		if (!column->is_left_out && !argument_is_named(&column->model) &&
+		    !bulk_add(&total, column_bulk(event, column))) {
+			column->is_left_out = true;
+			column->excess = EVENT_LIMITS;
+		}
 	}
 	return NULL;
 }
 
-static struct dwfind_error *write_argument(struct arena *arena, const struct column *column,
+const struct backend tracefs_backend = {"tracefs", "0", "(fault)", tracefs_record, fit_columns};
+
+static struct dwfind_error *write_argument(struct plan *plan, const struct column *column,
 					   const struct planned_site *site,
 					   struct dwfind_argument *argument, struct text *line)
 {
@@ -125,20 +95,25 @@ static struct dwfind_error *write_argument(struct arena *arena, const struct col
 					     .expression = column->model.expression,
 					     .fetch = value.fetch,
 					     .missing = value.missing};
+	bool has_type = value.term && value.object.whole;
+	TRY(value_publish(&plan->source, value.term, has_type ? &value.object.type : NULL,
+			  &argument->value, &argument->value_type));
 	text_printf(line, " %s%s%s", column->name ? column->name : "", column->name ? "=" : "",
 		    value.fetch);
 	if (value.type.format == FORMAT_DEFAULT)
 		return NULL;
 	AUTO_TEXT struct text type = {0};
 	fetch_type_write(value.type, &type);
-	TRY_ALLOC(argument->type = text_finish(&type, arena));
+	TRY_ALLOC(argument->type = text_finish(&type, &plan->arena));
 	text_printf(line, ":%s", argument->type);
 	return NULL;
 }
 
-static struct dwfind_error *write_definition(struct plan *plan, const struct planned_event *event,
+static struct dwfind_error *write_definition(struct probe_result *result,
+					     const struct planned_event *event,
 					     const struct planned_site *site)
 {
+	struct plan *plan = &result->plan;
 	struct dwfind_definition *definition = ARENA_NEW(&plan->arena, struct dwfind_definition, 1);
 	TRY_ALLOC(definition);
 	*definition = (struct dwfind_definition){
@@ -161,30 +136,31 @@ static struct dwfind_error *write_definition(struct plan *plan, const struct pla
 		struct dwfind_argument *argument =
 			ARENA_NEW(&plan->arena, struct dwfind_argument, 1);
 		TRY_ALLOC(argument);
-		TRY(write_argument(&plan->arena, column, site, argument, &line));
+		TRY(write_argument(plan, column, site, argument, &line));
 		*link = argument;
 		link = &argument->next;
 	}
 	TRY_ALLOC(definition->line = text_finish(&line, &plan->arena));
 	definition->body = definition->line + head_length;
-	return VECTOR_PUSH(&plan->definitions, definition);
+	return VECTOR_PUSH(&result->definitions, definition);
 }
 
-struct dwfind_error *plan_definitions(struct plan *plan)
+static struct dwfind_error *define(struct probe_result *result, const char *text,
+				   const struct dwfind_site_options *options)
 {
+	struct plan *plan = &result->plan;
+	TRY(plan_probe(result->target, text, options, &tracefs_backend, plan));
+	TRY(OPTIONS_READ(&result->options, options));
+	TRY_ALLOC(result->text = arena_strdup(&plan->arena, text));
 	VECTOR_FOREACH(event, &plan->events) {
-		TRY(fit_columns(event));
-		TRY(name_columns(plan, event));
 		VECTOR_FOREACH(site, &event->sites)
-			TRY(write_definition(plan, event, *site));
+			TRY(write_definition(result, event, *site));
 	}
+	TRY(plan_warn(plan));
+	result->shown = (struct dwfind_probe){result->definitions.items, result->definitions.count,
+					      plan->set.caveats, site_set_skipped(&plan->set)};
 	return NULL;
 }
-
-struct probe_result {
-	struct dwfind_probe shown;
-	struct plan plan;
-};
 
 struct dwfind_error *dwfind_define_probe(struct dwfind_target *target, const char *text,
 					 const struct dwfind_site_options *options,
@@ -192,27 +168,21 @@ struct dwfind_error *dwfind_define_probe(struct dwfind_target *target, const cha
 {
 	struct probe_result *result = calloc(1, sizeof(*result));
 	TRY_ALLOC(result);
-	struct dwfind_error *error = plan_probe(target, text, options, &result->plan);
-	if (error) {
+	result->target = target;
+	struct dwfind_error *error = define(result, text, options);
+	if (error)
 		dwfind_probe_free(&result->shown);
-		return error;
-	}
-	plan_warn(&result->plan);
-	result->shown.items = result->plan.definitions.items;
-	result->shown.count = result->plan.definitions.count;
-	*probe = &result->shown;
-	return NULL;
-}
-
-const struct plan *probe_plan(const struct dwfind_probe *probe)
-{
-	return &((const struct probe_result *)probe)->plan;
+	else
+		*probe = &result->shown;
+	return error;
 }
 
 void dwfind_probe_free(struct dwfind_probe *probe)
 {
-	if (!probe)
+	struct probe_result *result = (struct probe_result *)probe;
+	if (!result)
 		return;
-	plan_release(&((struct probe_result *)probe)->plan);
-	free(probe);
+	vector_release(&result->definitions);
+	plan_release(&result->plan);
+	free(result);
 }

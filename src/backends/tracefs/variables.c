@@ -1,4 +1,6 @@
 /* Lists the variables at each site, as a definition would fetch them. */
+#include "backends/tracefs/definitions.h"
+#include "backends/tracefs/fetch.h"
 #include "base/filter.h"
 #include "base/options.h"
 #include "probe/global_names.h"
@@ -17,24 +19,23 @@ struct listing {
 
 /* A record or an array that is too big to record may still have parts that are not. */
 static struct dwfind_error *judge(const struct site_scope *scope, const struct variable *variable,
-				  struct value *value)
+				  struct object *object, struct value *value)
 {
-	Dwarf_Die die = variable->die;
-	struct type type = type_of(&die);
 	struct argument_request request = {.expression = variable->name,
 					   .variable = variable->name};
-	TRY(value_of_variable(scope, variable, &request, value));
-	if (value->fetch || type_is_scalar(&type))
+	TRY(value_start(scope, variable, value));
+	struct value started = *value;
+	*object = value->missing ? (struct object){.type = variable_type(variable)} : value->object;
+	TRY(value_finish(scope, &request, value));
+	if (value->fetch || type_is_scalar(&object->type))
 		return NULL;
 
 	request.cast = (struct fetch_type){.format = FORMAT_HEX, .bits = 8};
-	TRY(value_of_variable(scope, variable, &request, value));
+	*value = started;
+	TRY(value_finish(scope, &request, value));
 	value->fetch = NULL;
-	struct location any;
-	if (value->loss && !variable->is_global && !scope->is_return) {
-		TRY(variable_locate_any(&scope->frame, variable, &any));
-		value->missing = location_is_fetchable(&any) ? NULL : value->missing;
-	}
+	if (value->loss && !variable->is_global && !tracefs_loss(scope_maker(scope), object))
+		value->missing = NULL;
 	return NULL;
 }
 
@@ -43,11 +44,12 @@ static struct dwfind_error *is_fetchable_from(const struct site_scope *origin,
 					      bool *result)
 {
 	struct site_scope scope = *origin;
+	struct object object;
 	struct value value;
 	scope.frame.address = address;
 	scope.frame.view = LAST_VIEW;
 	scope.frame.is_inline_entry = scope.frame.is_early = false;
-	TRY(judge(&scope, variable, &value));
+	TRY(judge(&scope, variable, &object, &value));
 	*result = !value.missing;
 	return NULL;
 }
@@ -92,18 +94,18 @@ static struct dwfind_error *find_ranges(const struct site_scope *scope,
 static struct dwfind_error *describe(struct listing *listing, const struct site_scope *scope,
 				     const struct variable *variable, struct dwfind_variable *shown)
 {
+	struct object object;
 	struct value value;
-	TRY(judge(scope, variable, &value));
+	TRY(judge(scope, variable, &object, &value));
 	*shown = (struct dwfind_variable){.name = variable->name,
 					  .kind = variable->is_global ? DWFIND_VARIABLE_GLOBAL
 						  : variable->is_parameter
 							  ? DWFIND_VARIABLE_PARAMETER
 							  : DWFIND_VARIABLE_LOCAL,
 					  .missing = value.missing};
-	Dwarf_Die die = variable->die;
-	AUTO_TEXT struct text type = {0};
-	type_name_of(&die, &type);
-	TRY_ALLOC(shown->type = text_finish(&type, &listing->arena));
+	TRY(value_publish(&listing->source, object.whole, &object.type, &shown->value,
+			  &shown->value_type));
+	shown->type = shown->value_type->name;
 	if (value.fetch) {
 		AUTO_TEXT struct text fetch = {0};
 		text_printf(&fetch, "%s:", value.fetch);
@@ -192,6 +194,7 @@ static struct dwfind_error *list_sites(struct listing *listing)
 		TRY(site_scope_open(&listing->source, &listing->point, site, true, &scope));
 		if (!scope.has_frame) {
 			TRY(site_scope_failure(&scope, &failure));
+			TRY(site_set_skip(&listing->set, site, "no-debuginfo", failure.missing));
 			continue;
 		}
 		struct dwfind_scope *shown = ARENA_NEW(&listing->arena, struct dwfind_scope, 1);
@@ -205,6 +208,8 @@ static struct dwfind_error *list_sites(struct listing *listing)
 	if (failure.missing)
 		context_warn(image_context(listing->set.image), "leaving out sites of %s: %s",
 			     listing->point.text, failure.missing);
+	listing->shown.caveats = listing->set.caveats;
+	listing->shown.skipped = site_set_skipped(&listing->set);
 	return NULL;
 }
 
@@ -212,11 +217,11 @@ static struct dwfind_error *fill_listing(struct dwfind_target *target, const cha
 					 struct listing *listing)
 {
 	const struct dwfind_variable_options *options = &listing->options;
-	listing->source = (struct value_source){.set = &listing->set, .arena = &listing->arena};
 	if (options->filter)
 		TRY(filter_parse(options->filter, &listing->arena, &listing->filter));
 	TRY(point_parse(point, &listing->arena, &listing->point));
 	TRY(sites_resolve(target, &listing->point, options->sites, &listing->set));
+	listing->source = value_source_for(&listing->set, &tracefs_backend, &listing->arena);
 	return list_sites(listing);
 }
 

@@ -2,7 +2,7 @@
 #include "backends/tracefs/availability.h"
 #include "base/text.h"
 #include "check/survey.h"
-#include "dwarf/values/parameters.h"
+#include "dwarf/dies.h"
 #include "functions/instance.h"
 
 /* The parameters of one copy of a function. */

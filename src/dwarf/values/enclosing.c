@@ -1,7 +1,7 @@
 #include "dwarf/values/enclosing.h"
 
 #include "base/limits.h"
-#include "dwarf/values/parameters.h"
+#include "dwarf/dies.h"
 
 /* A walk from the top of a unit down to `goal`. A DIE has no link to its parent. */
 struct descent {

@@ -2,7 +2,7 @@
 
 #include "base/demangle.h"
 #include "find/names/type_spelling.h"
-#include "types/types.h"
+#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 

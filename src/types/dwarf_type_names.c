@@ -1,11 +1,9 @@
-#include "types/types.h"
+#include "types/dwarf_types.h"
 
 #include "base/limits.h"
+#include "dwarf/dies.h"
 
-#include <dwarf.h>
 #include <inttypes.h>
-
-static const char unknown_type[] = "(unknown_type)";
 
 static const char *keyword_of(int tag)
 {
@@ -21,18 +19,18 @@ static const char *keyword_of(int tag)
 	}
 }
 
-static void append_bounds(Dwarf_Die die, struct text *name)
+/* Those of the DIE itself, from `first` on. */
+static void append_bounds(Dwarf_Die die, unsigned first, struct text *name)
 {
 	struct type array = type_from(die);
-	for (; array.kind == TYPE_ARRAY && array.die.addr == die.addr;
-	     array = type_target(&array)) {
-		if (array.count)
+	if (array.kind != DWFIND_TYPE_ARRAY)
+		text_append(name, "[]");
+	for (unsigned own = 0; array.kind == DWFIND_TYPE_ARRAY && array.handle.dimension == own;
+	     own++, array = type_target(&array)) {
+		if (own >= first && array.count)
 			text_printf(name, "[%" PRIu64 "]", array.count);
-		else
+		else if (own >= first)
 			text_append(name, "[]");
-		struct type next = type_target(&array);
-		if (next.dimension <= array.dimension || next.dimension == MAX_LINK_CHAIN)
-			break;
 	}
 }
 
@@ -54,7 +52,7 @@ static bool append_own_name(Dwarf_Die *die, struct text *name)
 	return true;
 }
 
-static void append_suffix(Dwarf_Die die, struct text *name)
+static void append_suffix(Dwarf_Die die, unsigned dimension, struct text *name)
 {
 	int tag = dwarf_tag(&die);
 	if (tag == DW_TAG_pointer_type || tag == DW_TAG_ptr_to_member_type)
@@ -64,7 +62,7 @@ static void append_suffix(Dwarf_Die die, struct text *name)
 	else if (tag == DW_TAG_rvalue_reference_type)
 		text_append(name, "&&");
 	else if (tag == DW_TAG_array_type)
-		append_bounds(die, name);
+		append_bounds(die, dimension, name);
 }
 
 /* Steps to the type of `die`. Where there is none, appends what stands for it. */
@@ -73,12 +71,13 @@ static bool step_to_type(Dwarf_Die *die, bool may_go_on, struct text *name)
 	bool is_void = !dwarf_hasattr_integrate(die, DW_AT_type);
 	if (!is_void && may_go_on && die_follow(die, DW_AT_type, die))
 		return true;
-	text_append(name, is_void ? "void" : unknown_type);
+	text_append(name, is_void ? "void" : "(unknown_type)");
 	return false;
 }
 
-static void append_name(Dwarf_Die die, struct text *name)
+void dwarf_type_name(const struct type *type, struct text *name)
 {
+	Dwarf_Die die = handle_die(type->handle);
 	Dwarf_Die wrappers[MAX_LINK_CHAIN];
 	size_t count = 0;
 	while (!append_own_name(&die, name)) {
@@ -86,23 +85,6 @@ static void append_name(Dwarf_Die die, struct text *name)
 		if (!step_to_type(&die, count < COUNT_OF(wrappers), name))
 			break;
 	}
-	while (count > 0)
-		append_suffix(wrappers[--count], name);
-}
-
-void type_name(const struct type *type, struct text *name)
-{
-	if (type->kind == TYPE_VOID)
-		text_append(name, "void");
-	else if (type->die.addr)
-		append_name(type->die, name);
-	else
-		text_append(name, unknown_type);
-}
-
-void type_name_of(Dwarf_Die *die, struct text *name)
-{
-	Dwarf_Die type = *die;
-	if (step_to_type(&type, true, name))
-		append_name(type, name);
+	while (count-- > 0)
+		append_suffix(wrappers[count], count ? 0 : type->handle.dimension, name);
 }

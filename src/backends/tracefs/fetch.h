@@ -1,0 +1,18 @@
+/* A tree as a fetch. tracefs takes a chain of loads, and one field of the bits that it ends in. */
+#ifndef BACKENDS_TRACEFS_FETCH_H
+#define BACKENDS_TRACEFS_FETCH_H
+
+#include "probe/value.h"
+
+/* The `record` of the back end. */
+MUST_USE struct dwfind_error *tracefs_record(const struct site_scope *scope,
+					     const struct argument_request *request,
+					     struct value *value);
+
+/*
+ * What keeps tracefs from fetching a scalar, or the best placed of the first words of a record.
+ * LOSS_NONE where its location does not.
+ */
+enum loss tracefs_loss(const struct term_maker *maker, const struct object *object);
+
+#endif

@@ -1,0 +1,233 @@
+/* From a variable to the thing that an expression such as a->b[2].c stands for. */
+#include "probe/globals.h"
+#include "probe/other_units.h"
+#include "probe/per_cpu.h"
+#include "types/dwarf_types.h"
+
+#include <dwarf.h>
+
+static struct dwfind_error *follow_to(const struct site_scope *scope,
+				      const struct argument_request *request, struct type target,
+				      uint64_t offset, struct value *value)
+{
+	bool is_per_cpu = false;
+	if (value->declaration.addr)
+		TRY(is_per_cpu_pointer(scope_image(scope), value->declaration, &is_per_cpu));
+	if (is_per_cpu)
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+				    "'%s' points to per-CPU data, and %s cannot find a CPU's own "
+				    "copy",
+				    dwarf_diename(&value->declaration), backend_name(scope));
+	value->declaration = (Dwarf_Die){0};
+	object_follow(scope_maker(scope), &value->object, target, offset, request->is_user);
+	return NULL;
+}
+
+struct dwfind_error *value_follow(const struct site_scope *scope,
+				  const struct argument_request *request, struct value *value)
+{
+	return follow_to(scope, request, type_target(&value->object.type), 0, value);
+}
+
+struct path_walk {
+	const struct site_scope *scope;
+	const struct argument_request *request;
+	const struct step *step;
+	struct object *object; /* The value's. */
+	struct value *value;
+};
+
+/* "`a->b` has type T, COMPLAINT" */
+static struct dwfind_error *refuse_step(const struct path_walk *walk, enum dwfind_error_code code,
+					const char *complaint)
+{
+	AUTO_TEXT struct text type = {0};
+	type_name(&walk->object->type, &type);
+	return value_refuse(walk->scope, walk->value, code, "'%.*s' has type %s, %s",
+			    walk->step->prefix_length, walk->request->expression,
+			    text_string(&type), complaint);
+}
+
+static struct dwfind_error *complete_type(const struct path_walk *walk, struct type *type)
+{
+	if (type->is_declaration)
+		TRY(other_units_complete(walk->scope->source, type));
+	if (!type->is_declaration)
+		return NULL;
+	AUTO_TEXT struct text name = {0};
+	type_name(type, &name);
+	return value_refuse(walk->scope, walk->value, DWFIND_ERROR_NOT_FOUND,
+			    "%s is only declared here, and no other unit has one clear definition; "
+			    "fetch by offset, as in +8(%%REG)",
+			    text_string(&name));
+}
+
+static struct dwfind_error *refuse_member(const struct path_walk *walk, enum member_kind kind)
+{
+	const char *name = walk->step->member;
+	if (kind == MEMBER_STATIC)
+		return value_refuse(walk->scope, walk->value, DWFIND_ERROR_REFUSED,
+				    "'%s' is a static member, so it is no part of the object",
+				    name);
+	if (kind == MEMBER_COMPUTED)
+		return value_refuse(
+			walk->scope, walk->value, DWFIND_ERROR_REFUSED,
+			"'%s' is in a virtual base class, whose offset is known only at run time",
+			name);
+	AUTO_TEXT struct text type = {0};
+	AUTO_TEXT struct text members = {0};
+	type_name(&walk->object->type, &type);
+	type_list_members(&walk->object->type, &members);
+	return value_refuse(walk->scope, walk->value, DWFIND_ERROR_NOT_FOUND,
+			    "%s has no member '%s'%s%s", text_string(&type), name,
+			    members.bytes.count ? "; it has " : "", text_string(&members));
+}
+
+static struct dwfind_error *enter_member(const struct path_walk *walk)
+{
+	struct object *object = walk->object;
+	if (object->type.kind != DWFIND_TYPE_RECORD)
+		return refuse_step(walk, DWFIND_ERROR_NOT_FOUND, "which has no members");
+	TRY(complete_type(walk, &object->type));
+	if (walk->value->missing)
+		return NULL;
+
+	/* Rust calls the fields of a tuple __0, __1 and so on. */
+	const char *name = walk->step->member;
+	if (name[0] >= '0' && name[0] <= '9')
+		TRY_ALLOC(name = arena_printf(walk->scope->source->arena, "__%s", name));
+	struct member member;
+	TRY(other_units_member(walk->scope->source, &object->type, name, &member));
+	if (member.kind != MEMBER_FIXED)
+		return refuse_member(walk, member.kind);
+	object_enter_member(object, &member);
+	walk->value->declaration = handle_die(member.handle);
+	return NULL;
+}
+
+static bool dot_follows_pointers(const struct frame *frame)
+{
+	return frame->tree->language == DW_LANG_Go || frame->tree->language == DW_LANG_Rust;
+}
+
+static struct dwfind_error *take_member(const struct path_walk *walk)
+{
+	struct object *object = walk->object;
+	bool is_arrow = walk->step->kind == STEP_ARROW;
+	if (object->type.kind == DWFIND_TYPE_POINTER) {
+		if (!is_arrow && !dot_follows_pointers(&walk->scope->frame))
+			return refuse_step(walk, DWFIND_ERROR_NOT_FOUND, "a pointer: use '->'");
+		if (type_target(&object->type).kind != DWFIND_TYPE_RECORD)
+			return refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
+					   "which points to nothing that has members");
+		TRY(value_follow(walk->scope, walk->request, walk->value));
+	} else if (is_arrow && object->type.kind == DWFIND_TYPE_ARRAY) {
+		object_enter_element(object, 0);
+	} else if (is_arrow && object->type.kind == DWFIND_TYPE_RECORD) {
+		return refuse_step(walk, DWFIND_ERROR_NOT_FOUND, "not a pointer: use '.'");
+	}
+	return walk->value->missing ? NULL : enter_member(walk);
+}
+
+static struct dwfind_error *take_element(const struct path_walk *walk)
+{
+	struct object *object = walk->object;
+	bool is_array = object->type.kind == DWFIND_TYPE_ARRAY;
+	if (!is_array && object->type.kind != DWFIND_TYPE_POINTER)
+		return refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
+				   object->type.kind == DWFIND_TYPE_OTHER
+					   ? "whose layout is not fixed or not known"
+					   : "neither an array nor a pointer");
+	uint64_t position = (uint64_t)walk->step->index - (uint64_t)object->type.first_index;
+	/* An array of one is the old way to write a flexible one. */
+	if (is_array &&
+	    ((int64_t)position < 0 || (object->type.count > 1 && position >= object->type.count)))
+		return refuse_step(
+			walk, DWFIND_ERROR_NOT_FOUND,
+			object->type.first_index
+				? "and does not count from 0, so the index is out of bounds"
+				: "so the index is out of bounds");
+
+	struct type element = type_target(&object->type);
+	if (position != 0)
+		TRY(complete_type(walk, &element));
+	if (walk->value->missing)
+		return NULL;
+	if (position != 0 && (is_array ? object->type.stride : element.size) == 0)
+		return value_refuse(walk->scope, walk->value, DWFIND_ERROR_REFUSED,
+				    "the elements of '%.*s' have no fixed size",
+				    walk->step->prefix_length, walk->request->expression);
+	if (!is_array)
+		return follow_to(walk->scope, walk->request, element, position * element.size,
+				 walk->value);
+	object_enter_element(object, position);
+	return NULL;
+}
+
+static struct dwfind_error *take_step(const struct path_walk *walk)
+{
+	if (walk->object->type.kind == DWFIND_TYPE_REFERENCE) {
+		TRY(value_follow(walk->scope, walk->request, walk->value));
+		if (walk->value->missing)
+			return NULL;
+		/* perf has no references, so its users write '->' for them. */
+		if (walk->step->kind == STEP_ARROW && walk->object->type.kind == DWFIND_TYPE_RECORD)
+			return enter_member(walk);
+	}
+	return walk->step->kind == STEP_INDEX ? take_element(walk) : take_member(walk);
+}
+
+/* A slot that is a variable's for life holds leftovers until its declaration has run. */
+static bool may_be_unset(const struct site_scope *scope, const struct variable *variable)
+{
+	Dwarf_Die die = variable->die;
+	Dwarf_Die function = scope->frame.function_die;
+	int line, first_line;
+	return !variable->is_parameter && variable_has_fixed_home(variable) &&
+	       dwarf_decl_line(&die, &line) == 0 && dwarf_decl_line(&function, &first_line) == 0 &&
+	       line > first_line && scope->site->shown.line != 0 &&
+	       (uint32_t)line >= scope->site->shown.line;
+}
+
+static bool is_static(const struct dwfind_term *term)
+{
+	return term->kind == DWFIND_TERM_LOAD && term->operands[0]->kind == DWFIND_TERM_ADDRESS;
+}
+
+struct dwfind_error *value_start(const struct site_scope *scope, const struct variable *variable,
+				 struct value *value)
+{
+	*value = (struct value){.symbol = variable_symbol_name(variable),
+				.declaration = variable->die};
+	if (variable->is_global && !variable->holder.addr)
+		return global_by_symbol(scope, variable, value);
+	if (may_be_unset(scope, variable))
+		value->caveat = "its declaration has yet to run, so its slot may hold a leftover";
+	TRY(variable_locate(scope_maker(scope), &scope->frame, variable, &value->object));
+	if (scope->is_return && !variable->is_global && !is_static(value->object.whole))
+		value->object.whole = term_missing(LOSS_RETURNED);
+	return NULL;
+}
+
+struct dwfind_error *value_finish(const struct site_scope *scope,
+				  const struct argument_request *request, struct value *value)
+{
+	struct path_walk walk = {scope, request, request->steps, &value->object, value};
+	for (; walk.step && !value->missing; walk.step = walk.step->next)
+		TRY(take_step(&walk));
+
+	/* A reference stands for its referent; one to a record is shown as the address. */
+	const struct type *type = &value->object.type;
+	if (type->kind == DWFIND_TYPE_REFERENCE &&
+	    (type_target(type).kind != DWFIND_TYPE_RECORD || request->cast.count))
+		TRY(value_follow(scope, request, value));
+	return value->missing ? NULL : scope->source->backend->record(scope, request, value);
+}
+
+struct dwfind_error *value_of_variable(const struct site_scope *scope,
+				       const struct variable *variable,
+				       const struct argument_request *request, struct value *value)
+{
+	TRY(value_start(scope, variable, value));
+	return value_finish(scope, request, value);
+}

@@ -1,4 +1,5 @@
 library_sources += files(
+  'branches.c',
   'events.c',
   'fetch_syntax.c',
   'global_names.c',

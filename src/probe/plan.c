@@ -1,6 +1,8 @@
 /* Judges each site, and finds the values there. */
 #include "probe/plan_steps.h"
 
+#include "base/options.h"
+#include "probe/branches.h"
 #include "probe/marker_arguments.h"
 #include "probe/names.h"
 
@@ -52,6 +54,13 @@ static struct dwfind_error *place_site(struct plan *plan, struct planned_site *p
 			  shown->symbol ? arena_printf(&plan->arena, "%s+%" PRIu64, shown->symbol,
 						       shown->offset)
 					: arena_printf(&plan->arena, "0x%" PRIx64, shown->address));
+	if (shown->branch)
+		TRY(branch_condition(plan->set.image, &plan->source.maker, planned->site,
+				     &planned->condition));
+	if (shown->branch && !planned->condition) {
+		planned->refusal = "a probe cannot tell which way its branch goes";
+		return NULL;
+	}
 	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
 		return place_uprobe(plan, planned);
 
@@ -230,7 +239,11 @@ struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 {
 	*plan = (struct plan){0};
 	TRY(probe_request_parse(text, &plan->arena, &plan->request));
-	TRY(sites_resolve(target, &plan->request.point, options, &plan->set));
+	struct dwfind_site_options own;
+	TRY(OPTIONS_READ(&own, options));
+	own.flags &= ~(uint64_t)DWFIND_SITES_WITH_BRANCHES;
+	own.flags |= backend->takes_branches ? DWFIND_SITES_WITH_BRANCHES : 0;
+	TRY(sites_resolve(target, &plan->request.point, &own, &plan->set));
 	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
 		TRY(check_uprobe(plan));
 	plan->source = value_source_for(&plan->set, backend, &plan->arena);

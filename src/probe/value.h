@@ -43,6 +43,7 @@ struct backend {
 				       const struct argument_request *request, struct value *value);
 	/* Leaves out the columns that do not fit, or fails. NULL where all do. */
 	struct dwfind_error *(*fit)(const struct planned_event *event);
+	bool takes_branches; /* It can test a site's condition. */
 };
 
 /* What the sites of one query share. Terms and strings go in `arena`. */

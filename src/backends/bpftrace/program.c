@@ -29,7 +29,7 @@ struct writer {
 	struct text *text;
 };
 
-static const struct backend bpftrace_backend = {"bpftrace", "?", "?", bpftrace_record, NULL};
+static const struct backend bpftrace_backend = {"bpftrace", "?", "?", bpftrace_record, NULL, true};
 
 /* What bpftrace takes between the quotes of an attach point, and does not read as a wildcard. */
 static bool is_quotable(const char *word)
@@ -216,6 +216,13 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 	TRY(has_one_bearer(writer, &is_nameable));
 	TRY(writer->is_uprobe ? write_uprobe(writer, is_nameable)
 			      : write_kprobe(writer, is_nameable));
+	if (writer->site->condition) {
+		text_append(writer->text, "\n/");
+		bpftrace_write_number(&(struct expression_writer){image_arch(writer->image),
+								  writer->is_uprobe, writer->text},
+				      writer->site->condition, NUMBER_BITS, false);
+		text_append(writer->text, "/");
+	}
 	text_append(writer->text, "\n{\n");
 	CLEANUP(printout_release) struct printout printout = {0};
 	text_printf(&printout.format, "%s:", writer->event->name);

@@ -8,6 +8,7 @@ driver_names = [
   'parse_query',
   'plain_walk',
   'resolve_numbers',
+  'show_values',
   'sieve_check',
 ]
 if host_machine.cpu_family() == 'x86_64'

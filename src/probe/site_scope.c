@@ -46,6 +46,28 @@ void site_scope_release(struct site_scope *scope)
 	vector_release(&scope->locals);
 }
 
+/* Go moves a parameter that escapes to the heap, and from there on calls it "&name". */
+static struct dwfind_error *follow_escapes(struct site_scope *scope)
+{
+	VECTOR_FOREACH(copy, &scope->locals) {
+		if (!copy->is_indirect || copy->depth > 0)
+			continue;
+		AUTO_VECTOR range_list ranges = {0};
+		TRY(variable_ranges(&scope->frame, copy, &ranges));
+		bool has_moved = ranges_hold((struct range_span){ranges.items, ranges.count},
+					     scope->frame.address);
+		VECTOR_FOREACH(original, &scope->locals) {
+			if (original->is_indirect || original->depth > 0 ||
+			    strcmp(original->name, copy->name) != 0)
+				continue;
+			copy->is_parameter = original->is_parameter;
+			*original = has_moved ? *copy : *original;
+			copy->is_outside = true;
+		}
+	}
+	return NULL;
+}
+
 static struct dwfind_error *read_scope(const struct point *point, struct site_scope *scope)
 {
 	const struct site *site = scope->site;
@@ -62,7 +84,8 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 	scope->frame.is_early = site->is_early;
 	scope->has_frame = true;
 	scope->locals.count = 0;
-	return scope_locals(&scope->frame, &scope->locals);
+	TRY(scope_locals(&scope->frame, &scope->locals));
+	return follow_escapes(scope);
 }
 
 /*

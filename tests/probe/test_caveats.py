@@ -56,3 +56,21 @@ def test_a_site_that_fires_too_often_says_so(dwfind, build, tmp_path):
     result = dwfind(program, "--json", "--strict", "-D", "spin")
     assert len(replay(program, result.records)["spin"]) == 3
     assert "may be inexact at spin+0" in result.err
+
+
+@pytest.mark.parametrize("form", ["tracefs", "bpftrace"])
+def test_each_probe_carries_its_caveats(dwfind, build, form):
+    probes = ["-D", "a=nothing%return $retval", "-D", "b=nothing%return $retval"]
+    result = dwfind(build("gcc -O2 -g", SOURCE), "--json", f"--format={form}", *probes)
+    assert result.err.count("returns nothing") == 1 and len(result.records) == 2
+    for record in result.records:
+        (caveat,) = record["caveats"]
+        assert caveat["code"] == "doubtful-value" and "returns nothing" in caveat["message"]
+
+
+def test_a_value_that_is_left_out_is_a_caveat(dwfind, build, tmp_path):
+    source = tmp_path / "scale.c"
+    source.write_text("int scale(int n, double by) { return n * by; }\nint main(void) {}\n")
+    (record,) = dwfind(build("gcc -O2 -g", source), "--json", "-D", "scale $params").records
+    (caveat,) = record["caveats"]
+    assert caveat["code"] == "value-left-out" and "'by'" in caveat["message"]

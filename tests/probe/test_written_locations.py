@@ -1,41 +1,19 @@
 """Locations and types that no compiler gives on demand."""
 
 import pytest
-from support.dwarf_writer import DW, Die, Form, Unit, codes, sequence, sleb, uleb, write_program
-from support.elf_writer import S390X, TEXT, X86_64, Symbol
-
-RDI, RSI = codes("OP_reg5"), codes("OP_reg4")
-VALUE = codes("OP_stack_value")
-ENTRY_RDI = codes("OP_entry_value") + uleb(1) + RDI + VALUE
-
-
-def integer(size=4, encoding="ATE_signed"):
-    return Die("base_type", name="int", byte_size=size, encoding=DW[encoding])
-
-
-def based(register, offset):
-    return codes(f"OP_breg{register}") + sleb(offset)
-
-
-def shifted(count, operation):
-    return codes("OP_constu") + uleb(count) + codes(operation)
-
-
-def piece(size):
-    return codes("OP_piece") + uleb(size)
-
-
-def program_with(folder, kind, *types, machine=X86_64, version=5, **attributes):
-    """A function f of 16 bytes, with a variable v."""
-    variable = Die("variable", name="v", type=kind, **attributes)
-    function = Die(
-        "subprogram", variable, name="f", decl_file=1, decl_line=3, low_pc=TEXT, high_pc=16
-    )
-    unit = Unit(
-        kind, *types, function, version=version, lines=[sequence(TEXT, 16, (0, 3), (4, 4), (8, 5))]
-    )
-    write_program(folder / "prog", unit, symbols=[Symbol("f", TEXT, 16)], machine=machine)
-    return folder / "prog"
+from support.dwarf_writer import Die, Form, codes, sleb, uleb
+from support.elf_writer import S390X, TEXT, X86_64
+from support.written_values import (
+    ENTRY_RDI,
+    RDI,
+    RSI,
+    VALUE,
+    based,
+    integer,
+    piece,
+    program_with,
+    shifted,
+)
 
 
 def fetch(dwfind, program, probe):

@@ -64,6 +64,7 @@ def value_of(fetch, kind, index=None):
 def main():
     for command in JOB["start"]:
         gdb.execute(command)
+    gdb.execute("set language c")
     bias = (int(gdb.parse_and_eval(f"&'{JOB['anchor']}'")) & ~1) - (JOB["anchor_address"] & ~1)
     by_address = {}
     for record in JOB["records"]:

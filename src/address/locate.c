@@ -1,11 +1,11 @@
 #include "address/locate.h"
 
-#include "address/own_row.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
 #include "dwarf/unit_part.h"
+#include "functions/rows.h"
 #include "functions/start.h"
 
 /* What is kept for an image. */
@@ -100,7 +100,7 @@ static struct dwfind_error *add_inline_chain(const struct owner *owner, uint64_t
 {
 	const struct function_tree *tree = owner->tree;
 	const struct line_row *row;
-	TRY(own_row(owner, address, &row));
+	TRY(function_row_at((struct function_ref){tree, owner->function}, address, &row));
 	struct source_frame frame = place_of_row(tree->unit, row);
 	for (const struct function_die *die = owner->innermost;; die = function_parent(tree, die)) {
 		TRY(function_kept_name(tree, die, &frame.function));
@@ -120,7 +120,7 @@ static struct dwfind_error *add_unowned(struct image *image, const struct owners
 		TRY(padding_at(image, location->symbol, address, &start));
 	for (size_t i = 0; i < owners->unit_count && !start.row; i++) {
 		start.unit = owners->units[i];
-		TRY(own_row_of_symbol(start.unit, location->symbol, address, &start.row));
+		TRY(symbol_row_at(start.unit, location->symbol, address, &start.row));
 	}
 	for (size_t i = 0; i < owners->unit_count; i++)
 		location->problem = unit_problem(owners->units[i]) ?: location->problem;

@@ -7,7 +7,6 @@ library_sources += files(
   'names.c',
   'oops.c',
   'oops_release.c',
-  'own_row.c',
   'place.c',
   'place_symbol.c',
   'query.c',

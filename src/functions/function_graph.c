@@ -4,6 +4,17 @@
 #include "base/map.h"
 #include "base/parallel.h"
 #include "functions/function_lists.h"
+#include "functions/rows.h"
+
+static uint32_t rows_at(const struct line_table *lines, const struct line_row *last,
+			uint64_t address)
+{
+	size_t earlier = (size_t)(last - lines->rows.items);
+	uint32_t count = 0;
+	while (count <= earlier && count <= last->view && (last - count)->address == address)
+		count++;
+	return count;
+}
 
 static struct dwfind_error *attach_rows(const struct function_tree *tree,
 					const struct function_die *die,
@@ -12,17 +23,20 @@ static struct dwfind_error *attach_rows(const struct function_tree *tree,
 	const struct line_table *lines;
 	TRY(unit_lines(tree->unit, &lines));
 	TRY_ALLOC(graph->rows = calloc(graph->flow.nodes.count, sizeof(*graph->rows)));
+	const struct line_row *row = NULL;
+	uint64_t end = 0;
 	for (size_t node = 0; node < graph->flow.nodes.count; node++) {
 		uint64_t address = graph->flow.nodes.items[node].address;
-		const struct line_row *row = line_row_at(lines, address);
-		/* A cold part may start with no row, under the last of the function before. */
-		if (!row || !function_holds(tree, die, row->address))
-			continue;
-		size_t earlier = (size_t)(row - lines->rows.items);
-		uint32_t count = 0;
-		while (count <= earlier && count <= row->view && (row - count)->address == address)
-			count++;
-		graph->rows[node] = (struct node_rows){row, count};
+		/* Most instructions lie under the row of the one before. */
+		if (row && row + 1 < lines->rows.items + lines->rows.count && address == end &&
+		    row[1].address > address) {
+			graph->rows[node].row = row;
+		} else {
+			TRY(function_row_at((struct function_ref){tree, die}, address, &row));
+			graph->rows[node] =
+				(struct node_rows){row, row ? rows_at(lines, row, address) : 0};
+		}
+		end = address + graph->flow.nodes.items[node].size;
 	}
 	return NULL;
 }

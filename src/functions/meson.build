@@ -7,6 +7,7 @@ library_sources += files(
   'identity.c',
   'instance.c',
   'owners.c',
-  'start.c',
+  'row_in_force.c',
   'rows.c',
+  'start.c',
 )

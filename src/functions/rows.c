@@ -240,17 +240,17 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 
 /* Without markers, a copy that starts on the line where the last ended gets no statement row. */
 static struct dwfind_error *add_carried_row(const struct sieve *sieve,
-					    const struct line_table *lines,
 					    const struct instance *instance, owned_row_list *owned)
 {
-	const struct line_row *row = line_row_at(lines, instance->entry);
-	const struct line_row *before = line_row_at(lines, instance->entry - 1);
+	struct function_ref host = {instance->tree,
+				    function_outermost(instance->tree, instance->die)};
+	const struct line_row *row, *before;
+	TRY(function_row_at(host, instance->entry, &row));
+	TRY(function_row_at(host, instance->entry - 1, &before));
 	if (instance->kind != INSTANCE_INLINED || !row || !before || row->file != before->file ||
 	    row->line != before->line || (row != before && row->is_statement))
 		return NULL;
-	const struct function_die *outer = function_outermost(instance->tree, instance->die);
-	if (!function_holds(instance->tree, outer, row->address))
-		return NULL;
+
 	struct line_row *carried;
 	TRY_ALLOC(carried = arena_copy(debuginfo_arena(instance->tree->unit->info), row, 1,
 				       sizeof(*row)));
@@ -300,6 +300,6 @@ struct dwfind_error *copies_rows(const struct copies *copies, struct line_bounds
 	}
 	if (!sieve.has_markers)
 		VECTOR_FOREACH(copy, &copies->instances)
-			TRY(add_carried_row(&sieve, lines, *copy, rows));
+			TRY(add_carried_row(&sieve, *copy, rows));
 	return drop_later_functions(&sieve, first, rows);
 }

@@ -13,6 +13,13 @@
 #include "dwarf/lines.h"
 #include "functions/instance.h"
 
+/* An out-of-line function's row at `address`, or NULL. Folded ones each have a sequence there. */
+MUST_USE struct dwfind_error *function_row_at(struct function_ref owner, uint64_t address,
+					      const struct line_row **row);
+/* The row at `address`, for code that no DIE claims. NULL if it starts before `symbol` does. */
+MUST_USE struct dwfind_error *symbol_row_at(const struct unit *unit, const struct symbol *symbol,
+					    uint64_t address, const struct line_row **row);
+
 /* Both are included. */
 struct line_bounds {
 	uint32_t first;

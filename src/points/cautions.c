@@ -3,63 +3,54 @@
 #include "base/limits.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "functions/folding.h"
 #include "points/ifunc.h"
 #include "target/symbols.h"
 
 #include <dwarf.h>
 
 enum {
-	/* Each costs a lookup, so a glob that matches half a library does not ask about them all.
-	 */
-	MOST_ALIASES_ASKED = 8,
-	MOST_DEFINITIONS_ASKED = 16,
+	MOST_FOLDED_NAMED = 8,
 };
 
-/* An alias is another name for the same source. A folded function has source of its own. */
-static struct dwfind_error *has_other_source(struct site_set *set, const struct symbol *other,
-					     const struct definition *definition, bool *is_other)
+/* One instantiation of a template may be folded with another that the point takes in too. */
+static bool is_asked_for(const struct site *site, const struct folded_function *other)
 {
-	AUTO_LOOKUP struct lookup lookup;
-	TRY(lookup_function(set->image, other->name, NULL, &lookup));
-	*is_other = false;
-	VECTOR_FOREACH(found, &lookup.definitions)
-		VECTOR_FOREACH(instance, &found->instances)
-			if (instance->symbol && instance->symbol->address == other->address &&
-			    found->file &&
-			    (found->file != definition->file ||
-			     found->decl_line != definition->decl_line))
-				*is_other = true;
-	return NULL;
+	const struct definition *definition = site->definition;
+	if (!definition || other->identity.file != definition->file ||
+	    other->identity.decl_line != definition->decl_line)
+		return false;
+	VECTOR_FOREACH(instance, &definition->instances)
+		if (instance->die && instance->die->id == other->die)
+			return true;
+	return false;
 }
 
 static struct dwfind_error *caution_folding(struct site_set *set, struct site *site)
 {
-	const struct definition *definition = site->definition;
 	const struct symbols *symbols;
 	TRY(image_symbols(set->image, &symbols));
-	struct symbol_span here = symbols_starting_at(symbols, site->instance->symbol->address);
-	if (here.count < 2 || !definition->file)
+	/* Folding leaves each function its symbol. */
+	if (!site->die ||
+	    (site->symbol && symbols_starting_at(symbols, site->symbol->address).count < 2))
 		return NULL;
-	if (set->lookup.definitions.count > MOST_DEFINITIONS_ASKED)
-		return site_add_note(set, site, "shared-address",
-				     "%zu symbols name this address: aliases, or folded functions",
-				     here.count);
+	AUTO_VECTOR folded_list folded = {0};
+	TRY(functions_folded_at(site->address, (struct function_ref){site->tree, site->die},
+				&folded));
 	AUTO_TEXT struct text others = {0};
-	for (size_t i = 0; i < here.count && i < MOST_ALIASES_ASKED; i++) {
-		const struct symbol *other = &here.items[i];
-		bool is_other = false;
-		if (other != site->instance->symbol && other->kind == SYMBOL_FUNCTION)
-			TRY(has_other_source(set, other, definition, &is_other));
-		const char *name;
-		TRY(symbol_display_name(set->image, other, &set->arena, &name));
-		if (is_other)
-			text_printf(&others, "%s%s", others.bytes.count ? ", " : "", name);
-	}
-	if (others.bytes.count == 0)
+	size_t count = 0;
+	VECTOR_FOREACH(other, &folded)
+		if (!is_asked_for(site, other) && count++ < MOST_FOLDED_NAMED)
+			text_printf(&others, "%s%s", count > 1 ? ", " : "", other->name);
+	if (count == 0)
 		return NULL;
-	TRY(caveat_warn(site_caveats(set, site), "folded",
+	if (count > MOST_FOLDED_NAMED)
+		text_append(&others, " and others");
+	if (!site->die->is_inlined)
+		TRY(caveat_warn(
+			site_caveats(set, site), "folded",
 			"%s was folded with identical code, so calls of %s fire its probe too",
-			definition->name, text_string(&others)));
+			site->shown.function, text_string(&others)));
 	return site_add_note(set, site, "folded", "calls of %s fire it too", text_string(&others));
 }
 
@@ -174,6 +165,5 @@ struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site)
 		TRY(site_add_note(set, site, "inexact-count", "%s", site->doubt));
 	if (site->is_entry)
 		TRY(caution_entry(set, site));
-	const struct symbol *symbol = site->definition ? site->instance->symbol : NULL;
-	return symbol && symbol->kind != SYMBOL_IFUNC ? caution_folding(set, site) : NULL;
+	return caution_folding(set, site);
 }

@@ -1,4 +1,5 @@
-#include "address/own_row.h"
+/* The row in force at an address, if it is that of the function there. */
+#include "functions/rows.h"
 
 #include <dwarf.h>
 
@@ -19,7 +20,7 @@ static uint32_t distance_from(const struct identity *function, const struct unit
 	return first->line - function->decl_line;
 }
 
-static struct dwfind_error *row_among_sequences(const struct owner *owner,
+static struct dwfind_error *row_among_sequences(struct function_ref owner,
 						const struct line_table *table, uint64_t address,
 						const struct line_row **row)
 {
@@ -32,12 +33,12 @@ static struct dwfind_error *row_among_sequences(const struct owner *owner,
 		return NULL;
 
 	struct identity function;
-	TRY(function_identify(owner->tree, owner->function, &function));
+	TRY(function_identify(owner.tree, owner.die, &function));
 	uint32_t least = UINT32_MAX;
 	for (size_t at = after; at > 0 && sequences[at - 1].low == sequences[after - 1].low; at--) {
 		const struct line_sequence *sequence = &sequences[at - 1];
 		struct line_span rows = sequence->rows;
-		uint32_t distance = distance_from(&function, owner->tree->unit, sequence);
+		uint32_t distance = distance_from(&function, owner.tree->unit, sequence);
 		size_t before = PARTITION_POINT(i, rows.count, rows.items[i].address <= address);
 		if (distance < least && before > 0 && address < sequence->high) {
 			least = distance;
@@ -47,23 +48,23 @@ static struct dwfind_error *row_among_sequences(const struct owner *owner,
 	return NULL;
 }
 
-struct dwfind_error *own_row(const struct owner *owner, uint64_t address,
-			     const struct line_row **row)
+struct dwfind_error *function_row_at(struct function_ref owner, uint64_t address,
+				     const struct line_row **row)
 {
 	*row = NULL;
 	const struct line_table *lines;
-	AUTO_ERROR struct dwfind_error *error = unit_lines(owner->tree->unit, &lines);
+	AUTO_ERROR struct dwfind_error *error = unit_lines(owner.tree->unit, &lines);
 	if (error)
 		return take_if_fatal(&error);
 	TRY(row_among_sequences(owner, lines, address, row));
-	if (*row && !function_holds(owner->tree, owner->function, (*row)->address) &&
-	    !may_share_rows(owner->tree))
+	if (*row && !function_holds(owner.tree, owner.die, (*row)->address) &&
+	    !may_share_rows(owner.tree))
 		*row = NULL;
 	return NULL;
 }
 
-struct dwfind_error *own_row_of_symbol(const struct unit *unit, const struct symbol *symbol,
-				       uint64_t address, const struct line_row **row)
+struct dwfind_error *symbol_row_at(const struct unit *unit, const struct symbol *symbol,
+				   uint64_t address, const struct line_row **row)
 {
 	const struct line_table *lines;
 	AUTO_ERROR struct dwfind_error *error = unit_lines(unit, &lines);

@@ -18,6 +18,12 @@ static struct dwfind_error *add_entry(struct site_set *set, const struct point *
 	/* The kernel takes a return probe only at the very start. */
 	if (point->kind == POINT_RETURN && symbol)
 		site->address = symbol->address + symbol->local_entry;
+	if (point->kind == POINT_OFFSET && site->instance->kind == INSTANCE_COPY &&
+	    site->address != recorded_entry(site->instance).address) {
+		site->address = recorded_entry(site->instance).address;
+		site->chosen_by = "the offset that was asked for";
+		site->doubt = "the function starts again here when its stack has grown";
+	}
 	return site_set_add(set, site);
 }
 

@@ -135,7 +135,8 @@ def test_go(dwfind, go_program, name):
 @pytest.mark.parametrize("name", ["path/filepath.Clean", "filepath.Clean"])
 def test_go_package_paths(dwfind, go_program, name):
     (site,) = dwfind("--json", "-P", name, go_program).records
-    assert int(site["address"], 16) == symbol_addresses(go_program)["path/filepath.Clean"]
+    start = int(site["address"], 16) - site["offset"]
+    assert start == symbol_addresses(go_program)["path/filepath.Clean"]
 
 
 def test_go_return_is_refused(dwfind, go_program):

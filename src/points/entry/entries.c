@@ -38,7 +38,7 @@ static struct dwfind_error *search_host(void *by_host, const struct host *host, 
 	const struct instance *outermost = host->instances.items[0];
 	if (outermost->kind == INSTANCE_COPY) {
 		struct site entry = recorded_entry(outermost);
-		TRY(entry_loop_doubt(host, &entry.doubt));
+		TRY(entry_heed_loops(host, &entry));
 		TRY(VECTOR_PUSH(&entries->taken, entry));
 	}
 	return host_inlined_entries(host, entries);
@@ -78,7 +78,7 @@ static struct dwfind_error *add_others(struct image *image, const struct definit
 		if (instance->kind == INSTANCE_INLINED)
 			entry.doubt = "the line table cannot be read, so the entry is unchecked";
 		else if (instance->symbol)
-			entry.doubt = symbol_loop_doubt(image, instance->symbol);
+			TRY(symbol_entry_heed_loops(image, &entry));
 		if (instance->kind != INSTANCE_CONTINUATION)
 			TRY(VECTOR_PUSH(&entries->taken, entry));
 		else

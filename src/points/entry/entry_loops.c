@@ -1,14 +1,15 @@
 #include "points/entry/entry_loops.h"
 
+#include "base/text.h"
+#include "code/dominators.h"
 #include "functions/function_graph.h"
+
+#include <dwarf.h>
 
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */
 	MOST_BYTES_WITHOUT_PROLOGUE = 512,
 };
-
-static const char jumps_back[] = "the function jumps back to its first instruction, so the site "
-				 "also fires for each round of that loop";
 
 static const struct line_row *first_statement(struct line_span rows)
 {
@@ -21,18 +22,7 @@ static const struct line_row *first_statement(struct line_span rows)
 	return NULL;
 }
 
-static bool is_amid_loop(const struct flow_graph *graph, uint32_t node)
-{
-	const struct flow_node *nodes = graph->nodes.items;
-	for (uint32_t last = 0; last < graph->nodes.count; last++)
-		FOREACH_SUCCESSOR(head, graph, last)
-			if (nodes[*head].rank <= nodes[node].rank &&
-			    nodes[node].rank <= nodes[last].rank)
-				return true;
-	return false;
-}
-
-/* GCC leaves the marker of the first statement at the entry, and nowhere else, unless it recurs. */
+/* GCC leaves the row of the first statement at the entry, and nowhere else, unless it recurs. */
 static struct dwfind_error *repeats_first_statement(const struct host *host, bool *repeats)
 {
 	const struct line_table *lines;
@@ -47,45 +37,88 @@ static struct dwfind_error *repeats_first_statement(const struct host *host, boo
 	const struct function_graph *graph = NULL;
 	if (last && last->address != range.low)
 		TRY(function_graph(host->tree, host->die, &graph));
-	uint32_t node = graph ? flow_node_at(&graph->flow, last->address) : NO_INDEX;
-	*repeats = node != NO_INDEX && is_amid_loop(&graph->flow, node);
+	uint32_t node = graph ? flow_node_at(&graph->flow, last->address) : NO_NODE;
+	const struct loop_place *loops = NULL;
+	if (node != NO_NODE)
+		TRY(flow_loops(&graph->flow, &loops));
+	*repeats = loops && loops[node].header != NO_NODE;
 	return NULL;
 }
 
-struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doubt)
+struct dwfind_error *host_recursion_doubt(const struct host *host, const char **doubt)
 {
-	*doubt = NULL;
-	if (host->die->range_count == 0)
-		return NULL;
-	/* A kernel's functions start with a call or a no-op for ftrace. */
-	const struct function_graph *graph = NULL;
-	if (host_size(host) <= MOST_BYTES_WITHOUT_PROLOGUE &&
-	    image_kind(debuginfo_image(host->tree->unit->info)) == IMAGE_PROGRAM)
-		TRY(function_graph(host->tree, host->die, &graph));
-	if (graph && flow_heads_loop(&graph->flow, graph->flow.entry)) {
-		*doubt = jumps_back;
-		return NULL;
-	}
 	bool repeats = false;
 	/* A copy inlined into itself has a first statement of its own. */
-	if (host->instances.count == 1 && marks_statements(host->tree))
+	if (host->die->range_count > 0 && host->instances.count == 1 &&
+	    marks_statements(host->tree))
 		TRY(repeats_first_statement(host, &repeats));
-	if (repeats)
-		*doubt = "the function loops back to its first statement; if those were calls of "
-			 "itself, the site misses them";
+	*doubt = repeats ? "the function loops back to its first statement; if those were calls of "
+			   "itself, the site misses them"
+			 : NULL;
 	return NULL;
 }
 
-const char *symbol_loop_doubt(struct image *image, const struct symbol *symbol)
+/* Go grows a stack that is too small, and then starts the function again. */
+static struct dwfind_error *grows_stack(const struct flow_graph *graph, uint32_t node, bool *grows)
 {
-	if (symbol->size > MOST_BYTES_WITHOUT_PROLOGUE || image_kind(image) != IMAGE_PROGRAM)
-		return NULL;
-	struct range code = {symbol->address + symbol->local_entry, symbol->address + symbol->size};
-	AUTO_CODE_READER struct code_reader reader = {0};
-	AUTO_ERROR struct dwfind_error *error = code_reader_open(&reader, image, code, DECODE_FLOW);
-	const struct instruction *next = &reader.instruction;
-	while (!error && code_reader_next(&reader))
-		if (next->has_target && next->target == code.low && next->flow != FLOW_CALL)
-			return jumps_back;
+	const struct flow_node *nodes = graph->nodes.items;
+	while (!is_anchor(&nodes[node]) && nodes[node].falls_through)
+		node++;
+	struct instruction call;
+	TRY(flow_instruction(graph, node, &call));
+	*grows = call.callee && starts_with(call.callee, "runtime.morestack");
 	return NULL;
+}
+
+static struct dwfind_error *heed_loop(const struct flow_graph *graph, struct site *entry)
+{
+	uint32_t start = flow_node_at(graph, entry->address), after = start;
+	if (start == NO_NODE || !flow_heads_loop(graph, start))
+		return NULL;
+	const struct flow_node *nodes = graph->nodes.items;
+	bool is_check = true;
+	for (uint32_t node = start; is_check && nodes[node].falls_through; node++) {
+		if (!is_anchor(&nodes[node]))
+			continue;
+		is_check = nodes[node].taken != NO_NODE;
+		if (is_check)
+			TRY(grows_stack(graph, nodes[node].taken, &is_check));
+		if (is_check)
+			after = node + 1;
+	}
+	if (after != start) {
+		entry->address = graph->nodes.items[after].address;
+		entry->chosen_by = "the first instruction after the check of the stack's size";
+	} else {
+		entry->doubt = "the function jumps back to its first instruction, so the site also "
+			       "fires for each round of that loop";
+	}
+	return NULL;
+}
+
+/* A kernel's functions start with a call or a no-op for ftrace. */
+static bool may_loop_to_entry(struct image *image, uint64_t size, bool is_go)
+{
+	return image_kind(image) == IMAGE_PROGRAM && (is_go || size <= MOST_BYTES_WITHOUT_PROLOGUE);
+}
+
+struct dwfind_error *entry_heed_loops(const struct host *host, struct site *entry)
+{
+	const struct function_graph *graph = NULL;
+	if (may_loop_to_entry(debuginfo_image(host->tree->unit->info), host_size(host),
+			      host->tree->language == DW_LANG_Go))
+		TRY(function_graph(host->tree, host->die, &graph));
+	if (graph)
+		TRY(heed_loop(&graph->flow, entry));
+	return entry->doubt ? NULL : host_recursion_doubt(host, &entry->doubt);
+}
+
+struct dwfind_error *symbol_entry_heed_loops(struct image *image, struct site *entry)
+{
+	const struct symbol *symbol = entry->instance->symbol;
+	if (!may_loop_to_entry(image, symbol->size, image_section_named(image, ".go.buildinfo")))
+		return NULL;
+	AUTO_FLOW_GRAPH struct flow_graph graph = {0};
+	TRY(flow_graph_read_symbol(image, symbol, &graph));
+	return heed_loop(&graph, entry);
 }

@@ -5,9 +5,11 @@
 
 #include "points/entry/hosts.h"
 
-/* Gives the reason why the host's own entry may not fire once for each call, or NULL. */
-MUST_USE struct dwfind_error *entry_loop_doubt(const struct host *host, const char **doubt);
-/* The same for code that has no DIE, and so no graph. */
-const char *symbol_loop_doubt(struct image *image, const struct symbol *symbol);
+/* Moves the entry of an out-of-line copy past Go's stack check, or gives it a doubt. */
+MUST_USE struct dwfind_error *entry_heed_loops(const struct host *host, struct site *entry);
+/* The same for code that has no DIE. */
+MUST_USE struct dwfind_error *symbol_entry_heed_loops(struct image *image, struct site *entry);
+/* Where calls of the host by itself may have become a loop, says so; else gives NULL. */
+MUST_USE struct dwfind_error *host_recursion_doubt(const struct host *host, const char **doubt);
 
 #endif

@@ -3,11 +3,6 @@
 #include "base/parallel.h"
 #include "dwarf/losses.h"
 
-enum {
-	/* Markers are seldom wrong, so they are checked only where all hosts have no more code. */
-	MOST_BYTES_CHECKED = 512 * 1024,
-};
-
 uint64_t host_size(const struct host *host)
 {
 	uint64_t size = 0;
@@ -54,11 +49,6 @@ struct dwfind_error *hosts_gather(const struct definition *definition, struct ho
 		}
 		last->instances.count++;
 	}
-	uint64_t size = 0;
-	VECTOR_FOREACH(host, &hosts->all)
-		size += host_size(host);
-	VECTOR_FOREACH(host, &hosts->all)
-		host->checks_markers = size <= MOST_BYTES_CHECKED;
 	return NULL;
 }
 

@@ -11,8 +11,6 @@ struct host {
 	const struct function_die *die;
 	struct range_span ranges;
 	struct instance_span instances; /* In file order: outer ones come first. */
-	bool checks_markers; /* Whether to decode the code even where GCC's markers give an answer.
-			      */
 };
 
 struct hosts {

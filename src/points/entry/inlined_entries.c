@@ -239,6 +239,23 @@ static struct dwfind_error *graph_for_copies(const struct host *host, size_t cop
 	return NULL;
 }
 
+/* Whether a copy has more than one way through it. It takes no graph of the host to tell. */
+static struct dwfind_error *has_branch(const struct instance *instance, bool *has)
+{
+	AUTO_CODE_READER struct code_reader reader = {0};
+	VECTOR_FOREACH(range, &instance->ranges) {
+		AUTO_ERROR struct dwfind_error *error = code_reader_open(
+			&reader, debuginfo_image(instance->tree->unit->info), *range, DECODE_FLOW);
+		if (error)
+			return take_if_fatal(&error);
+		while (!*has && code_reader_next(&reader))
+			*has = reader.instruction.is_conditional ||
+			       reader.instruction.flow == FLOW_JUMP ||
+			       reader.instruction.flow == FLOW_INDIRECT_JUMP;
+	}
+	return NULL;
+}
+
 struct dwfind_error *host_inlined_entries(const struct host *host, struct entries *entries)
 {
 	bool has_inlined = false, has_unmarked = false;
@@ -252,8 +269,11 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 	CLEANUP(evidence_release) struct evidence_in_host evidence = {host, .entries = entries};
 	if (marks_statements(host->tree))
 		TRY(host_entry_markers(host, &evidence.markers.all));
-	if (host->checks_markers || has_unmarked ||
-	    evidence.markers.all.count > host->instances.count)
+	bool needs_graph = has_unmarked || evidence.markers.all.count > host->instances.count;
+	VECTOR_FOREACH(at, &host->instances)
+		if (!needs_graph && (*at)->kind == INSTANCE_INLINED)
+			TRY(has_branch(*at, &needs_graph));
+	if (needs_graph)
 		TRY(graph_for_copies(host, host->instances.count, &evidence.graph));
 	if (has_unmarked && !evidence.graph)
 		TRY(host_rows(host, (struct line_bounds){0, UINT32_MAX}, ROWS_STATEMENTS,

@@ -126,7 +126,7 @@ static struct dwfind_error *search_host(void *data, const struct host *host, siz
 		statements.items[kept++] = *statement;
 	}
 	statements.count = kept;
-	TRY(statements_to_sites_checking(&statements, host->checks_markers, sites));
+	TRY(statements_to_sites(&statements, sites));
 	VECTOR_FOREACH(instance, &host->instances)
 		TRY(add_inlined_calls(host, *instance, search->bounds, &covered, sites));
 	return NULL;

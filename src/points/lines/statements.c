@@ -85,7 +85,7 @@ static struct dwfind_error *add_starts(const struct function_graph *graph, struc
 	return NULL;
 }
 
-static struct dwfind_error *add_line(struct line line, bool checks_markers, site_list *sites)
+static struct dwfind_error *add_line(struct line line, site_list *sites)
 {
 	const struct owned_row *first = line.items;
 	bool are_markers = line.count > 1 && marks_statements(first->tree);
@@ -93,7 +93,7 @@ static struct dwfind_error *add_line(struct line line, bool checks_markers, site
 	if (line.count == 1)
 		return add_site(first, NULL, sites);
 	const struct function_graph *graph = NULL;
-	if (first->die && (checks_markers || !are_markers))
+	if (first->die)
 		TRY(function_graph(first->tree, function_outermost(first->tree, first->die),
 				   &graph));
 	if (graph)
@@ -105,21 +105,14 @@ static struct dwfind_error *add_line(struct line line, bool checks_markers, site
 	return NULL;
 }
 
-struct dwfind_error *statements_to_sites_checking(owned_row_list *statements, bool checks_markers,
-						  site_list *sites)
+struct dwfind_error *statements_to_sites(owned_row_list *statements, site_list *sites)
 {
 	VECTOR_SORT(statements, by_line_and_address);
 	for (size_t first = 0, end = 0; first < statements->count; first = end) {
 		while (end < statements->count &&
 		       by_line_of_copy(&statements->items[first], &statements->items[end]) == 0)
 			end++;
-		TRY(add_line((struct line){&statements->items[first], end - first}, checks_markers,
-			     sites));
+		TRY(add_line((struct line){&statements->items[first], end - first}, sites));
 	}
 	return NULL;
-}
-
-struct dwfind_error *statements_to_sites(owned_row_list *statements, site_list *sites)
-{
-	return statements_to_sites_checking(statements, true, sites);
 }

@@ -6,8 +6,5 @@
 
 /* Appends the sites that the statements give. It reorders and overwrites them. */
 MUST_USE struct dwfind_error *statements_to_sites(owned_row_list *statements, site_list *sites);
-/* The same. Unless `checks_markers`, no code is decoded to choose among markers. */
-MUST_USE struct dwfind_error *statements_to_sites_checking(owned_row_list *statements,
-							   bool checks_markers, site_list *sites);
 
 #endif

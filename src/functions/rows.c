@@ -138,6 +138,19 @@ static void sieve_release(struct sieve *sieve)
 	vector_release(&sieve->pieces);
 }
 
+/* A macro such as SYSCALL_DEFINE makes a wrapper on the line of the body, which it stands for. */
+static bool is_wrapped(const struct sieve *sieve, const struct function_die *die, const char *name)
+{
+	const char *own = sieve->copies->name;
+	size_t length = strcspn(own, "<[");
+	if (!name || (strcspn(name, "<[") == length && strncmp(name, own, length) == 0))
+		return false;
+	VECTOR_FOREACH(copy, &sieve->copies->instances)
+		if ((*copy)->die < die && die < sieve->tree->functions.items + (*copy)->die->end)
+			return true;
+	return false;
+}
+
 static struct dwfind_error *find_rivals(struct sieve *sieve, const struct identity *own)
 {
 	const struct function_tree *tree = sieve->tree;
@@ -155,7 +168,8 @@ static struct dwfind_error *find_rivals(struct sieve *sieve, const struct identi
 			continue;
 		struct identity other;
 		TRY(function_identify(tree, die, &other));
-		if (other.decl_line != own->decl_line || other.file != own->file)
+		if (other.decl_line != own->decl_line || other.file != own->file ||
+		    is_wrapped(sieve, die, other.name))
 			continue;
 		struct instance rival;
 		TRY(instance_of_die(symbols, (struct function_ref){tree, die}, NULL, &rival));

@@ -16,3 +16,11 @@ def test_an_instantiation_has_only_its_own_site(dwfind, build, element, call):
         s["address"] for s in every if s["callers"][0]["line"] == called_on
     ]
     assert len(own) == 1
+
+
+def test_a_wrapper_has_the_lines_of_the_body_that_its_macro_opens(dwfind, build):
+    source = "entries/owners.c"
+    line = line_of(source, "/* wrapped */")
+    point = f"sys_echo:{line - line_of(source, 'DEFINE_CALL(echo)')}"
+    (site,) = dwfind(build("gcc -O2 -g", source), "--json", "-P", point).records
+    assert (site["symbol"], site["line"]) == ("sys_echo", line)

@@ -72,6 +72,7 @@ enum prefix {
 	PREFIX_VEX = 1 << 3,
 	PREFIX_EVEX = 1 << 4,
 	PREFIX_XOP = 1 << 5,
+	PREFIX_REPEAT = 1 << 6, /* Only where it has that effect. */
 };
 
 /* The kernel judges an instruction by these fields, and not by what it does. */

@@ -261,17 +261,24 @@ static struct dwfind_error *read_module_table(struct table_bytes *table, enum ke
 	return NULL;
 }
 
-/* Newer arm64 kernels list a literal that lies just before each function, not the function. */
-static void skip_ftrace_literals(const struct symbols *symbols, struct address_set *places)
+/* Newer arm64 kernels list a literal just before each function. The no-ops follow any `bti c`. */
+static void skip_ftrace_literals(const struct image *image, const struct symbols *symbols,
+				 struct address_set *places)
 {
 	const uint64_t literal_size = sizeof(uint64_t);
+	const uint32_t bti_c = 0xd503245f;
 	if (places->addresses.count == 0)
 		return;
 	uint64_t first = places->addresses.items[0];
-	if (symbols_starting_at(symbols, first).count == 0 &&
-	    symbols_starting_at(symbols, first + literal_size).count > 0)
-		VECTOR_FOREACH(place, &places->addresses)
-			*place += literal_size;
+	if (symbols_starting_at(symbols, first).count > 0 ||
+	    symbols_starting_at(symbols, first + literal_size).count == 0)
+		return;
+	VECTOR_FOREACH(place, &places->addresses) {
+		*place += literal_size;
+		struct cursor code = cursor_over(image_bytes_at(image, *place), false);
+		if (cursor_u32(&code) == bti_c)
+			*place += sizeof(bti_c);
+	}
 }
 
 static struct dwfind_error *read_table(const struct image *image, enum kernel_table kind,
@@ -290,7 +297,7 @@ static struct dwfind_error *read_table(const struct image *image, enum kernel_ta
 		TRY(read_kernel_table(&table, kind, extent, tables));
 	}
 	if (kind == TABLE_FTRACE && arch->elf_machine == EM_AARCH64)
-		skip_ftrace_literals(tables->symbols, &tables->places[kind]);
+		skip_ftrace_literals(image, tables->symbols, &tables->places[kind]);
 	return address_set_index(&tables->places[kind]);
 }
 

@@ -1,5 +1,6 @@
 library_sources += files(
   'address_set.c',
+  'detours.c',
   'dominators.c',
   'flow_graph.c',
   'jump_tables.c',

@@ -1,9 +1,10 @@
-/* These follow kernel/kprobes.c and kernel/trace/trace_kprobe.c of Linux 6.1. */
+/* These follow kernel/kprobes.c and kernel/trace/trace_kprobe.c of Linux 6.1 to 7.2. */
 #include "kernel/kernel_rules.h"
 
 #include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "kernel/kernel_instructions.h"
+#include "code/kernel_tables.h"
+#include "kernel/instruction_rules.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -154,8 +155,7 @@ static const char *place_refusal(const struct judgement *judgement)
 		if (place_refusals[table] &&
 		    address_set_has(&judgement->tables->places[table], judgement->address))
 			return place_refusals[table];
-	return kernel_instruction_refusal(judgement->image, judgement->tables,
-					  judgement->function.extent.low, judgement->address);
+	return NULL;
 }
 
 bool name_is_plain_symbol(const char *name)
@@ -175,7 +175,7 @@ static bool is_plain_name(const char *name)
 /* How far a symbol's name can stand for it. Later is better. */
 enum naming {
 	NAMING_NONE,
-	NAMING_FIRST_BEARER, /* In a module, Linux 6.1 takes the first in the symbol table. */
+	NAMING_FIRST_BEARER, /* In a module, older kernels take the first in the symbol table. */
 	NAMING_UNIQUE,
 };
 
@@ -199,9 +199,11 @@ static struct dwfind_error *judge_name(const struct judgement *judgement,
 
 /* The symbol to count from, or NULL. A module's sections are loaded apart, so it stays in one. */
 static struct dwfind_error *choose_anchor(const struct judgement *judgement,
-					  const struct symbol *holder, const struct symbol **anchor)
+					  const struct symbol *holder, const struct symbol **anchor,
+					  enum naming *best)
 {
-	enum naming naming, best = NAMING_NONE;
+	enum naming naming;
+	*best = NAMING_NONE;
 	*anchor = holder ? holder : judgement->function.symbol;
 	TRY(judge_name(judgement, *anchor, &naming));
 	if (naming == NAMING_UNIQUE)
@@ -213,11 +215,11 @@ static struct dwfind_error *choose_anchor(const struct judgement *judgement,
 	*anchor = NULL;
 	struct symbol_span code = symbols_in_code(judgement->tables->symbols);
 	size_t count = PARTITION_POINT(i, code.count, code.items[i].address <= judgement->address);
-	while (best != NAMING_UNIQUE && count > 0 &&
+	while (*best != NAMING_UNIQUE && count > 0 &&
 	       code.items[count - 1].address >= judgement->section->address) {
 		TRY(judge_name(judgement, &code.items[--count], &naming));
-		if (naming > best) {
-			best = naming;
+		if (naming > *best) {
+			*best = naming;
 			*anchor = &code.items[count];
 		}
 	}
@@ -231,7 +233,12 @@ static struct dwfind_error *write_place(const struct judgement *judgement,
 	bool is_module = image_kind(judgement->image) == IMAGE_MODULE;
 	const char *module = is_module ? image_module_name(judgement->image) : "";
 	const struct symbol *anchor;
-	TRY(choose_anchor(judgement, holder, &anchor));
+	enum naming naming;
+	TRY(choose_anchor(judgement, holder, &anchor, &naming));
+	if (naming == NAMING_FIRST_BEARER && !verdict->warning)
+		verdict->warning =
+			"the module has that name twice, and no unique one comes before; Linux "
+			"6.1 takes the first, but 6.12 refuses it";
 	if (!anchor)
 		verdict->refusal = "neither its symbol nor any before it has a unique name that "
 				   "tracefs can take";
@@ -253,37 +260,51 @@ static const char *warning_for(const struct judgement *judgement)
 		return "it is __init code, so the probe must be added before the module is loaded";
 	if (image_bytes_at(judgement->image, judgement->address).size == 0)
 		return "the file holds no code or tables, so the kernel may yet refuse the probe";
-	return kernel_instruction_warning(judgement->image, judgement->tables,
-					  judgement->function.extent.low, judgement->address);
+	return NULL;
+}
+
+static struct dwfind_error *judge_function(struct image *image, uint64_t address,
+					   struct judgement *judgement, const char **refusal)
+{
+	*judgement = (struct judgement){
+		.image = image, .section = image_section_at(image, address), .address = address};
+	TRY(image_kernel_tables(image, &judgement->tables));
+	judgement->function = function_at(judgement, address);
+	*refusal = section_refusal(judgement);
+	if (!*refusal && !judgement->function.symbol)
+		*refusal = "no symbol holds it, and the kernel needs one";
+	if (*refusal)
+		return NULL;
+	TRY(find_parent(judgement));
+	*refusal = function_refusal(judgement);
+	return NULL;
+}
+
+struct dwfind_error *kernel_function_refusal(struct image *image, uint64_t address,
+					     const char **refusal)
+{
+	struct judgement judgement;
+	return judge_function(image, address, &judgement, refusal);
 }
 
 struct dwfind_error *kernel_judge(struct image *image, uint64_t address,
 				  const struct symbol *holder, bool is_return, struct arena *arena,
 				  struct kernel_verdict *verdict)
 {
-	struct judgement judgement = {
-		.image = image,
-		.section = image_section_at(image, address),
-		.address = address,
-	};
-	TRY(image_kernel_tables(image, &judgement.tables));
-	judgement.function = function_at(&judgement, address);
-
-	*verdict = (struct kernel_verdict){.refusal = section_refusal(&judgement)};
-	if (!verdict->refusal && !judgement.function.symbol)
-		verdict->refusal = "no symbol holds it, and the kernel needs one";
-	if (verdict->refusal)
-		return NULL;
-
-	TRY(find_parent(&judgement));
-	verdict->refusal = function_refusal(&judgement);
+	struct judgement judgement;
+	*verdict = (struct kernel_verdict){0};
+	TRY(judge_function(image, address, &judgement, &verdict->refusal));
 	if (!verdict->refusal && is_return)
 		verdict->refusal = return_refusal(&judgement);
-	if (!verdict->refusal)
-		verdict->refusal = place_refusal(&judgement);
 	if (verdict->refusal)
 		return NULL;
 
-	verdict->warning = warning_for(&judgement);
+	struct instruction_verdict own;
+	TRY(judge_instruction(image, judgement.function.extent.low, address, &own));
+	verdict->refusal = place_refusal(&judgement) ?: own.refusal;
+	verdict->blames_instruction = verdict->refusal;
+	if (verdict->refusal)
+		return NULL;
+	verdict->warning = warning_for(&judgement) ?: own.warning;
 	return write_place(&judgement, holder, arena, verdict);
 }

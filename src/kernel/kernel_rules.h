@@ -1,4 +1,4 @@
-/* What the kernel will do with a kprobe, told from its image alone. */
+/* What the kernel will do with a probe, told from its image alone. */
 #ifndef KERNEL_KERNEL_RULES_H
 #define KERNEL_KERNEL_RULES_H
 
@@ -22,7 +22,8 @@ bool name_is_plain_symbol(const char *name);
 struct kernel_verdict {
 	const char *place; /* SYMBOL+N, MODULE:SYMBOL+N or _text+N. */
 	const char *refusal;
-	const char *warning; /* May come with a place. */
+	const char *warning;	 /* May come with a place. */
+	bool blames_instruction; /* So another place in the function may do. */
 };
 
 /*
@@ -32,5 +33,8 @@ struct kernel_verdict {
 MUST_USE struct dwfind_error *kernel_judge(struct image *image, uint64_t address,
 					   const struct symbol *holder, bool is_return,
 					   struct arena *arena, struct kernel_verdict *verdict);
+/* Why no place in the function that holds `address` takes a kprobe; else NULL. */
+MUST_USE struct dwfind_error *kernel_function_refusal(struct image *image, uint64_t address,
+						      const char **refusal);
 
 #endif

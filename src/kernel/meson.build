@@ -1,4 +1,4 @@
 library_sources += files(
-  'kernel_instructions.c',
+  'instruction_rules.c',
   'kernel_rules.c',
 )

@@ -10,6 +10,7 @@ library_sources += files(
   'other_units.c',
   'path.c',
   'per_cpu.c',
+  'placement.c',
   'plan.c',
   'plan_messages.c',
   'raw_caveats.c',

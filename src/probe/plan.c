@@ -2,11 +2,8 @@
 #include "probe/plan_steps.h"
 
 #include "base/options.h"
-#include "probe/branches.h"
 #include "probe/marker_arguments.h"
 #include "probe/names.h"
-
-#include <inttypes.h>
 
 enum {
 	MAX_PLACES_SOUGHT = 16, /* Each search reads a function's line rows. */
@@ -15,7 +12,13 @@ enum {
 struct planner {
 	struct plan *plan;
 	size_t places_sought;
+	struct map addresses; /* Those that sites have, once one is moved. */
 };
+
+static void planner_release(struct planner *planner)
+{
+	map_release(&planner->addresses);
+}
 
 /* tracefs cuts a line at spaces and at '#'. Its isspace() also counts Latin-1's no-break space. */
 static bool is_plain_path(const char *path)
@@ -28,49 +31,6 @@ static bool is_plain_path(const char *path)
 		if (*at <= ' ' || *at == '#' || *at == DELETE || *at == NO_BREAK_SPACE)
 			return false;
 	return true;
-}
-
-static struct dwfind_error *place_uprobe(struct plan *plan, struct planned_site *planned)
-{
-	const struct site *site = planned->site;
-	if (!site->shown.has_file_offset) {
-		planned->refusal = "the file does not hold its code; name the program, not its "
-				   "debug file";
-		return NULL;
-	}
-	AUTO_TEXT struct text place = {0};
-	text_printf(&place, "%s:0x%" PRIx64, image_probe_path(plan->set.image),
-		    site->shown.file_offset);
-	if (site->marker && site->marker->semaphore_offset)
-		text_printf(&place, "(0x%" PRIx64 ")", site->marker->semaphore_offset);
-	TRY_ALLOC(planned->place = text_finish(&place, &plan->arena));
-	return NULL;
-}
-
-static struct dwfind_error *place_site(struct plan *plan, struct planned_site *planned)
-{
-	const struct dwfind_site *shown = &planned->site->shown;
-	TRY_ALLOC(planned->label =
-			  shown->symbol ? arena_printf(&plan->arena, "%s+%" PRIu64, shown->symbol,
-						       shown->offset)
-					: arena_printf(&plan->arena, "0x%" PRIx64, shown->address));
-	if (shown->branch)
-		TRY(branch_condition(plan->set.image, &plan->source.maker, planned->site,
-				     &planned->condition));
-	if (shown->branch && !planned->condition) {
-		planned->refusal = "a probe cannot tell which way its branch goes";
-		return NULL;
-	}
-	if (image_kind(plan->set.image) == IMAGE_PROGRAM)
-		return place_uprobe(plan, planned);
-
-	struct kernel_verdict verdict;
-	TRY(kernel_judge(plan->set.image, planned->site->address, planned->site->symbol,
-			 plan->request.point.kind == POINT_RETURN, &plan->arena, &verdict));
-	planned->place = verdict.place;
-	planned->refusal = verdict.refusal;
-	planned->warning = verdict.warning;
-	return NULL;
 }
 
 static struct dwfind_error *add_named(struct planner *planner, const struct site_scope *scope,
@@ -170,6 +130,61 @@ static struct dwfind_error *move_before_padding(struct plan *plan, struct site *
 	return site_move(&plan->set, site, instance_start(site->instance));
 }
 
+static struct dwfind_error *add_arguments(struct planner *planner, const struct site_scope *scope,
+					  struct planned_site *planned)
+{
+	struct plan *plan = planner->plan;
+	if (planned->site->marker)
+		TRY(add_operands(plan, scope, planned));
+	for (size_t i = 0; i < plan->request.argument_count; i++) {
+		const struct argument_request *argument = &plan->request.arguments[i];
+		TRY(argument->kind < REQUEST_PARAMETERS
+			    ? add_named(planner, scope, argument, planned)
+			    : add_variables(plan, scope, argument, planned));
+	}
+	return NULL;
+}
+
+static void planned_site_release(struct planned_site *planned)
+{
+	vector_release(&planned->arguments);
+}
+
+/* A value keeps its place at the point, unless the way disturbs it. Then the debuginfo may help. */
+static struct dwfind_error *move_to_neighbour(struct planner *planner,
+					      const struct site_scope *scope,
+					      struct planned_site *planned)
+{
+	struct site *site = planned->site;
+	struct detour detour;
+	TRY(place_on_detour(planner->plan, &planner->addresses, planned, &detour));
+	planned->arguments.count = 0;
+	if (!planned->place)
+		return NULL;
+	TRY(add_arguments(planner, scope, planned));
+
+	struct site_scope there = *scope;
+	there.frame.address = site->address;
+	there.frame.view = LAST_VIEW;
+	there.frame.is_inline_entry = there.frame.is_early = false;
+	CLEANUP(planned_site_release) struct planned_site other = {.site = site};
+	if (scope->has_frame && function_holds(site->tree, site->die, site->address))
+		TRY(add_arguments(planner, &there, &other));
+	for (size_t i = 0; i < planned->arguments.count; i++) {
+		struct planned_argument *argument = &planned->arguments.items[i];
+		if (scope->is_return ||
+		    !detour_disturbs(scope_maker(scope), &detour, &argument->value))
+			continue;
+		if (argument->request->kind != REQUEST_RAW && i < other.arguments.count)
+			argument->value = other.arguments.items[i].value;
+		else
+			TRY(value_refuse(scope, &argument->value, DWFIND_ERROR_REFUSED,
+					 "it changes between the point and the instruction that "
+					 "takes the probe"));
+	}
+	return NULL;
+}
+
 static struct dwfind_error *plan_site(struct planner *planner, struct planned_site *planned)
 {
 	struct plan *plan = planner->plan;
@@ -181,23 +196,14 @@ static struct dwfind_error *plan_site(struct planner *planner, struct planned_si
 		TRY(site_scope_open(&plan->source, &request->point, planned->site,
 				    count_requests(request, REQUEST_RAW) == 0, &scope));
 	TRY(place_site(plan, planned));
-	if (!planned->place)
-		return NULL;
-
-	if (planned->site->marker)
-		TRY(add_operands(plan, &scope, planned));
-	for (size_t i = 0; i < request->argument_count; i++) {
-		const struct argument_request *argument = &request->arguments[i];
-		TRY(argument->kind < REQUEST_PARAMETERS
-			    ? add_named(planner, &scope, argument, planned)
-			    : add_variables(plan, &scope, argument, planned));
-	}
-	return NULL;
+	if (planned->place || planned->may_move)
+		TRY(add_arguments(planner, &scope, planned));
+	return planned->may_move ? move_to_neighbour(planner, &scope, planned) : NULL;
 }
 
 static struct dwfind_error *plan_sites(struct plan *plan)
 {
-	struct planner planner = {plan, 0};
+	CLEANUP(planner_release) struct planner planner = {.plan = plan};
 	TRY(VECTOR_RESERVE(&plan->sites, plan->set.sites.count));
 	VECTOR_FOREACH(site, &plan->set.sites) {
 		struct planned_site *planned = &plan->sites.items[plan->sites.count++];
@@ -256,7 +262,7 @@ struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 void plan_release(struct plan *plan)
 {
 	VECTOR_FOREACH(site, &plan->sites)
-		vector_release(&site->arguments);
+		planned_site_release(site);
 	VECTOR_FOREACH(event, &plan->events) {
 		vector_release(&event->sites);
 		vector_release(&event->columns);

@@ -19,6 +19,7 @@ struct planned_site {
 	const char *place;   /* As tracefs takes it; NULL where the site is refused. */
 	const char *refusal; /* A clause, as is `warning`. */
 	const char *warning;
+	bool may_move;			     /* It is refused only for its instruction. */
 	const struct dwfind_term *condition; /* Of a branch site: 1 for the hits that count. */
 	VECTOR(struct planned_argument) arguments; /* Empty where the site is refused. */
 };

@@ -101,10 +101,10 @@ static struct dwfind_error *warn_of_sites(struct plan *plan)
 	return NULL;
 }
 
-static const char *count_doubt(const struct site *site)
+static const char *note_of(const struct site *site, const char *code)
 {
 	for (const struct dwfind_note *note = site->shown.notes; note; note = note->next)
-		if (strcmp(note->code, "inexact-count") == 0)
+		if (strcmp(note->code, code) == 0)
 			return note->message;
 	return NULL;
 }
@@ -115,15 +115,30 @@ static struct dwfind_error *note_inexact_counts(struct plan *plan)
 	const char *point = plan->request.point.text;
 	size_t count = 0;
 	VECTOR_FOREACH(planned, &plan->sites) {
-		if (planned->place && count_doubt(planned->site))
+		if (planned->place && note_of(planned->site, "inexact-count"))
 			TRY(caveat_note(caveats_of(plan, planned, count++ == 0), "inexact-count",
 					"the count of hits may be inexact at %s: %s",
-					planned->label, count_doubt(planned->site)));
+					planned->label, note_of(planned->site, "inexact-count")));
 	}
 	if (count > 1)
 		context_suggest(image_context(plan->set.image), DWFIND_MESSAGE_NOTE,
 				REMEDY(FIND_SITES, point), "%zu sites of %s are in such doubt",
 				count, point);
+	return NULL;
+}
+
+static struct dwfind_error *note_moves(struct plan *plan)
+{
+	size_t count = 0;
+	VECTOR_FOREACH(planned, &plan->sites) {
+		const char *note = note_of(planned->site, "moved");
+		if (note)
+			TRY(caveat_note(caveats_of(plan, planned, count++ == 0), "moved",
+					"probing %s: %s", planned->label, note));
+	}
+	if (count > 1)
+		context_note(image_context(plan->set.image), "%zu sites of %s are moved like that",
+			     count, plan->request.point.text);
 	return NULL;
 }
 
@@ -164,6 +179,7 @@ static struct dwfind_error *warn_of_column(struct plan *plan, const struct plann
 struct dwfind_error *plan_warn(struct plan *plan)
 {
 	TRY(warn_of_sites(plan));
+	TRY(note_moves(plan));
 	TRY(note_inexact_counts(plan));
 	VECTOR_FOREACH(event, &plan->events) {
 		if (event->is_for_other_types)

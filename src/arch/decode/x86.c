@@ -60,6 +60,9 @@ static struct x86_encoding encoding_of(const ZydisDecodedInstruction *decoded)
 		encoding.prefixes |= PREFIX_EVEX;
 	if (decoded->attributes & ZYDIS_ATTRIB_HAS_XOP)
 		encoding.prefixes |= PREFIX_XOP;
+	if (decoded->attributes &
+	    (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+		encoding.prefixes |= PREFIX_REPEAT;
 	return encoding;
 }
 

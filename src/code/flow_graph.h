@@ -126,7 +126,7 @@ static inline struct node_span neighbours(const struct adjacency *adjacency, uin
 	     other < (adjacency)->nodes + (adjacency)->starts[(node) + 1]; other++)
 
 /* Compilers keep these in their order, and never run one on speculation. */
-static inline bool is_anchor(const struct flow_node *node)
+static inline bool is_branch_or_call(const struct flow_node *node)
 {
 	return node->flow == FLOW_BRANCH || node->flow == FLOW_CALL ||
 	       node->flow == FLOW_INDIRECT_JUMP;

@@ -62,7 +62,7 @@ struct dwfind_error *host_recursion_doubt(const struct host *host, const char **
 static struct dwfind_error *grows_stack(const struct flow_graph *graph, uint32_t node, bool *grows)
 {
 	const struct flow_node *nodes = graph->nodes.items;
-	while (!is_anchor(&nodes[node]) && nodes[node].falls_through)
+	while (!is_branch_or_call(&nodes[node]) && nodes[node].falls_through)
 		node++;
 	struct instruction call;
 	TRY(flow_instruction(graph, node, &call));
@@ -78,7 +78,7 @@ static struct dwfind_error *heed_loop(const struct flow_graph *graph, struct sit
 	const struct flow_node *nodes = graph->nodes.items;
 	bool is_check = true;
 	for (uint32_t node = start; is_check && nodes[node].falls_through; node++) {
-		if (!is_anchor(&nodes[node]))
+		if (!is_branch_or_call(&nodes[node]))
 			continue;
 		is_check = nodes[node].taken != NO_NODE;
 		if (is_check)

@@ -1,8 +1,8 @@
 #include "points/entry/inlined_entries.h"
 
 #include "functions/instance.h"
-#include "points/entry/entry_markers.h"
-#include "points/entry/gates.h"
+#include "points/entry/entry_rows.h"
+#include "points/entry/placement.h"
 
 enum {
 	/* Before a shared tail, each copy only sets up its own arguments. */
@@ -13,19 +13,20 @@ enum {
 	CALLS_PER_CALL_ASKED = 16,
 };
 
-static const char *const gate_evidence[] = {
-	[GATE_MARKED] = "an entry marker in the line table",
-	[GATE_FIRST] = "the first of its instructions that control reaches",
-	[GATE_BEFORE_LOOP] = "the last instruction before the loop with which it starts",
-	[GATE_BEFORE_JOIN] = "the last instruction on a way that leads into its middle",
+static const char *const placement_evidence[] = {
+	[PLACED_AT_ENTRY_ROW] = "an entry row in the line table",
+	[PLACED_FIRST] = "the first of its instructions that control reaches",
+	[PLACED_BEFORE_LOOP] = "the last instruction before the loop with which it starts",
+	[PLACED_BEFORE_JOIN] = "the last instruction on a way that leads into its middle",
 };
 
-static const char *const gate_doubts[] = {
-	[GATE_IS_SURE] = NULL,
-	[GATE_IN_LOOP] = "the copy starts with a loop, and the site may fire for each round",
-	[GATE_UNROLLED] = "the copy's code repeats, as in an unrolled loop, so the site may fire "
-			  "once for several calls",
-	[GATE_BYPASSED] = "some ways lead into the middle of the copy, so calls may miss its sites",
+static const char *const placement_doubts[] = {
+	[PLACED_SURELY] = NULL,
+	[PLACED_IN_LOOP] = "the copy starts with a loop, and the site may fire for each round",
+	[PLACED_UNROLLED] = "the copy's code repeats, as in an unrolled loop, so the site may fire "
+			    "once for several calls",
+	[PLACED_BYPASSED] =
+		"some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
 /* A host's rows, arranged so that each of its copies finds its own at once. */
@@ -41,7 +42,7 @@ struct row_group {
 
 struct evidence_in_host {
 	const struct host *host;
-	struct grouped_rows markers;
+	struct grouped_rows entry_rows;
 	const struct function_graph *graph; /* NULL where the code is not decoded. */
 	struct grouped_rows statements;	    /* Read only where there is nothing better. */
 	struct entries *entries;
@@ -49,8 +50,8 @@ struct evidence_in_host {
 
 static void evidence_release(struct evidence_in_host *evidence)
 {
-	vector_release(&evidence->markers.all);
-	vector_release(&evidence->markers.by_instance);
+	vector_release(&evidence->entry_rows.all);
+	vector_release(&evidence->entry_rows.by_instance);
 	vector_release(&evidence->statements.all);
 	vector_release(&evidence->statements.by_instance);
 }
@@ -78,27 +79,30 @@ static struct row_group rows_of(const struct grouped_rows *rows, const struct in
 	return (struct row_group){end > first ? items + first : NULL, end - first};
 }
 
-/* DW_AT_entry_pc, and the duplicates of the marker that it names. */
-static struct dwfind_error *find_marked(const struct evidence_in_host *evidence,
-					const struct instance *instance, site_list *marked)
+/* DW_AT_entry_pc, and the duplicates of the row that it names. */
+static struct dwfind_error *find_recorded(const struct evidence_in_host *evidence,
+					  const struct instance *instance, site_list *recorded)
 {
 	if (instance->entry_source == ENTRY_FROM_ENTRY_PC)
-		TRY(VECTOR_PUSH(marked, recorded_entry(instance)));
-	struct row_group markers = rows_of(&evidence->markers, instance);
-	VECTOR_FOREACH(marker, &markers) {
-		const struct line_row *row = (*marker)->row;
-		if (marked->count > 0 && (row->address == marked->items[0].address ||
-					  row->address == marked->items[marked->count - 1].address))
+		TRY(VECTOR_PUSH(recorded, recorded_entry(instance)));
+	struct row_group entry_rows = rows_of(&evidence->entry_rows, instance);
+	VECTOR_FOREACH(at, &entry_rows) {
+		const struct line_row *row = (*at)->row;
+		if (recorded->count > 0 &&
+		    (row->address == recorded->items[0].address ||
+		     row->address == recorded->items[recorded->count - 1].address))
 			continue;
-		TRY(VECTOR_PUSH(marked, (struct site){.address = row->address,
-						      .view = row->view,
-						      .instance = instance,
-						      .chosen_by = gate_evidence[GATE_MARKED]}));
+		TRY(VECTOR_PUSH(
+			recorded,
+			(struct site){.address = row->address,
+				      .view = row->view,
+				      .instance = instance,
+				      .chosen_by = placement_evidence[PLACED_AT_ENTRY_ROW]}));
 	}
 	return NULL;
 }
 
-/* With no markers and no code to read, the copy's earliest line is the best guess. */
+/* With no entry rows and no code to read, the copy's earliest line is the best guess. */
 static struct site guess_entry(const struct evidence_in_host *evidence,
 			       const struct instance *instance)
 {
@@ -119,55 +123,57 @@ static struct site guess_entry(const struct evidence_in_host *evidence,
 	return entry;
 }
 
-static bool is_marked_for_other(const struct evidence_in_host *evidence,
+static bool is_others_entry_row(const struct evidence_in_host *evidence,
 				const struct instance *instance, uint64_t address)
 {
-	VECTOR_FOREACH(marker, &evidence->markers.all)
-		if (marker->row->address == address && marker->instance != instance &&
-		    marker->instance->kind == INSTANCE_INLINED)
+	VECTOR_FOREACH(at, &evidence->entry_rows.all)
+		if (at->row->address == address && at->instance != instance &&
+		    at->instance->kind == INSTANCE_INLINED)
 			return true;
 	return false;
 }
 
-/* Where GCC merges the ends of two ways, one copy may run straight into another, marker and all. */
+/* Where GCC merges the ends of two ways, one copy may run straight into another, entry row and all.
+ */
 static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 				 const struct instance *instance, uint32_t node)
 {
 	const struct flow_graph *graph = &evidence->graph->flow;
 	for (unsigned steps = 0; steps < MOST_STEPS_TO_SHARED_TAIL; steps++) {
 		struct node_span next = neighbours(&graph->successors, node);
-		if (next.count != 1 || is_anchor(&graph->nodes.items[node]))
+		if (next.count != 1 || is_branch_or_call(&graph->nodes.items[node]))
 			break;
 		node = next.items[0];
 		if (neighbours(&graph->predecessors, node).count > 1)
-			return is_marked_for_other(evidence, instance,
+			return is_others_entry_row(evidence, instance,
 						   graph->nodes.items[node].address);
 	}
 	return false;
 }
 
-/* The view in which the instruction itself runs, after all the markers at its address. */
+/* The view in which the instruction itself runs, after all the rows at its address. */
 static uint16_t last_view(struct node_rows rows)
 {
 	return rows.count > 0 ? rows.row->view : 0;
 }
 
 static struct site entry_at(const struct function_graph *graph, const struct instance *instance,
-			    const site_list *marked, const struct gate *gate)
+			    const site_list *recorded, const struct placement *placement)
 {
-	const struct flow_node *node = &graph->flow.nodes.items[gate->node];
-	bool is_before = gate->kind == GATE_BEFORE_LOOP || gate->kind == GATE_BEFORE_JOIN;
+	const struct flow_node *node = &graph->flow.nodes.items[placement->node];
+	bool is_before =
+		placement->kind == PLACED_BEFORE_LOOP || placement->kind == PLACED_BEFORE_JOIN;
 	struct site entry = {
 		.instance = instance,
 		.address = node->address,
-		.view = last_view(graph->rows[gate->node]),
-		.chosen_by = gate_evidence[gate->kind],
+		.view = last_view(graph->rows[placement->node]),
+		.chosen_by = placement_evidence[placement->kind],
 		.is_early = is_before && node->flow != FLOW_NOP && node->flow != FLOW_JUMP,
 	};
-	VECTOR_FOREACH(known, marked)
+	VECTOR_FOREACH(known, recorded)
 		if (known->address == node->address)
 			entry = *known;
-	entry.doubt = gate_doubts[gate->doubt];
+	entry.doubt = placement_doubts[placement->doubt];
 	return entry;
 }
 
@@ -177,28 +183,29 @@ static struct dwfind_error *omit(struct entries *entries, const struct instance 
 	return VECTOR_PUSH(&entries->omitted, (struct omission){instance, "no-entry", reason});
 }
 
-static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
-				      const struct instance *instance, const site_list *marked,
-				      const node_list *starts)
+static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
+				       const struct instance *instance, const site_list *recorded,
+				       const node_list *nodes)
 {
 	bool is_from_gcc = marks_statements(instance->tree);
 	AUTO_REGION struct region region;
-	TRY(region_init(&region, evidence->graph, instance->ranges, starts, is_from_gcc));
-	AUTO_VECTOR gate_list gates = {0};
-	TRY(gates_find(&region, &gates));
-	if (gates.count == 0)
+	TRY(region_init(&region, evidence->graph, instance->ranges));
+	TRY(region_trace(&region, nodes, is_from_gcc));
+	AUTO_VECTOR placement_list placements = {0};
+	TRY(placements_find(&region, &placements));
+	if (placements.count == 0)
 		return omit(evidence->entries, instance,
-			    "it has no entry marker, and no instruction of its own");
+			    "it has no entry row, and no instruction of its own");
 	site_list *taken = &evidence->entries->taken;
 	size_t before = taken->count;
-	VECTOR_FOREACH(gate, &gates) {
-		if (!region.has_anchor && runs_into_other_copy(evidence, instance, gate->node))
+	VECTOR_FOREACH(placement, &placements) {
+		if (!region.has_control &&
+		    runs_into_other_copy(evidence, instance, placement->node))
 			continue;
-		struct site entry = entry_at(evidence->graph, instance, marked, gate);
-		if (!entry.doubt && !region.has_start && !region.has_anchor)
-			entry.doubt =
-				"the copy has no entry marker, branch or call, and the compiler "
-				"may have moved or merged its few instructions";
+		struct site entry = entry_at(evidence->graph, instance, recorded, placement);
+		if (!entry.doubt && !region.has_entry_row && !region.has_control)
+			entry.doubt = "the copy has no entry row, branch or call, and the compiler "
+				      "may have moved or merged its few instructions";
 		TRY(VECTOR_PUSH(taken, entry));
 	}
 	if (taken->count > before)
@@ -210,21 +217,21 @@ static struct dwfind_error *add_gates(const struct evidence_in_host *evidence,
 static struct dwfind_error *add_instance(const struct evidence_in_host *evidence,
 					 const struct instance *instance)
 {
-	AUTO_VECTOR site_list marked = {0};
-	TRY(find_marked(evidence, instance, &marked));
-	AUTO_VECTOR node_list starts = {0};
-	VECTOR_FOREACH(entry, &marked) {
+	AUTO_VECTOR site_list recorded = {0};
+	TRY(find_recorded(evidence, instance, &recorded));
+	AUTO_VECTOR node_list nodes = {0};
+	VECTOR_FOREACH(entry, &recorded) {
 		uint32_t node = evidence->graph
 					? flow_node_at(&evidence->graph->flow, entry->address)
-					: NO_INDEX;
-		if (node != NO_INDEX)
-			TRY(VECTOR_PUSH(&starts, node));
+					: NO_NODE;
+		if (node != NO_NODE)
+			TRY(VECTOR_PUSH(&nodes, node));
 	}
-	if (evidence->graph && (starts.count > 0 || marked.count == 0))
-		return add_gates(evidence, instance, &marked, &starts);
-	if (marked.count == 0)
-		TRY(VECTOR_PUSH(&marked, guess_entry(evidence, instance)));
-	VECTOR_FOREACH(entry, &marked)
+	if (evidence->graph && (nodes.count > 0 || recorded.count == 0))
+		return add_placed(evidence, instance, &recorded, &nodes);
+	if (recorded.count == 0)
+		TRY(VECTOR_PUSH(&recorded, guess_entry(evidence, instance)));
+	VECTOR_FOREACH(entry, &recorded)
 		TRY(VECTOR_PUSH(&evidence->entries->taken, *entry));
 	return NULL;
 }
@@ -258,27 +265,27 @@ static struct dwfind_error *has_branch(const struct instance *instance, bool *ha
 
 struct dwfind_error *host_inlined_entries(const struct host *host, struct entries *entries)
 {
-	bool has_inlined = false, has_unmarked = false;
+	bool has_inlined = false, has_unrecorded = false;
 	VECTOR_FOREACH(at, &host->instances) {
 		has_inlined |= (*at)->kind == INSTANCE_INLINED;
-		has_unmarked |= (*at)->kind == INSTANCE_INLINED &&
-				(*at)->entry_source != ENTRY_FROM_ENTRY_PC;
+		has_unrecorded |= (*at)->kind == INSTANCE_INLINED &&
+				  (*at)->entry_source != ENTRY_FROM_ENTRY_PC;
 	}
 	if (!has_inlined)
 		return NULL;
 	CLEANUP(evidence_release) struct evidence_in_host evidence = {host, .entries = entries};
 	if (marks_statements(host->tree))
-		TRY(host_entry_markers(host, &evidence.markers.all));
-	bool needs_graph = has_unmarked || evidence.markers.all.count > host->instances.count;
+		TRY(host_entry_rows(host, &evidence.entry_rows.all));
+	bool needs_graph = has_unrecorded || evidence.entry_rows.all.count > host->instances.count;
 	VECTOR_FOREACH(at, &host->instances)
 		if (!needs_graph && (*at)->kind == INSTANCE_INLINED)
 			TRY(has_branch(*at, &needs_graph));
 	if (needs_graph)
 		TRY(graph_for_copies(host, host->instances.count, &evidence.graph));
-	if (has_unmarked && !evidence.graph)
+	if (has_unrecorded && !evidence.graph)
 		TRY(host_rows(host, (struct line_bounds){0, UINT32_MAX}, ROWS_STATEMENTS,
 			      &evidence.statements.all));
-	TRY(group_rows(&evidence.markers));
+	TRY(group_rows(&evidence.entry_rows));
 	TRY(group_rows(&evidence.statements));
 	VECTOR_FOREACH(at, &host->instances)
 		if ((*at)->kind == INSTANCE_INLINED)

@@ -107,7 +107,7 @@ static struct past past_of(struct search *search, uint32_t row)
 		past.has_twin |= is_site && column_of(search, *at) == column_of(search, row);
 		past.has_earlier_line |= !is_site && starts_earlier_line(search, *at);
 		past.has_branch |= node->flow == FLOW_BRANCH;
-		past.has_own_anchor |= is_anchor(node) && is_on_line(search, *at);
+		past.has_own_anchor |= is_branch_or_call(node) && is_on_line(search, *at);
 		past.has_loop |= !is_site && flow_heads_loop(search->graph, *at);
 	}
 	return past;
@@ -117,7 +117,7 @@ static struct past past_of(struct search *search, uint32_t row)
 static bool leads_to_anchor(const struct search *search, uint32_t node)
 {
 	for (; node < search->graph->nodes.count && is_on_line(search, node); node++)
-		if (is_anchor(&search->graph->nodes.items[node]))
+		if (is_branch_or_call(&search->graph->nodes.items[node]))
 			return true;
 	return false;
 }

@@ -23,7 +23,5 @@ PRINTF_LIKE(1, 0) char *new_text_from(const char *format, va_list arguments);
 
 /* After a shortage, any answer or error from the library may be wrong. */
 void stop_if_memory_ran_out(void);
-/* From now on, a library that uses a failed allocation ends with the same message. */
-void watch_for_faults(void);
 
 #endif

@@ -103,7 +103,6 @@ int main(int argc, char **argv)
 	struct command command = {.site_options = DWFIND_SITE_OPTIONS};
 	hold_closed_streams();
 	fit_arenas_to_limit();
-	watch_for_faults();
 	output_start();
 	struct dwfind_error *error = dwfind_context_new(&command.context);
 	if (error)

@@ -1,6 +1,7 @@
 /*
  * Preloaded to make things fail. FAIL_ALLOCATION=N fails the Nth allocation, and with 0
  * their number goes to standard error. INTERRUPT_WRITE raises SIGINT half way through a big write.
+ * CRASH_IN_FLUSH goes through a null pointer at the first fflush(), while errno tells of no memory.
  */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -78,4 +79,13 @@ ssize_t write(int fd, const void *bytes, size_t size)
 	if (is_cut)
 		raise(SIGINT);
 	return written;
+}
+
+int fflush(FILE *stream)
+{
+	if (getenv("CRASH_IN_FLUSH")) {
+		errno = ENOMEM;
+		*(volatile int *)NULL = 0;
+	}
+	return fflush_unlocked(stream);
 }

@@ -48,6 +48,13 @@ def test_any_allocation_may_fail(dwfind, inputs, actions, faults, form):
             assert_whole_or_honest(failing(number), whole, (name, number))
 
 
+def test_a_crash_is_not_called_lack_of_memory(inputs, faults):
+    """A sanitizer reports the crash itself, and wants to be loaded first."""
+    crash = {} if is_sanitized() else {"LD_PRELOAD": faults, "CRASH_IN_FLUSH": 1}
+    result = run("prlimit", "--core=0", DWFIND, inputs / "prog", "-F", env=crash, status=None)
+    assert (result.status, result.err) == (-signal.SIGSEGV if crash else 0, "")
+
+
 def test_a_limit_on_memory(dwfind, inputs, actions):
     stdin = (inputs / "addresses").read_text()
     # A sanitizer reserves terabytes.

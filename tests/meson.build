@@ -4,6 +4,7 @@ driver_names = [
   'flow',
   'image_facts',
   'judge',
+  'libdw_liberties',
   'line_rows',
   'parse_query',
   'plain_walk',

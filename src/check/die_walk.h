@@ -56,7 +56,11 @@ typedef struct dwfind_error *die_visitor(void *data, const struct walked_die *di
 /* In file order. Fails with UNREADABLE at the first DIE that cannot be decoded. */
 MUST_USE struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data);
 
-/* A DIE of the unit whose root is `root`, with no search for that unit. */
+/*
+ * A DIE of the unit whose root is `root`. This is the one place that fills in a Dwarf_Die, since
+ * dwarf_offdie() searches for the unit each time, which slows a whole check by a tenth.
+ * test_libdw_liberties.py holds the two against each other.
+ */
 Dwarf_Die die_beside(Dwarf_Die *root, die_id id);
 
 #endif

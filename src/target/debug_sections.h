@@ -3,6 +3,9 @@
  *
  * Each compressed section is given its final address and size at once, and libelf is told that it
  * is plain. The bytes arrive when its group is loaded, so libdw handles never need reopening.
+ *
+ * No documented call does this. elf_compress() has no cache, and with an image from elf_memory()
+ * libdw finds no .dwo beside the file. test_libdw_liberties.py pins what this relies on.
  */
 #ifndef TARGET_DEBUG_SECTIONS_H
 #define TARGET_DEBUG_SECTIONS_H

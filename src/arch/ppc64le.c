@@ -16,12 +16,25 @@ static const struct arch_register registers[] = {
 #define USER_REGISTERS                                                                             \
 	REGISTER_LIST(NUMBERS_0_31, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, LR)
 
-/* The kernel's trampoline has CFI. This is that of qemu-user, which has no vDSO. */
-static const struct signal_trampoline trampolines[] = {{
-	.code = CODE("\xac\0\0\x38\x02\0\0\x44"), /* li r0, rt_sigreturn; sc */
-	.context_offset = 144 + 232,		  /* A dummy frame, and the head of ucontext. */
-	.layout = USER_REGISTERS,
-}};
+enum {
+	DUMMY_FRAME_SIZE = 128,
+	REGISTERS_IN_UCONTEXT = 232,
+};
+
+static const struct signal_trampoline trampolines[] = {
+	{
+		/* In the vDSO: addi r1, r1, 128; li r0, rt_sigreturn; sc */
+		.code = CODE("\x80\0\x21\x38\xac\0\0\x38\x02\0\0\x44"),
+		.context_offset = DUMMY_FRAME_SIZE + REGISTERS_IN_UCONTEXT,
+		.layout = USER_REGISTERS,
+	},
+	{
+		/* qemu-user had no vDSO before 8.2, and no addi. */
+		.code = CODE("\xac\0\0\x38\x02\0\0\x44"),
+		.context_offset = DUMMY_FRAME_SIZE + 16 + REGISTERS_IN_UCONTEXT,
+		.layout = USER_REGISTERS,
+	},
+};
 
 static const struct arch_frames frames = {
 	.trampolines = trampolines,

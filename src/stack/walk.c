@@ -124,6 +124,38 @@ static bool is_return_into_vdso(const struct walk *walk)
 	       trace_last(walk->trace)[-1].place->module != module;
 }
 
+/* Whether a caller in no code is a wild call, which has left its return address as at an entry. */
+static struct dwfind_error *leads_back_to_code(struct walk *walk, const struct registers *registers,
+					       bool *does)
+{
+	struct rules rules = rules_at_entry(registers->arch);
+	struct step step;
+	const struct place *place;
+	*does = false;
+	if (step_by_rules(&rules, registers, &walk->thread->memory, &step))
+		return NULL;
+	const struct address_space *space = walk->thread->space;
+	TRY(place_at(&walk->trace->places, space,
+		     space_plain_address(space, registers->arch, step.caller.pc), true, &place));
+	*does = place->module && place->module != walk->place->module;
+	return NULL;
+}
+
+/* With no code to tell the kind of context, the interrupted registers must make sense. */
+static struct dwfind_error *guess_context(struct walk *walk,
+					  const struct signal_trampoline *trampoline,
+					  struct attempt *attempt)
+{
+	try_context(walk, trampoline, attempt);
+	TRY(examine(walk, attempt));
+	bool is_sound = !attempt->failure && attempt->place->module;
+	if (!attempt->failure && !is_sound)
+		TRY(leads_back_to_code(walk, &attempt->step.caller, &is_sound));
+	if (!is_sound)
+		attempt->failure = walk->place->rules.trouble;
+	return NULL;
+}
+
 /* For a trampoline that no file holds. */
 static struct dwfind_error *try_unseen_trampoline(struct walk *walk, struct attempt *attempt)
 {
@@ -134,10 +166,8 @@ static struct dwfind_error *try_unseen_trampoline(struct walk *walk, struct atte
 	}
 	const struct arch_frames *frames = walk->registers.arch->frames;
 	for (size_t i = 0;
-	     attempt->failure && i < frames->trampoline_count && is_return_into_vdso(walk); i++) {
-		try_context(walk, &frames->trampolines[i], attempt);
-		TRY(examine_guess(walk, attempt));
-	}
+	     attempt->failure && i < frames->trampoline_count && is_return_into_vdso(walk); i++)
+		TRY(guess_context(walk, &frames->trampolines[i], attempt));
 	return NULL;
 }
 

@@ -76,7 +76,7 @@ int two_tails(int n) /* FIRST two_tails */
 int
 old_style(n, callback) /* FIRST old_style */
 	int n;
-	int (*callback)();
+	int (*callback)(int);
 {
 	return callback(n) + 1;
 

@@ -22,6 +22,7 @@ func (s *Stack) Push(n int) int { s.depth -= n; return s.depth } // stack-push
 func pick[T any](all []T) T { return all[len(all)/2] } // pick
 
 func main() {
-	n := len(filepath.Clean(pick(os.Args)))
+	path, _ := filepath.Rel("/", pick(os.Args))
+	n := len(path)
 	os.Exit(handle(n) + new(Queue).Push(n) + new(Stack).Push(n))
 }

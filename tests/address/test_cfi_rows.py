@@ -158,7 +158,10 @@ def test_a_riscv_object_has_the_rows_that_the_linker_gives_it(rows, build, compi
 def test_check_allows_for_padding_before_a_tiny_function(dwfind, tmp_path):
     source, program = tmp_path / "tiny.c", tmp_path / "tiny.o"
     source.write_text("void tiny(void) {}\n")
-    run(ARM64, "-O2", "-g", "-fpatchable-function-entry=2", "-c", source, "-o", program)
+    text = run(ARM64, "-O2", "-g", "-fpatchable-function-entry=2", "-S", source, "-o", "-").out
+    # GCC 12 starts the CFI after the padding, and later ones before it.
+    text = text.replace("\t.cfi_startproc\n", "").replace("\tret\n", "\t.cfi_startproc\n\tret\n")
+    run(ARM64, "-c", "-xassembler", "-", "-o", program, stdin=text)
     assert "pc=0000000000000008..000000000000000c" in run("readelf", "-wf", program).out
     assert cfi_findings(dwfind, program) == set()
 

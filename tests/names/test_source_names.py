@@ -132,11 +132,11 @@ def test_go(dwfind, go_program, name):
     assert tags_found(dwfind, go_program, "names/forms.go", name) == sorted(GO[name].split())
 
 
-@pytest.mark.parametrize("name", ["path/filepath.Clean", "filepath.Clean"])
+@pytest.mark.parametrize("name", ["path/filepath.Rel", "filepath.Rel"])
 def test_go_package_paths(dwfind, go_program, name):
     (site,) = dwfind("--json", "-P", name, go_program).records
     start = int(site["address"], 16) - site["offset"]
-    assert start == symbol_addresses(go_program)["path/filepath.Clean"]
+    assert start == symbol_addresses(go_program)["path/filepath.Rel"]
 
 
 def test_go_return_is_refused(dwfind, go_program):
@@ -145,8 +145,12 @@ def test_go_return_is_refused(dwfind, go_program):
 
 def test_a_rust_shim_by_its_demangled_name(dwfind, build):
     program = build("rustc -g -C opt-level=1 ", "names/forms.rs")
-    shims = {at for name, at in symbol_addresses(program).items() if "vtable.shim" in name}
-    sites = dwfind("--json", "-P", "FnOnce::call_once{{vtable.shim}}", program).records
+    symbols = symbol_addresses(program)
+    mangled, name = "vtable.shim", "FnOnce::call_once{{vtable.shim}}"
+    if not any(mangled in symbol for symbol in symbols):
+        mangled, name = "9call_once6vtable", "call_once::{shim:vtable#0}"  # Rust's v0 mangling.
+    shims = {at for symbol, at in symbols.items() if mangled in symbol}
+    sites = dwfind("--json", "-P", name, program).records
     assert shims and shims <= {int(site["address"], 16) for site in sites}
 
 

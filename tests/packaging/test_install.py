@@ -49,8 +49,9 @@ class Installation:
     def link(self, source, language, program):
         self.compile(language, "-c", source, "-o", f"{program}.o")
         options = [f"-Wl,-rpath,{self.folder('libdir')},-rpath-link,{self.elfutils}"]
-        if self.options["b_sanitize"] != "none":
-            options.append(f"-fsanitize={self.options['b_sanitize']}")
+        sanitizers = self.options["b_sanitize"]  # A list since meson 1.8.
+        for sanitizer in [sanitizers] if isinstance(sanitizers, str) else sanitizers:
+            options += [f"-fsanitize={sanitizer}"] if sanitizer != "none" else []
         run(*self.compiler, f"{program}.o", *options, *self.flags("--libs"), "-o", program)
         return program
 

@@ -49,7 +49,7 @@ def test_each_rule_is_listed_under_its_severity(dwfind):
     assert {
         code: severity.lower()
         for severity, text in zip(parts[1::2], parts[2::2])
-        for code in re.findall(r"^ {7}([a-z]+(?:-[a-z]+)+)\b", text, re.M)
+        for code in re.findall(r"^ {5,7}([a-z]+(?:-[a-z]+)+)\b", text, re.M)
     } == {rule["code"]: rule["severity"] for rule in dwfind("--list-rules", "--json").records}
 
 

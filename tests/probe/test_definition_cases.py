@@ -35,7 +35,11 @@ ANSWERS = [
         "cxx_names",
         ["prog"],
         "Bin start",
-        {r".*C1Ei\+0": "start=%si:s32", r".*C2Ei\+0": "start=%dx:s32", r"main.*": "start=%si:s32"},
+        {
+            r".*C1Ei\+0": "start=%si:s32",
+            r".*C2Ei\+0": "start=%dx:s32",
+            r"main.*": ("start=%si:s32", "start=%bp:s32"),  # By GCC 12, and by GCC 16.
+        },
     ),
     (
         "cxx_names",
@@ -92,9 +96,9 @@ ANSWERS = [
         dict.fromkeys([r"drain\+0", r"a\+\d+", r"b\+\d+"], "level=%di:s32"),
     ),
     ("prefix_map", ["prog-abs", "prog-rel"], "src/prog.c:12", {r"churn\+\d+": ""}),
-    ("rust_names", ["libyard.so"], "admit ticket", {r"_ZN4yard4gate5admit.*\+0": "ticket=%di:x32"}),
+    ("rust_names", ["libyard.so"], "admit ticket", {r".*4yard4gate5admit.*\+0": "ticket=%di:x32"}),
     ("rust_names", ["libyard.so"], "stamp", {r"entry\+\d+": ""}),
-    ("rust_names", ["libyard.so"], "yard.rs:6", {r"_ZN4yard4gate5admit.*": ""}),
+    ("rust_names", ["libyard.so"], "yard.rs:6", {r".*4yard4gate5admit.*": ""}),
     ("split_dwarf", ["prog-dwo"], "twist seed", {r"churn\+0": "seed=%di:s32"}),
     ("split_dwarf", ["prog-dwo", "prog-lost"], "churn", {r"churn\+0": ""}),
     (
@@ -142,7 +146,8 @@ def test_answer(dwfind, build, case, file, probe, sites):
     found = {f"{r['symbol']}+{r['offset']}": arguments_of(r["definition"]) for r in records}
     assert len(records) == len(sites), found
     for pattern, arguments in sites.items():
-        assert [found[site] for site in found if re.fullmatch(pattern, site)] == [arguments]
+        (answer,) = (found[site] for site in found if re.fullmatch(pattern, site))
+        assert answer in (arguments if isinstance(arguments, tuple) else [arguments])
 
 
 @pytest.mark.parametrize("case, file, probe, reason", REFUSALS)

@@ -55,8 +55,8 @@ def test_debug_frame_with_no_rule_for_the_link_register(build, stop_everywhere):
     [
         *((name, MACHINES[name].gcc) for name in ("x86-64", "i386", "ppc64le")),
         ("aarch64", f"{ARM64_GCC} -mbranch-protection=pac-ret"),
-        # clang 14 describes no epilogue, and a prologue only once it is over.
-        ("aarch64", "clang-14 --target=aarch64-linux-gnu -O2 -g"),
+        # Debian 12's clang, 14, describes no epilogue, and a prologue only once it is over.
+        ("aarch64", "clang --target=aarch64-linux-gnu -O2 -g"),
     ],
 )
 def test_every_instruction_of_compiled_code(build, stop_everywhere, machine, compiler):

@@ -15,7 +15,7 @@ bool marks_statements(const struct function_tree *tree)
 		return false;
 	if (strstr(producer, " -"))
 		return producer_records_optimising(producer);
-	/* The switches are not recorded, but views come only with markers. */
+	/* The switches are not recorded, but views come only with -gstatement-frontiers. */
 	VECTOR_FOREACH(die, &tree->functions)
 		if (die->entry_view != 0)
 			return true;
@@ -127,7 +127,7 @@ struct sieve {
 	/* Only for Go, whose ranges are exact, and whose functions may have no line to end others.
 	 */
 	const struct function_index *index;
-	bool has_markers;
+	bool has_frontiers;
 	bool is_local; /* It is declared inside another function, whose lines go on after its own.
 			*/
 };
@@ -191,7 +191,7 @@ static struct dwfind_error *sieve_prepare(struct sieve *sieve)
 	TRY(function_identify(tree, sieve->copies->instances.items[0]->die, &identity));
 	const struct function_die *declared = function_tree_find(tree, identity.last);
 	sieve->is_local = declared && declared->parent != NO_INDEX;
-	sieve->has_markers = marks_statements(tree);
+	sieve->has_frontiers = marks_statements(tree);
 	if (tree->language == DW_LANG_Go)
 		TRY(unit_function_index(tree->unit, &sieve->index));
 	TRY(find_rivals(sieve, &identity));
@@ -208,11 +208,11 @@ static struct dwfind_error *sieve_prepare(struct sieve *sieve)
 	return NULL;
 }
 
-/* Only a statement's marker can lie outside the ranges of its copy. */
+/* Only GCC's statement rows can lie outside the ranges of their copy. */
 static bool may_own(const struct sieve *sieve, const struct instance *owner,
 		    const struct line_row *row)
 {
-	if (sieve->has_markers && row->is_statement &&
+	if (sieve->has_frontiers && row->is_statement &&
 	    (!sieve->is_local || row->address == owner->entry))
 		return true;
 	return ranges_hold(owner->ranges, row->address);
@@ -252,7 +252,7 @@ static struct dwfind_error *add_rows(const struct sieve *sieve, struct line_span
 	return NULL;
 }
 
-/* Without markers, a copy that starts on the line where the last ended gets no statement row. */
+/* But for GCC, a copy that starts on the line where the last ended gets no statement row. */
 static struct dwfind_error *add_carried_row(const struct sieve *sieve,
 					    const struct instance *instance, owned_row_list *owned)
 {
@@ -312,7 +312,7 @@ struct dwfind_error *copies_rows(const struct copies *copies, struct line_bounds
 			TRY(add_rows(&sieve, sequence_rows_between(at, range->low, range->high),
 				     rows));
 	}
-	if (!sieve.has_markers)
+	if (!sieve.has_frontiers)
 		VECTOR_FOREACH(copy, &copies->instances)
 			TRY(add_carried_row(&sieve, *copy, rows));
 	return drop_later_functions(&sieve, first, rows);

@@ -60,7 +60,7 @@ enum row_choice {
 MUST_USE struct dwfind_error *copies_rows(const struct copies *copies, struct line_bounds bounds,
 					  enum row_choice choice, owned_row_list *rows);
 
-/* Optimising GCC marks the start of each statement. Others mark each return to a line too. */
+/* Optimising GCC has a statement row for each statement. Others, for each return to a line too. */
 bool marks_statements(const struct function_tree *tree);
 
 #endif

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from support.programs import TESTDATA
 from support.running import run
 
 
@@ -31,13 +30,17 @@ def test_go_has_its_parameters_there_and_offsets_stay(dwfind, build):
 
 
 def test_other_callers_do_not_move_a_site(dwfind, build, tmp_path):
-    source = tmp_path / "more.c"
+    head = """
+        static inline __attribute__((always_inline)) void spin(volatile int *left)
+        { do --*left; while (*left > 0); }
+        void first(volatile int *left) { *left = 9; spin(left); }
+    """
     filler = '__asm__(".fill 200000, 1, 0x90");'
-    callers = (f"int more{n}(struct node *at) {{ {filler} return !looping(at, {n}); }}" for n in range(4))
-    source.write_text((TESTDATA / "entries/shapes.c").read_text() + "\n".join(callers))
+    more = [f"void more{n}(volatile int *left) {{ {filler} spin(left + {n}); }}" for n in range(3)]
 
-    def sites(file):
-        records = dwfind(build("gcc -O2 -g", file), "--json", "-P", "looping").records
-        return [(s["offset"], s["notes"]) for s in records if s["symbol"] == "loops"]
+    def sites(name, *lines):
+        (tmp_path / name).write_text("\n".join(lines))
+        records = dwfind(build("gcc -O2 -g -shared", tmp_path / name), "--json", "-Pspin").records
+        return [(site["offset"], site["notes"]) for site in records if site["symbol"] == "first"]
 
-    assert sites(source) == sites("entries/shapes.c") != []
+    assert sites("big.c", head, *more) == sites("small.c", head) != []

@@ -102,7 +102,7 @@ _dwfind() {
 		--die | --cfi) _dwfind_offer_functions ;;
 	--only | --ignore) _dwfind_offer < <("${words[0]}" --list-rules --json |
 		grep -oE '"(code|severity)": ?"[a-z-]+"' | cut -d '"' -f 4) ;;
-	--format) _dwfind_offer_words tracefs bpftrace text dot folded ;;
+	--format) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded ;;
 	--color) _dwfind_offer_words auto always never ;;
 	-s | --source | --debug-dir | --sysroot | --symfs) compopt -o dirnames ;;
 	-[djlp] | --del | --list | --jobs | --pid | --target-ns | --max-probes | --filter | \

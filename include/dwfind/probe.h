@@ -53,6 +53,12 @@ DWFIND_API struct dwfind_error *dwfind_define_probe(struct dwfind_target *target
 						    struct dwfind_probe **probe);
 DWFIND_API void dwfind_probe_free(struct dwfind_probe *probe);
 
+/* They differ only in how a module is named. */
+enum dwfind_bpftrace_dialect {
+	DWFIND_BPFTRACE_0_17,
+	DWFIND_BPFTRACE_0_20, /* And later ones. */
+};
+
 /* Clauses that print each hit with its arguments. */
 struct dwfind_bpftrace {
 	const char *program;
@@ -67,12 +73,13 @@ struct dwfind_bpftrace {
 DWFIND_API struct dwfind_error *dwfind_define_bpftrace(struct dwfind_target *target,
 						       const char *text,
 						       const struct dwfind_site_options *options,
+						       enum dwfind_bpftrace_dialect dialect,
 						       struct dwfind_bpftrace **bpftrace);
 DWFIND_API void dwfind_bpftrace_free(struct dwfind_bpftrace *bpftrace);
 
 /*
- * Gives the program that dwfind_define_bpftrace() would, which the caller frees with free(). The
- * call uses the probe's target, so only one thread at a time may make it.
+ * Gives the program that dwfind_define_bpftrace() would for 0.17, which the caller frees with
+ * free(). The call uses the probe's target, so only one thread at a time may make it.
  */
 DWFIND_API struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe,
 							 char **program);

@@ -34,6 +34,8 @@ enum dwfind_remedy_kind {
 	DWFIND_REMEDY_ALLOW_MORE_SITES, /* Raise `max_sites`, or set `no_inlines`. */
 	DWFIND_REMEDY_FORCE,	    /* Set `force`, which numbers an event whose name is taken. */
 	DWFIND_REMEDY_USE_BRANCHES, /* Set DWFIND_SITES_WITH_BRANCHES, and test their conditions. */
+	DWFIND_REMEDY_USE_BPFTRACE, /* dwfind_define_bpftrace() takes computed values. */
+	DWFIND_REMEDY_USE_NEWER_BPFTRACE, /* Ask for its later dialect. */
 };
 
 /* One of a list, which may be empty (NULL), and lasts as long as what carries it. */

@@ -1,5 +1,8 @@
 #include "backends/format.h"
 
+#include "probe/type_lookup.h"
+#include "values/strings.h"
+
 #include <dwarf.h>
 #include <sys/param.h>
 
@@ -100,6 +103,29 @@ static bool suits_string(const struct type *holder, struct fetch_type cast)
 	return element.kind == DWFIND_TYPE_VOID || (type_is_integer(&element) && element.size == 1);
 }
 
+static const char no_terminator[] =
+	"this string ends in no NUL, so the probe reads on past the end; record the length too";
+
+/* Leaves the value as it is unless the object is a string with a length, or points to one. */
+static struct dwfind_error *read_counted_string(struct reading reading, enum fetch_format format)
+{
+	const struct term_maker *maker = scope_maker(reading.scope);
+	struct value_source *source = reading.scope->source;
+	struct counted_string string;
+	if (reading.object.type.kind == DWFIND_TYPE_POINTER)
+		object_follow(maker, &reading.object, type_target(&reading.object.type), 0,
+			      reading.request->is_user);
+	TRY(object_as_string(maker, &reading.object, type_completer_of(source), &string));
+	if (!string.length)
+		return NULL;
+	if (source->backend->takes_lengths)
+		reading.value->length = string.length;
+	else if (!string.is_terminated)
+		reading.value->caveat = no_terminator;
+	reading.value->object = reading.object = string.first;
+	return read_in_place(&reading, (struct fetch_type){.format = format});
+}
+
 static struct dwfind_error *read_sequence(struct reading *reading)
 {
 	struct fetch_type cast = reading->request->cast;
@@ -109,9 +135,7 @@ static struct dwfind_error *read_sequence(struct reading *reading)
 					      : "not a pointer to characters or an array of them");
 	unsigned language = reading->scope->frame.tree->language;
 	if (fetch_type_is_string(cast) && (language == DW_LANG_Go || language == DW_LANG_Rust))
-		reading->value->caveat =
-			"this language's strings end in no NUL, so the probe reads "
-			"on past the end; record the length too";
+		reading->value->caveat = no_terminator;
 	if (reading->object.type.kind == DWFIND_TYPE_POINTER)
 		TRY(value_follow(reading->scope, reading->request, reading->value));
 	reading->object = reading->value->object;
@@ -146,7 +170,14 @@ struct dwfind_error *value_choose_format(const struct site_scope *scope,
 	const struct type *type = &reading.object.type;
 	struct fetch_type cast = request->cast;
 	bool has_size = cast.bits || cast.format >= FORMAT_SYMBOL;
-	if (fetch_type_is_string(cast) || cast.count)
+	bool is_big_record = type->kind == DWFIND_TYPE_RECORD && !is_number_width(8 * type->size);
+	if (fetch_type_is_string(cast) && !cast.count)
+		TRY(read_counted_string(reading, cast.format));
+	else if (!cast.format && is_big_record && scope->source->backend->takes_lengths)
+		TRY(read_counted_string(reading, FORMAT_STRING));
+	if (value->term || value->missing)
+		return NULL;
+	if (fetch_type_is_in_place(cast))
 		return read_sequence(&reading);
 	if (reading.object.bit_size)
 		return read_bit_field(&reading);

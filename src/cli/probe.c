@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const formats[] = {"tracefs", "bpftrace", NULL};
+static const char *const formats[] = {"tracefs", "bpftrace", "bpftrace-0.20", NULL};
 
 static void print_definition_record(const struct dwfind_probe *probe, size_t index)
 {
@@ -38,9 +38,12 @@ static void print_definition_record(const struct dwfind_probe *probe, size_t ind
 static struct dwfind_error *answer_bpftrace(const struct command *command,
 					    struct dwfind_target *target, const char *query)
 {
+	enum dwfind_bpftrace_dialect dialect = strcmp(command->format, "bpftrace") == 0
+						       ? DWFIND_BPFTRACE_0_17
+						       : DWFIND_BPFTRACE_0_20;
 	struct dwfind_bpftrace *result;
 	struct dwfind_error *error =
-		dwfind_define_bpftrace(target, query, &command->site_options, &result);
+		dwfind_define_bpftrace(target, query, &command->site_options, dialect, &result);
 	if (error)
 		return error;
 	if (command->json) {
@@ -79,7 +82,7 @@ static struct dwfind_error *answer_definition(const struct command *command,
 
 static enum exit_status run_definitions(struct command *command)
 {
-	bool is_bpftrace = command->format && strcmp(command->format, "bpftrace") == 0;
+	bool is_bpftrace = command->format && strcmp(command->format, "tracefs") != 0;
 	return command_answer_each(command, is_bpftrace ? answer_bpftrace : answer_definition);
 }
 

@@ -31,6 +31,10 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 		return new_text("Use -D to write probes for another machine.");
 	case DWFIND_REMEDY_USE_TRACEFS:
 		return new_text("Use --format=tracefs.");
+	case DWFIND_REMEDY_USE_BPFTRACE:
+		return new_text("-D with --format=bpftrace takes computed values.");
+	case DWFIND_REMEDY_USE_NEWER_BPFTRACE:
+		return new_text("For bpftrace 0.20 and later, use --format=bpftrace-0.20.");
 	case DWFIND_REMEDY_SEE_DETAILS:
 		return new_text("-v gives the details.");
 	case DWFIND_REMEDY_NAME_PROGRAM:

@@ -10,21 +10,13 @@ enum {
 	MAX_NAMESAKES_LISTED = 8,
 };
 
-/* After link-time optimisation, the code is in another unit than the declarations. */
-static Dwarf_CU *declaring_unit(Dwarf_Die function)
-{
-	Dwarf_Attribute name;
-	return dwarf_attr_integrate(&function, DW_AT_name, &name) ? name.cu : function.cu;
-}
-
 struct dwfind_error *globals_in_scope(const struct site_scope *scope, const char *name,
 				      variable_list *globals)
 {
-	Dwarf_Die function = scope->frame.function_die, origin;
-	Dwarf_CU *declared = declaring_unit(function);
+	Dwarf_Die function = scope->frame.function_die;
+	Dwarf_Die origin = frame_declaring_unit(&scope->frame);
 	TRY(scope_globals(function, name, globals));
-	if (declared != function.cu &&
-	    dwarf_cu_die(declared, &origin, NULL, NULL, NULL, NULL, NULL, NULL))
+	if (origin.cu != function.cu)
 		TRY(scope_globals(origin, name, globals));
 	return NULL;
 }
@@ -202,7 +194,7 @@ static struct dwfind_error *collect(const struct site_scope *scope, const char *
 {
 	Dwarf_Die function = scope->frame.function_die;
 	const char *key = arena_printf(scope->source->arena, "%p %p %s", (void *)function.cu,
-				       (void *)declaring_unit(function), name);
+				       (void *)frame_declaring_unit(&scope->frame).cu, name);
 	TRY(recall(scope, key, search_own_unit, name, found));
 	return found->count == 0 && everywhere ? recall(scope, name, search_all_units, name, found)
 					       : NULL;

@@ -1,6 +1,7 @@
 library_sources += files(
   'branches.c',
   'events.c',
+  'expression_grammar.c',
   'fetch_syntax.c',
   'global_names.c',
   'globals.c',
@@ -18,4 +19,5 @@ library_sources += files(
   'reasons.c',
   'request.c',
   'site_scope.c',
+  'type_lookup.c',
 )

@@ -1,7 +1,9 @@
 /* Which variable a name means at a site. */
+#include "dwarf/dies.h"
 #include "dwarf/values/enclosing.h"
 #include "probe/global_names.h"
-#include "probe/other_units.h"
+#include "probe/type_lookup.h"
+#include "types/c_types.h"
 #include "types/dwarf_types.h"
 
 #include <dwarf.h>
@@ -78,7 +80,7 @@ static struct dwfind_error *try_in_static_method(const struct site_scope *scope,
 {
 	struct type record = type_from(enclosing_die(scope->frame.function_die));
 	struct member member;
-	TRY(other_units_member(scope->source, &record, request->variable, &member));
+	TRY(type_member(&record, request->variable, type_completer_of(scope->source), &member));
 	return member.kind == MEMBER_STATIC
 		       ? value_of_static_member(scope, handle_die(member.handle), request, value)
 		       : NULL;
@@ -95,21 +97,22 @@ static struct dwfind_error *try_member(const struct site_scope *scope,
 	if (!self)
 		return try_in_static_method(scope, request, value);
 
-	struct step step = {request->steps, STEP_ARROW, request->variable, 0, 0};
-	struct step captured_this = {&step, STEP_ARROW, "this", 0, 0};
+	struct step step = {request->steps, STEP_ARROW, .member = request->variable};
+	struct step captured_this = {&step, STEP_ARROW, .member = "this"};
 	struct argument_request through_this = *request;
 	through_this.steps = &step;
 	struct type pointer = variable_type(self);
 	struct type record = type_target(&pointer);
 	struct member member, outer = {.kind = MEMBER_ABSENT};
-	TRY(other_units_member(scope->source, &record, request->variable, &member));
+	TRY(type_member(&record, request->variable, type_completer_of(scope->source), &member));
 	if (member.kind == MEMBER_ABSENT)
-		TRY(other_units_member(scope->source, &record, "this", &outer));
+		TRY(type_member(&record, "this", type_completer_of(scope->source), &outer));
 	if (outer.kind == MEMBER_FIXED) {
 		through_this.steps = &captured_this;
 		pointer = member_type(&outer);
 		record = type_target(&pointer);
-		TRY(other_units_member(scope->source, &record, request->variable, &member));
+		TRY(type_member(&record, request->variable, type_completer_of(scope->source),
+				&member));
 	}
 	if (member.kind == MEMBER_STATIC)
 		return value_of_static_member(scope, handle_die(member.handle), request, value);
@@ -132,19 +135,57 @@ static struct dwfind_error *try_go_global(const struct site_scope *scope,
 	return NULL;
 }
 
+/* A raw fetch is a word, but $retval has its function's type. */
+static struct dwfind_error *value_from_raw(const struct site_scope *scope,
+					   const struct argument_request *request,
+					   struct value *value)
+{
+	struct argument_request base = {REQUEST_RAW, .expression = request->raw_base};
+	TRY(value_of_raw(scope, &base, value));
+	if (value->missing)
+		return NULL;
+	Dwarf_Die function = scope->frame.function_die;
+	struct type type = type_of(&function);
+	if (strcmp(base.expression, "$retval") != 0 ||
+	    !(type_is_pointer(&type) || type_is_integer(&type)))
+		c_type_named(scope->frame.arch, "unsigned long", &type);
+	*value = (struct value){.object = object_of(type, value->term), .caveat = value->caveat};
+	return value_finish(scope, request, value);
+}
+
+/* Finding the way to a DIE is slow, and the inlined copies in a unit share their answer. */
+static struct dwfind_error *belongs_to_host(const struct site_scope *scope, const char *name,
+					    bool *result)
+{
+	static bool answers[] = {false, true};
+	struct value_source *source = scope->source;
+	Dwarf_Die function = scope->frame.function_die;
+	die_origin(&function, &function);
+	const char *key = arena_printf(source->arena, "%p hosts %s", function.addr, name);
+	TRY_ALLOC(key);
+	bool *known = map_get_string(&source->globals, key);
+	*result = known ? *known : enclosing_function_has(scope->frame.function_die, name);
+	return known ? NULL : map_put_string(&source->globals, key, &answers[*result]);
+}
+
 struct dwfind_error *value_by_name(const struct site_scope *scope,
 				   const struct argument_request *request, struct value *value)
 {
 	*value = (struct value){0};
 	if (!scope->has_frame)
 		return site_scope_failure(scope, value);
+	if (request->raw_base)
+		return value_from_raw(scope, request, value);
 	const char *name = request->variable;
 	const struct variable *local = scope_find(&scope->locals, name);
 	if (local && !local->is_outside)
 		return value_of_variable(scope, local, request, value);
 
 	TRY(try_member(scope, request, value));
-	if (!is_settled(value) && enclosing_function_has(scope->frame.function_die, name))
+	bool is_hosts = false;
+	if (!is_settled(value))
+		TRY(belongs_to_host(scope, name, &is_hosts));
+	if (is_hosts)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "it belongs to the function around this one; probe that");
 	if (!is_settled(value))

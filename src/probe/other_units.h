@@ -1,16 +1,14 @@
-/* Types and globals that a site's own unit does not define. */
+/* Looking beyond a site's own unit. */
 #ifndef PROBE_OTHER_UNITS_H
 #define PROBE_OTHER_UNITS_H
 
 #include "probe/value.h"
 
-/* Replaces a declaration by its definition, unless there is none or the units disagree. */
-MUST_USE struct dwfind_error *other_units_complete(struct value_source *source,
-						   struct type *record);
-/* As type_member(), with the definitions that other units have. */
-MUST_USE struct dwfind_error *other_units_member(struct value_source *source,
-						 const struct type *record, const char *name,
-						 struct member *member);
+typedef struct dwfind_error *unit_visitor(void *data, Dwarf_Die root);
+
+/* Visits the units that may have a DIE of this name. One that cannot be read costs only itself. */
+MUST_USE struct dwfind_error *other_units_visit(struct image *image, const char *name,
+						unit_visitor *visit, void *data);
 /* Appends the variables of this name at the top of any unit. */
 MUST_USE struct dwfind_error *other_units_globals(struct value_source *source, const char *name,
 						  variable_list *globals);

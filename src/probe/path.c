@@ -1,7 +1,7 @@
 /* From a variable to the thing that an expression such as a->b[2].c stands for. */
 #include "probe/globals.h"
-#include "probe/other_units.h"
 #include "probe/per_cpu.h"
+#include "probe/type_lookup.h"
 #include "types/dwarf_types.h"
 
 #include <dwarf.h>
@@ -44,14 +44,13 @@ static struct dwfind_error *refuse_step(const struct path_walk *walk, enum dwfin
 	AUTO_TEXT struct text type = {0};
 	type_name(&walk->object->type, &type);
 	return value_refuse(walk->scope, walk->value, code, "'%.*s' has type %s, %s",
-			    walk->step->prefix_length, walk->request->expression,
-			    text_string(&type), complaint);
+			    walk->step->operand_length, walk->step->operand, text_string(&type),
+			    complaint);
 }
 
 static struct dwfind_error *complete_type(const struct path_walk *walk, struct type *type)
 {
-	if (type->is_declaration)
-		TRY(other_units_complete(walk->scope->source, type));
+	TRY(type_complete(walk->scope->source, type));
 	if (!type->is_declaration)
 		return NULL;
 	AUTO_TEXT struct text name = {0};
@@ -97,7 +96,7 @@ static struct dwfind_error *enter_member(const struct path_walk *walk)
 	if (name[0] >= '0' && name[0] <= '9')
 		TRY_ALLOC(name = arena_printf(walk->scope->source->arena, "__%s", name));
 	struct member member;
-	TRY(other_units_member(walk->scope->source, &object->type, name, &member));
+	TRY(type_member(&object->type, name, type_completer_of(walk->scope->source), &member));
 	if (member.kind != MEMBER_FIXED)
 		return refuse_member(walk, member.kind);
 	object_enter_member(object, &member);
@@ -138,7 +137,10 @@ static struct dwfind_error *take_element(const struct path_walk *walk)
 				   object->type.kind == DWFIND_TYPE_OTHER
 					   ? "whose layout is not fixed or not known"
 					   : "neither an array nor a pointer");
-	uint64_t position = (uint64_t)walk->step->index - (uint64_t)object->type.first_index;
+	uint64_t position =
+		walk->step->kind == STEP_INDEX
+			? (uint64_t)walk->step->index - (uint64_t)object->type.first_index
+			: 0;
 	/* An array of one is the old way to write a flexible one. */
 	if (is_array &&
 	    ((int64_t)position < 0 || (object->type.count > 1 && position >= object->type.count)))
@@ -156,11 +158,134 @@ static struct dwfind_error *take_element(const struct path_walk *walk)
 	if (position != 0 && (is_array ? object->type.stride : element.size) == 0)
 		return value_refuse(walk->scope, walk->value, DWFIND_ERROR_REFUSED,
 				    "the elements of '%.*s' have no fixed size",
-				    walk->step->prefix_length, walk->request->expression);
+				    walk->step->operand_length, walk->step->operand);
 	if (!is_array)
 		return follow_to(walk->scope, walk->request, element, position * element.size,
 				 walk->value);
 	object_enter_element(object, position);
+	return NULL;
+}
+
+static struct dwfind_error *become_address(const struct path_walk *walk, struct type target)
+{
+	const struct term_maker *maker = scope_maker(walk->scope);
+	if (walk->object->bit_size)
+		return refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
+				   "a bit-field, which has no address");
+	const struct dwfind_term *place = object_in_memory(maker, walk->object, 0);
+	if (!place)
+		return value_refuse(walk->scope, walk->value, DWFIND_ERROR_REFUSED,
+				    "'%.*s' is not in memory here, so it has no address",
+				    walk->step->operand_length, walk->step->operand);
+	walk->value->declaration = (Dwarf_Die){0};
+	*walk->object = object_of(type_pointer_to(&target, maker->arch->address_size),
+				  term_is_missing(place) ? place : place->operands[0]);
+	return NULL;
+}
+
+/* As in C, an array stands for the address of its first element. */
+static struct dwfind_error *require_number(const struct path_walk *walk)
+{
+	const struct type *type = &walk->object->type;
+	if (type->kind == DWFIND_TYPE_ARRAY)
+		return become_address(walk, type_target(type));
+	return type_is_integer(type) || type_is_pointer(type)
+		       ? NULL
+		       : refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
+				     "neither an integer nor a pointer");
+}
+
+/* In C++, a pointer moves when it is cast between a class and one of its bases. */
+static struct dwfind_error *find_base_offset(const struct path_walk *walk, const struct type *to,
+					     uint64_t *offset)
+{
+	struct type old = type_target(&walk->object->type), new = type_target(to);
+	struct type_completer completer = type_completer_of(walk->scope->source);
+	struct member base;
+	TRY(type_base(&old, &new, completer, &base));
+	*offset = base.bit_offset / 8;
+	if (base.kind == MEMBER_ABSENT) {
+		TRY(type_base(&new, &old, completer, &base));
+		*offset = -(base.bit_offset / 8);
+	}
+	return base.kind == MEMBER_COMPUTED
+		       ? refuse_step(walk, DWFIND_ERROR_REFUSED,
+				     "and the cast passes a virtual base class, whose offset is "
+				     "known only at run time")
+		       : NULL;
+}
+
+static struct dwfind_error *take_cast(const struct path_walk *walk)
+{
+	const struct term_maker *maker = scope_maker(walk->scope);
+	struct object *object = walk->object;
+	struct type to;
+	uint64_t offset = 0;
+	TRY(type_by_name(walk->scope, &walk->step->type, &to, walk->value));
+	if (!walk->value->missing && !type_is_integer(&to) && to.kind != DWFIND_TYPE_POINTER)
+		return value_refuse(
+			walk->scope, walk->value, DWFIND_ERROR_NOT_FOUND,
+			"a cast takes an integer or a pointer type, and '%s' is neither",
+			walk->step->type.text);
+	if (!walk->value->missing)
+		TRY(require_number(walk));
+	if (!walk->value->missing && type_is_pointer(&to) && type_is_pointer(&object->type) &&
+	    !language_is_c(walk->scope->frame.tree->language))
+		TRY(find_base_offset(walk, &to, &offset));
+	if (walk->value->missing)
+		return NULL;
+
+	const struct dwfind_term *number = object_number(maker, object);
+	bool is_truth = to.kind == DWFIND_TYPE_BOOLEAN;
+	if (to.size > object->type.size || is_truth)
+		number = term_extend(maker, number, 8 * (unsigned)object->type.size,
+				     object->type.is_signed);
+	if (is_truth)
+		number = term_operate(maker, DWFIND_TERM_LESS, term_constant(maker, 0), number);
+	/* A pointer to per-CPU data stays one, so its declaration is kept. */
+	*object = object_of(to, term_add(maker, number, offset));
+	return NULL;
+}
+
+static struct dwfind_error *take_steps(struct path_walk walk);
+
+/* NOLINTBEGIN(misc-no-recursion): the path to a member has no container_of() of its own. */
+
+/* The member's offset is its address in a container at 0. */
+static struct dwfind_error *take_container(const struct path_walk *walk)
+{
+	const struct term_maker *maker = scope_maker(walk->scope);
+	struct type container;
+	TRY(type_by_name(walk->scope, &walk->step->type, &container, walk->value));
+	if (!walk->value->missing)
+		TRY(require_number(walk));
+	if (walk->value->missing)
+		return NULL;
+	struct value member = {
+		.object = object_of(container, term_load(maker, term_constant(maker, 0),
+							 8 * container.size, false))};
+	TRY(take_steps((struct path_walk){walk->scope, walk->request, walk->step->path,
+					  &member.object, &member}));
+	const struct dwfind_term *place =
+		member.missing ? NULL : object_in_memory(maker, &member.object, 0);
+	if (member.missing)
+		return value_refuse(walk->scope, walk->value, member.code, "%s", member.missing);
+	if (!place || term_is_missing(place) || place->operands[0]->kind != DWFIND_TERM_CONSTANT)
+		return value_refuse(walk->scope, walk->value, DWFIND_ERROR_NOT_FOUND,
+				    "the member is a bit-field, or lies behind a pointer, so it "
+				    "has no offset in '%s'",
+				    walk->step->type.text);
+
+	struct type pointee = type_is_pointer(&walk->object->type)
+				      ? type_target(&walk->object->type)
+				      : (struct type){0};
+	if (pointee.kind == DWFIND_TYPE_RECORD && pointee.size &&
+	    pointee.size != member.object.type.size && member.object.type.kind != DWFIND_TYPE_ARRAY)
+		return refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
+				   "and so does not point to that member");
+	*walk->object = object_of(
+		type_pointer_to(&container, maker->arch->address_size),
+		term_add(maker, object_number(maker, walk->object), -place->operands[0]->number));
 	return NULL;
 }
 
@@ -174,8 +299,29 @@ static struct dwfind_error *take_step(const struct path_walk *walk)
 		if (walk->step->kind == STEP_ARROW && walk->object->type.kind == DWFIND_TYPE_RECORD)
 			return enter_member(walk);
 	}
-	return walk->step->kind == STEP_INDEX ? take_element(walk) : take_member(walk);
+	switch (walk->step->kind) {
+	case STEP_INDEX:
+	case STEP_TARGET:
+		return take_element(walk);
+	case STEP_ADDRESS:
+		return become_address(walk, walk->object->type);
+	case STEP_CAST:
+		return take_cast(walk);
+	case STEP_CONTAINER:
+		return take_container(walk);
+	default:
+		return take_member(walk);
+	}
 }
+
+static struct dwfind_error *take_steps(struct path_walk walk)
+{
+	for (; walk.step && !walk.value->missing; walk.step = walk.step->next)
+		TRY(take_step(&walk));
+	return NULL;
+}
+
+/* NOLINTEND(misc-no-recursion) */
 
 /* A slot that is a variable's for life holds leftovers until its declaration has run. */
 static bool may_be_unset(const struct site_scope *scope, const struct variable *variable)
@@ -212,14 +358,12 @@ struct dwfind_error *value_start(const struct site_scope *scope, const struct va
 struct dwfind_error *value_finish(const struct site_scope *scope,
 				  const struct argument_request *request, struct value *value)
 {
-	struct path_walk walk = {scope, request, request->steps, &value->object, value};
-	for (; walk.step && !value->missing; walk.step = walk.step->next)
-		TRY(take_step(&walk));
+	TRY(take_steps((struct path_walk){scope, request, request->steps, &value->object, value}));
 
 	/* A reference stands for its referent; one to a record is shown as the address. */
 	const struct type *type = &value->object.type;
 	if (type->kind == DWFIND_TYPE_REFERENCE &&
-	    (type_target(type).kind != DWFIND_TYPE_RECORD || request->cast.count))
+	    (type_target(type).kind != DWFIND_TYPE_RECORD || fetch_type_is_in_place(request->cast)))
 		TRY(value_follow(scope, request, value));
 	return value->missing ? NULL : scope->source->backend->record(scope, request, value);
 }

@@ -104,6 +104,8 @@ bool detour_disturbs(const struct term_maker *maker, const struct detour *detour
 	struct disturbance search = {maker->arch, detour, false};
 	if (value->term)
 		term_rewrite(maker, value->term, look_for_disturbance, &search);
+	if (value->length)
+		term_rewrite(maker, value->length, look_for_disturbance, &search);
 	return search.is_found;
 }
 

@@ -97,12 +97,12 @@ static struct dwfind_error *add_operands(struct plan *plan, const struct site_sc
 	return NULL;
 }
 
-static size_t count_requests(const struct probe_request *request, enum request_kind kind)
+static bool uses_raw_fetch(const struct probe_request *request)
 {
-	size_t count = 0;
 	for (size_t i = 0; i < request->argument_count; i++)
-		count += request->arguments[i].kind == kind;
-	return count;
+		if (request->arguments[i].raw_base)
+			return true;
+	return false;
 }
 
 static bool uses_numbered_argument(const struct probe_request *request)
@@ -110,7 +110,7 @@ static bool uses_numbered_argument(const struct probe_request *request)
 	for (size_t i = 0; i < request->argument_count; i++) {
 		const struct argument_request *argument = &request->arguments[i];
 		struct fetch fetch;
-		if (argument->kind == REQUEST_RAW && fetch_parse(argument->expression, &fetch) &&
+		if (argument->raw_base && fetch_parse(argument->raw_base, &fetch) &&
 		    fetch.base == FETCH_ARGUMENT)
 			return true;
 	}
@@ -175,7 +175,7 @@ static struct dwfind_error *move_to_neighbour(struct planner *planner,
 		if (scope->is_return ||
 		    !detour_disturbs(scope_maker(scope), &detour, &argument->value))
 			continue;
-		if (argument->request->kind != REQUEST_RAW && i < other.arguments.count)
+		if (!argument->request->raw_base && i < other.arguments.count)
 			argument->value = other.arguments.items[i].value;
 		else
 			TRY(value_refuse(scope, &argument->value, DWFIND_ERROR_REFUSED,
@@ -194,7 +194,7 @@ static struct dwfind_error *plan_site(struct planner *planner, struct planned_si
 	/* A raw fetch means the registers as they are at the point. */
 	if (request->argument_count)
 		TRY(site_scope_open(&plan->source, &request->point, planned->site,
-				    count_requests(request, REQUEST_RAW) == 0, &scope));
+				    !uses_raw_fetch(request), &scope));
 	TRY(place_site(plan, planned));
 	if (planned->place || planned->may_move)
 		TRY(add_arguments(planner, &scope, planned));

@@ -66,9 +66,11 @@ struct dwfind_error *column_failure(struct plan *plan, const struct planned_even
 {
 	AUTO_TEXT struct text reasons = {0};
 	size_t lacks = describe_lacks(event, column, &reasons);
-	return error_suggest(error_new(column->model.value.code, "cannot fetch '%s'%s",
-				       column->model.expression, text_string(&reasons)),
-			     explain_column(plan, column, lacks));
+	struct dwfind_error *error = error_new(column->model.value.code, "cannot fetch '%s'%s",
+					       column->model.expression, text_string(&reasons));
+	if (column->model.value.loss == LOSS_COMPUTED)
+		error = error_suggest(error, REMEDY(USE_BPFTRACE, NULL));
+	return error_suggest(error, explain_column(plan, column, lacks));
 }
 
 /* Every site keeps its caveat, but the handler hears of only the first few. */

@@ -1,10 +1,10 @@
 #include "probe/request.h"
 
 #include "base/syntax.h"
+#include "probe/expression_grammar.h"
 #include "probe/names.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 static const char spaces[] = " \t\n\v\f\r";
 
@@ -76,64 +76,16 @@ static struct dwfind_error *parse_event(const struct parser *parser, struct span
 	return parse_name(parser, span, "an event's", TRACEFS_MAX_EVENT_NAME, &request->event);
 }
 
-/* Wider than C's: Go has ~r0 and net/http, C++ has scopes, and source may be UTF-8. */
-static struct dwfind_error *parse_identifier(const struct parser *parser, struct span *rest,
-					     const char *expected, const char **identifier)
+/* Whether it starts like a fetch, and not like $retval->next. */
+static bool is_raw(struct span span)
 {
-	const char *end = rest->start;
-	while (end < rest->end && (isalnum((unsigned char)*end) || strchr("_$~/:", *end) ||
-				   !isascii((unsigned char)*end)))
+	if (span.start == span.end || !strchr("%$@+-\\", *span.start))
+		return false;
+	const char *end = span.start + 1;
+	while (end < span.end && is_word_character(*end))
 		end++;
-	if (end == rest->start)
-		return syntax_error(parser->text, end, "expected %s", expected);
-	TRY(copy_span(parser, (struct span){rest->start, end}, identifier));
-	rest->start = end;
-	return NULL;
-}
-
-static struct dwfind_error *parse_index(const struct parser *parser, struct span *rest,
-					struct step *step)
-{
-	const char *digits = rest->start + 1;
-	char *end;
-	errno = 0;
-	step->kind = STEP_INDEX;
-	step->index = strtoll(digits, &end, 0);
-	if (end == digits || end >= rest->end || errno)
-		return syntax_error(parser->text, digits, "expected a number and ']'");
-	if (*end != ']')
-		return syntax_error(parser->text, end, "expected ']'");
-	rest->start = end + 1;
-	return NULL;
-}
-
-static struct dwfind_error *parse_step(const struct parser *parser, struct span *rest,
-				       struct step *step)
-{
-	if (*rest->start == '[')
-		return parse_index(parser, rest, step);
-	if (*rest->start != '.' && !starts_with(rest->start, "->"))
-		return syntax_error(parser->text, rest->start, "expected '->', '.', '[' or ':'");
-	step->kind = *rest->start == '.' ? STEP_DOT : STEP_ARROW;
-	rest->start += step->kind == STEP_DOT ? strlen(".") : strlen("->");
-	return parse_identifier(parser, rest, "the name of a member", &step->member);
-}
-
-static struct dwfind_error *parse_path(const struct parser *parser, struct span span,
-				       struct argument_request *argument)
-{
-	struct span rest = span;
-	TRY(parse_identifier(parser, &rest, "a variable, or a fetch such as %di",
-			     &argument->variable));
-	for (const struct step **link = &argument->steps; rest.start < rest.end;) {
-		struct step *step = ARENA_NEW(parser->arena, struct step, 1);
-		TRY_ALLOC(step);
-		step->prefix_length = (int)(rest.start - span.start);
-		TRY(parse_step(parser, &rest, step));
-		*link = step;
-		link = &step->next;
-	}
-	return NULL;
+	return !strchr("%$", *span.start) || end == span.end ||
+	       (*end != '[' && *end != '.' && !starts_with(end, "->"));
 }
 
 static struct dwfind_error *parse_expression(const struct parser *parser, struct span span,
@@ -145,9 +97,10 @@ static struct dwfind_error *parse_expression(const struct parser *parser, struct
 		argument->kind = REQUEST_PARAMETERS;
 	else if (strcmp(argument->expression, "$vars") == 0)
 		argument->kind = REQUEST_LOCALS;
-	else if (span.start == span.end || !strchr("%$@+-\\", *span.start))
-		return parse_path(parser, span, argument);
-	else if (fetch_parse(argument->expression, &fetch))
+	else if (!is_raw(span))
+		return expression_parse(parser->text, span.start, span.end, parser->arena,
+					argument);
+	else if (fetch_parse(argument->raw_base = argument->expression, &fetch))
 		argument->kind = REQUEST_RAW;
 	else
 		return syntax_error(parser->text, span.start,
@@ -176,7 +129,7 @@ static bool strip_user(struct span *span)
 {
 	size_t length = strlen("@user");
 	if (span_length(*span) <= length || !starts_with(span->end - length, "@user") ||
-	    strchr("%$@+-\\", *span->start))
+	    is_raw(*span))
 		return false;
 	span->end -= length;
 	return true;
@@ -215,6 +168,17 @@ static struct dwfind_error *parse_argument(const struct parser *parser, struct s
 	return NULL;
 }
 
+/* Spaces inside brackets do not end an argument. The brackets of a quoted text are only text. */
+static const char *argument_end(const char *at)
+{
+	bool is_quoted = false;
+	for (int depth = 0; *at && (!strchr(spaces, *at) || depth > 0); at++) {
+		is_quoted ^= *at == '"';
+		depth += is_quoted ? 0 : (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+	}
+	return at;
+}
+
 static struct dwfind_error *parse_arguments(const struct parser *parser, const char *at,
 					    struct probe_request *request)
 {
@@ -225,7 +189,7 @@ static struct dwfind_error *parse_arguments(const struct parser *parser, const c
 		if (request->argument_count == TRACEFS_MAX_ARGUMENTS)
 			return syntax_error(parser->text, at, "tracefs takes at most %d arguments",
 					    TRACEFS_MAX_ARGUMENTS);
-		struct span word = {at, at + strcspn(at, spaces)};
+		struct span word = {at, argument_end(at)};
 		TRY(parse_argument(parser, word, &arguments[request->argument_count++]));
 		at = word.end;
 	}
@@ -235,6 +199,7 @@ static struct dwfind_error *parse_arguments(const struct parser *parser, const c
 struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
 					 struct probe_request *request)
 {
+	TRY_ALLOC(text = arena_strdup(arena, text));
 	const struct parser parser = {text, arena};
 	const char *at = text + strspn(text, spaces);
 	const char *equals = find_event_end(at);

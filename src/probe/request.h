@@ -9,14 +9,35 @@ enum step_kind {
 	STEP_DOT,
 	STEP_ARROW,
 	STEP_INDEX,
+	STEP_TARGET,  /* *p */
+	STEP_ADDRESS, /* &x */
+	STEP_CAST,
+	STEP_CONTAINER, /* container_of(p, TYPE, MEMBER) */
 };
 
+enum type_keyword {
+	KEYWORD_NONE,
+	KEYWORD_RECORD, /* struct, union or class */
+	KEYWORD_ENUM,
+};
+
+struct type_spelling {
+	const char *text; /* As typed. */
+	enum type_keyword keyword;
+	const char *name; /* Without qualifiers. */
+	unsigned stars;
+};
+
+/* Each step works on what the one before it gave. */
 struct step {
 	const struct step *next;
 	enum step_kind kind;
 	const char *member;
 	int64_t index;
-	int prefix_length; /* How much of the expression comes before this step. */
+	struct type_spelling type;
+	const struct step *path; /* From the container to the member. */
+	const char *operand;	 /* In the text of the probe. */
+	int operand_length;
 };
 
 enum request_kind {
@@ -32,6 +53,7 @@ struct argument_request {
 	const char *name; /* NULL where none is given. */
 	const char *expression;
 	const char *variable;
+	const char *raw_base; /* A raw fetch: the whole, or what the steps start from. */
 	const struct step *steps;
 	struct fetch_type cast;
 	bool is_user;

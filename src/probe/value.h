@@ -14,9 +14,10 @@ struct value {
 
 	/* What is recorded: a number, or a load at the place of a string or an array. */
 	const struct dwfind_term *term;
-	unsigned bits;		    /* Of a number: how many of the low ones are its own. */
-	struct fetch_type declared; /* The form in which it is shown. */
-	struct fetch_type type;	    /* As this site gives it, which may be as a bit-field. */
+	unsigned bits;			  /* Of a number: how many of the low ones are its own. */
+	const struct dwfind_term *length; /* Of a string that has one, in bytes. */
+	struct fetch_type declared;	  /* The form in which it is shown. */
+	struct fetch_type type;		  /* As this site gives it, which may be as a bit-field. */
 	/* What the back end has made of the term: text in its language, or another tree. */
 	const char *fetch;
 	const struct dwfind_term *reached;
@@ -43,6 +44,7 @@ struct backend {
 				       const struct argument_request *request, struct value *value);
 	/* Leaves out the columns that do not fit, or fails. NULL where all do. */
 	struct dwfind_error *(*fit)(const struct planned_event *event);
+	bool takes_lengths;  /* It can read a string that ends in no NUL. */
 	bool takes_branches; /* It can test a site's condition. */
 };
 
@@ -52,7 +54,7 @@ struct value_source {
 	const struct backend *backend;
 	struct term_maker maker;
 	struct arena *arena;
-	struct map definitions; /* By name, the records that other units were searched for. */
+	struct map definitions; /* What each search for a type gave. */
 	struct map globals;	/* What each search for a global gave. */
 	struct map shown_types;
 };

@@ -321,6 +321,12 @@ static bool next_enumerator(const struct type *type, struct enumerator *enumerat
 	return false;
 }
 
+static const char *tag_of(const struct type *type)
+{
+	Dwarf_Die die = type_die(type);
+	return dwarf_diename(&die);
+}
+
 static const struct type_reader dwarf_reader = {
-	describe, target, type_of_member, next_member, next_enumerator, dwarf_type_name,
+	describe, target, type_of_member, next_member, next_enumerator, tag_of, dwarf_type_name,
 };

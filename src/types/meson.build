@@ -1,4 +1,5 @@
 library_sources += files(
+  'c_types.c',
   'dwarf_type_names.c',
   'dwarf_types.c',
   'publish.c',

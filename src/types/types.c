@@ -55,11 +55,25 @@ struct type member_type(const struct member *member)
 	return member->handle.reader->member_type(member);
 }
 
+static const char *tag_of(const struct type *type)
+{
+	return type->kind == DWFIND_TYPE_RECORD ? type->handle.reader->tag(type) : NULL;
+}
+
 struct member_search {
 	const char *name;
+	bool is_for_base; /* The name is that of a type. */
 	struct type_completer completer;
 	unsigned visits;
 };
+
+static bool is_sought(const struct member_search *search, const struct member *member)
+{
+	if (!search->is_for_base)
+		return compare_strings(member->name, search->name) == 0;
+	struct type type = member->name ? (struct type){0} : member_type(member);
+	return compare_strings(tag_of(&type), search->name) == 0;
+}
 
 /* A record's own members hide those that it takes from others. */
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_LINK_CHAIN bounds it. */
@@ -73,7 +87,7 @@ static struct dwfind_error *search_record(struct member_search *search, struct t
 	for (struct member own = {0}; type_next_member(&record, &own);) {
 		if (++search->visits > MAX_MEMBER_VISITS)
 			return NULL;
-		if (compare_strings(own.name, search->name) == 0) {
+		if (is_sought(search, &own)) {
 			*found = own;
 			return NULL;
 		}
@@ -94,9 +108,17 @@ static struct dwfind_error *search_record(struct member_search *search, struct t
 struct dwfind_error *type_member(const struct type *record, const char *name,
 				 struct type_completer completer, struct member *member)
 {
-	struct member_search search = {name, completer, 0};
+	struct member_search search = {name, false, completer, 0};
 	*member = (struct member){.kind = MEMBER_ABSENT};
 	return search_record(&search, *record, 0, member);
+}
+
+struct dwfind_error *type_base(const struct type *record, const struct type *base,
+			       struct type_completer completer, struct member *member)
+{
+	struct member_search search = {tag_of(base), true, completer, 0};
+	*member = (struct member){.kind = MEMBER_ABSENT};
+	return search.name ? search_record(&search, *record, 0, member) : NULL;
 }
 
 void type_list_members(const struct type *record, struct text *names)

@@ -56,6 +56,7 @@ struct type_reader {
 	struct type (*member_type)(const struct member *member);
 	bool (*next_member)(const struct type *record, struct member *member);
 	bool (*next_enumerator)(const struct type *type, struct enumerator *enumerator);
+	const char *(*tag)(const struct type *type); /* A record's own name, or NULL. */
 	void (*write_name)(const struct type *type, struct text *name);
 };
 
@@ -79,6 +80,9 @@ struct type member_type(const struct member *member);
 /* Also searches the members that others lend. */
 MUST_USE struct dwfind_error *type_member(const struct type *record, const char *name,
 					  struct type_completer completer, struct member *member);
+/* Finds `base` among the record's base classes, or theirs. */
+MUST_USE struct dwfind_error *type_base(const struct type *record, const struct type *base,
+					struct type_completer completer, struct member *member);
 /* Appends the names of the record's own members, with commas between them. */
 void type_list_members(const struct type *record, struct text *names);
 

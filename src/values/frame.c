@@ -41,6 +41,15 @@ struct dwfind_error *frame_init(const struct function_tree *tree,
 	return debuginfo_die(info, outer->id, &frame->outer_die);
 }
 
+Dwarf_Die frame_declaring_unit(const struct frame *frame)
+{
+	Dwarf_Die function = frame->function_die, root = function;
+	Dwarf_Attribute name;
+	dwarf_cu_die(dwarf_attr_integrate(&function, DW_AT_name, &name) ? name.cu : function.cu,
+		     &root, NULL, NULL, NULL, NULL, NULL, NULL);
+	return root;
+}
+
 static const struct symbol *entry_symbol(const struct frame *frame)
 {
 	const struct symbols *symbols;

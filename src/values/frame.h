@@ -29,6 +29,9 @@ MUST_USE struct dwfind_error *frame_init(const struct function_tree *tree,
 					 const struct function_die *function, uint64_t address,
 					 uint16_t view, struct frame *frame);
 
+/* The root of the unit that the function was written in. After LTO, its code is in another. */
+Dwarf_Die frame_declaring_unit(const struct frame *frame);
+
 /* Whether the argument registers and the stack pointer are still as the caller left them. */
 bool frame_is_at_entry(const struct frame *frame);
 /* The address at which the line table ends the prologue, or the entry where it does not tell. */

@@ -4,5 +4,6 @@ library_sources += files(
   'location.c',
   'object.c',
   'scope.c',
+  'strings.c',
   'term.c',
 )

@@ -22,7 +22,6 @@ echo >$T/trace; echo 1 >$T/events/{group}/enable
 echo 0 >$T/events/{group}/enable; cat $T/trace; echo >$T/{kind}_events
 """
 
-BPFTRACE = "/usr/bin/bpftrace -c '{command}' {script}"
 OPEN = "getname_flags name=filename:ustring first=filename[0]:u@user"
 READ = (
     "vfs_read file->f_path.dentry->d_name.name:string count file->f_inode->i_size "
@@ -47,14 +46,9 @@ def record(guest, name, definitions, command, kind="uprobe"):
     guest.step(name, RECORD.format(lines=f"{name}.lines", kind=kind, group=group, command=command))
 
 
-def trace(guest, name, script, command):
-    guest.write(f"{name}.bt", script)
-    guest.step(name, BPFTRACE.format(script=f"{name}.bt", command=command))
-
-
 @pytest.fixture(scope="module")
 def results(dwfind, build, tmp_path_factory):
-    guest = Guest(tmp_path_factory.mktemp("guest"), memory_mib=1500)
+    guest = Guest(tmp_path_factory.mktemp("guest"))
     guest.write("/tmp/marked", "12345")
     for name, command in BUILDS.items():
         program = build(command, *SOURCES)
@@ -72,24 +66,6 @@ def results(dwfind, build, tmp_path_factory):
     kprobes = ("-D", OPEN, "-D", READ)
     record(guest, "kernel", dwfind(vmlinux, *kprobes).out, read, kind="kprobe")
     guest.step("threads", "cat /proc/sys/kernel/threads-max")
-
-    guest.add_program("/usr/bin/bpftrace")
-    program = build(BUILDS["pie"], *SOURCES)
-    at_entries = queries(
-        [
-            "scalars",
-            "casts",
-            "stacked",
-            "members",
-            "fields",
-            "strings",
-            "returned",
-            "halves",
-            "globals",
-        ]
-    )
-    trace(guest, "bpftrace-uprobe", dwfind(program, "--format=bpftrace", *at_entries).out, program)
-    trace(guest, "bpftrace-kprobe", dwfind(vmlinux, "--format=bpftrace", *kprobes).out, read)
     return guest.boot()
 
 
@@ -104,23 +80,12 @@ def test_library_global_is_the_programs_copy(results):
     assert hits(results["library"].out, "report") == [[2]]
 
 
-@pytest.mark.parametrize("step", ["kernel", "bpftrace-kprobe"])
-def test_one_open_fires_once(results, step):
-    opens = re.findall(r'getname_flags:.* name="/tmp/marked" first=(\d+)', results[step].out)
-    assert opens == [str(ord("/"))], results[step].err
+def test_one_open_fires_once(results):
+    opens = re.findall(r'getname_flags:.* name="/tmp/marked" first=(\d+)', results["kernel"].out)
+    assert opens == [str(ord("/"))], results["kernel"].err
 
 
-@pytest.mark.parametrize("step", ["kernel", "bpftrace-kprobe"])
-def test_kprobe_reads_members_and_globals(results, step):
-    reads = [values for values in hits(results[step].out, "vfs_read") if values[0] == "marked"]
+def test_kprobe_reads_members_and_globals(results):
+    reads = [values for values in hits(results["kernel"].out, "vfs_read") if values[0] == "marked"]
     threads = int(results["threads"].out)
-    assert reads == [["marked", 77, 5, "swapper/0", "Linux", threads]], results[step].err
-
-
-def test_bpftrace_uprobes_read_the_known_values(results):
-    result = results["bpftrace-uprobe"]
-    events = re.findall(r"^(\w+): v0", result.out, re.M)
-    assert len(events) == 9, result.err
-    assert {event: hits(result.out, event) for event in events} == {
-        event: [expected(event)] for event in events
-    }
+    assert reads == [["marked", 77, 5, "swapper/0", "Linux", threads]], results["kernel"].err

@@ -39,6 +39,7 @@ INIT = """#!/bin/busybox sh
 export PATH=/bin:/usr/bin T={tracing}
 mount -t devtmpfs dev /dev
 mount -t proc proc /proc
+ln -s /proc/self/fd /dev/fd
 mount -t sysfs sys /sys
 mount -t tracefs tracefs $T
 mount -t debugfs debugfs /sys/kernel/debug

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 static const uint64_t top_bit = UINT64_C(1) << (NUMBER_BITS - 1);
 
@@ -27,7 +28,7 @@ static const struct dwfind_term *unbias(const struct term_maker *maker,
 
 /* BPF divides only unsigned numbers, and versions of bpftrace differ in what they take as signed.
  */
-static const struct dwfind_term *make_unsigned(void *data, const struct dwfind_term *term)
+static const struct dwfind_term *make_plain(void *data, const struct dwfind_term *term)
 {
 	const struct term_maker *maker = data;
 	const struct dwfind_term *a = term->operands[0], *b = term->operands[1];
@@ -43,6 +44,16 @@ static const struct dwfind_term *make_unsigned(void *data, const struct dwfind_t
 		return term_operate(maker, DWFIND_TERM_LESS,
 				    term_with_constant(maker, DWFIND_TERM_XOR, a, top_bit),
 				    term_with_constant(maker, DWFIND_TERM_XOR, b, top_bit));
+	case DWFIND_TERM_SELECT: {
+		/* LLVM makes of "?:" on two registers a load that the verifier refuses. */
+		const struct dwfind_term *zero = term_constant(maker, 0), *c = term->operands[2];
+		const struct dwfind_term *mask =
+			term_operate(maker, DWFIND_TERM_SUBTRACT, zero,
+				     term_operate(maker, DWFIND_TERM_LESS, zero, a));
+		return term_operate(maker, DWFIND_TERM_XOR, c,
+				    term_operate(maker, DWFIND_TERM_AND, mask,
+						 term_operate(maker, DWFIND_TERM_XOR, b, c)));
+	}
 	case DWFIND_TERM_DIVIDE_SIGNED:
 	case DWFIND_TERM_REMAINDER_SIGNED: {
 		bool is_quotient = term->kind == DWFIND_TERM_DIVIDE_SIGNED;
@@ -65,28 +76,40 @@ static bool is_odd_load(const struct dwfind_term *term)
 	return term->kind == DWFIND_TERM_LOAD && !is_number_width(term->bits);
 }
 
+static struct dwfind_error *reach(const struct site_scope *scope, struct value *value,
+				  const struct dwfind_term *term, bool is_place,
+				  const struct dwfind_term **reached)
+{
+	struct term_maker maker = *scope_maker(scope);
+	if (value->missing)
+		return NULL;
+	TRY(value_reach(scope, value, term_rewrite(&maker, term, make_plain, &maker), &term));
+	if (value->missing)
+		return NULL;
+	*reached = term;
+	return term_find(is_place && term->operands[0] ? term->operands[0] : term, is_odd_load)
+		       ? value_lose(scope, term_missing(LOSS_UNSUPPORTED), value)
+		       : NULL;
+}
+
 struct dwfind_error *bpftrace_record(const struct site_scope *scope,
 				     const struct argument_request *request, struct value *value)
 {
-	struct term_maker maker = *scope_maker(scope);
-	const struct dwfind_term *term = NULL;
 	TRY(value_choose_format(scope, request, value));
-	if (value->term && request && request->kind == REQUEST_RAW && term_is_missing(value->term))
+	if (request && request->kind == REQUEST_RAW && term_is_missing(value->term))
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "bpftrace has no form for it");
-	if (value->term)
-		TRY(value_reach(scope, value,
-				term_rewrite(&maker, value->term, make_unsigned, &maker), &term));
-	if (!term || value->missing)
-		return NULL;
 	if (value->object.bit_size && value->object.type.is_signed)
 		value->declared = (struct fetch_type){FORMAT_SIGNED, .bits = value->declared.bits};
 	value->type = value->declared;
-	value->reached = term;
-	bool is_place = fetch_type_is_in_place(value->type) && term->kind == DWFIND_TERM_LOAD;
-	return term_find(is_place ? term->operands[0] : term, is_odd_load)
-		       ? value_lose(scope, term_missing(LOSS_UNSUPPORTED), value)
-		       : NULL;
+	TRY(reach(scope, value, value->term, fetch_type_is_in_place(value->type), &value->reached));
+	return value->length ? reach(scope, value, value->length, false, &value->length) : NULL;
+}
+
+void expression_writer_release(struct expression_writer *writer)
+{
+	text_release(&writer->statements);
+	vector_release(&writer->variables);
 }
 
 /* bpftrace numbers the registers of arm64 and ppc64 as r0, r1 and so on. */
@@ -99,76 +122,182 @@ static void write_register(const struct expression_writer *writer, const char *n
 	text_printf(writer->text, "reg(\"%s%s\")", skipped ? "r" : "", name + skipped);
 }
 
-static void write_offset(const struct expression_writer *writer, uint64_t offset)
+/*
+ * What follows keeps every expression a uint64, with just the casts that this needs. bpftrace 0.27
+ * warns of any other, gives small types to literals, and takes a difference as signed.
+ */
+
+static void write_constant(const struct expression_writer *writer, uint64_t number, bool is_typed)
 {
-	bool is_negative = (int64_t)offset < 0;
-	if (offset)
-		text_printf(writer->text, " %c %" PRIu64, is_negative ? '-' : '+',
-			    is_negative ? -offset : offset);
+	const char *cast = (int64_t)number < 0 ? "(uint64)(int64)" : is_typed ? "(uint64)" : "";
+	text_printf(writer->text, "%s0x%" PRIx64, cast, number);
 }
 
-static void write_term(const struct expression_writer *writer, const struct dwfind_term *term);
+/* Only a small one says nothing of which half of the address space a sum is in. */
+static const struct dwfind_term *split_offset(const struct dwfind_term *term, int64_t *offset)
+{
+	uint64_t addend;
+	const struct dwfind_term *base = term_split_sum(term, &addend);
+	bool is_small = addend == sign_extended(addend, 32);
+	*offset = is_small ? (int64_t)addend : 0;
+	return is_small ? base : term;
+}
+
+static void open_sum(const struct expression_writer *writer, int64_t offset)
+{
+	text_append(writer->text, offset < 0 ? "(uint64)((int64)" : "");
+}
+
+static void close_sum(const struct expression_writer *writer, int64_t offset)
+{
+	if (offset)
+		text_printf(writer->text, offset < 0 ? " - %" PRIu64 ")" : " + %" PRIu64,
+			    offset < 0 ? -(uint64_t)offset : (uint64_t)offset);
+}
+
+/* Counts from 1; 0 for a term that no variable holds. */
+static size_t variable_of(const struct expression_writer *writer, const struct dwfind_term *term)
+{
+	VECTOR_FOREACH(held, &writer->variables) {
+		if (*held == term)
+			return (size_t)(held - writer->variables.items) + 1;
+	}
+	return 0;
+}
+
+enum space {
+	SPACE_KERNEL,
+	SPACE_USER,
+	SPACE_EITHER,
+};
+
+/* No debuginfo marks a __user pointer, so a kprobe goes by the address, as tracefs does. */
+static enum space space_of(const struct expression_writer *writer, const struct dwfind_term *load,
+			   const struct dwfind_term *base)
+{
+	const struct arch *arch = writer->arch;
+	if (load->is_user || writer->is_uprobe)
+		return SPACE_USER;
+	bool is_stack =
+		base->kind == DWFIND_TERM_REGISTER && (int)base->number == arch->stack_pointer;
+	bool has_halves = word_bits(arch) == NUMBER_BITS && arch->elf_machine != EM_S390;
+	return has_halves && !is_stack && base->kind != DWFIND_TERM_SYMBOL ? SPACE_EITHER
+									   : SPACE_KERNEL;
+}
+
+static void write_term(struct expression_writer *writer, const struct dwfind_term *term);
 
 /* NOLINTBEGIN(misc-no-recursion): the weight of a tree is bounded. */
 
-static void write_operand(const struct expression_writer *writer, const struct dwfind_term *term)
+static void write_operand(struct expression_writer *writer, const struct dwfind_term *term)
 {
-	bool is_compound = term_is_operator(term) || term->kind == DWFIND_TERM_SYMBOL;
+	bool is_compound =
+		!variable_of(writer, term) &&
+		(term_is_operator(term) || (term->kind == DWFIND_TERM_SYMBOL && term->number));
 	text_append(writer->text, is_compound ? "(" : "");
 	write_term(writer, term);
 	text_append(writer->text, is_compound ? ")" : "");
 }
 
-static void write_place(const struct expression_writer *writer, const struct dwfind_term *load)
+static void hold_in_variable(struct expression_writer *writer, const struct dwfind_term *term)
 {
-	text_append(writer->text, load->is_user || writer->is_uprobe ? "uptr(" : "kptr(");
-	write_term(writer, load->operands[0]);
-	text_append(writer->text, ")");
+	if (term->weight == 1 || variable_of(writer, term))
+		return;
+	AUTO_TEXT struct text value = {0};
+	struct text *outer = writer->text;
+	writer->text = &value;
+	write_term(writer, term);
+	writer->text = outer;
+	AUTO_ERROR struct dwfind_error *error = VECTOR_PUSH(&writer->variables, term);
+	text_printf(&writer->statements, "\t$p%zu = %s;\n", writer->variables.count,
+		    text_string(&value));
+	writer->statements.failed |= error || value.failed;
 }
 
-static void write_load(const struct expression_writer *writer, const struct dwfind_term *load,
+/* `reader` and `end` stand around the pointer: "*(uint8 *)" and "", or "str(" and ")". */
+static void write_read(struct expression_writer *writer, const struct dwfind_term *load,
+		       const char *reader, const char *end)
+{
+	int64_t offset;
+	const struct dwfind_term *base = split_offset(load->operands[0], &offset);
+	enum space space = space_of(writer, load, base);
+	if (space == SPACE_EITHER) {
+		hold_in_variable(writer, base);
+		text_append(writer->text, "((int64)");
+		write_operand(writer, base);
+		text_append(writer->text, " < 0 ? ");
+	}
+	for (enum space each = SPACE_KERNEL; each < SPACE_EITHER; each++) {
+		if (space != SPACE_EITHER && space != each)
+			continue;
+		text_printf(writer->text, "%s%s(", reader, each == SPACE_USER ? "uptr" : "kptr");
+		write_term(writer, load->operands[0]);
+		text_printf(writer->text, ")%s", end);
+		if (space == SPACE_EITHER)
+			text_append(writer->text, each == SPACE_KERNEL ? " : " : ")");
+	}
+}
+
+static void write_load(struct expression_writer *writer, const struct dwfind_term *load,
 		       bool is_signed)
 {
-	text_printf(writer->text, "*(%sint%" PRIu64 " *)", is_signed ? "" : "u", load->bits);
-	write_place(writer, load);
+	char reader[sizeof("*(uint64 *)")];
+	(void)snprintf(reader, sizeof(reader), "*(%sint%u *)", is_signed ? "" : "u",
+		       (uint8_t)load->bits % 100U);
+	write_read(writer, load, reader, "");
 }
 
-static void write_operation(const struct expression_writer *writer, const struct dwfind_term *term)
+static void write_operation(struct expression_writer *writer, const struct dwfind_term *term)
 {
-	static const char *const signs[] = {
-		[DWFIND_TERM_ADD] = " + ",	   [DWFIND_TERM_SUBTRACT] = " - ",
-		[DWFIND_TERM_MULTIPLY] = " * ",	   [DWFIND_TERM_DIVIDE] = " / ",
-		[DWFIND_TERM_REMAINDER] = " % ",   [DWFIND_TERM_AND] = " & ",
-		[DWFIND_TERM_OR] = " | ",	   [DWFIND_TERM_XOR] = " ^ ",
-		[DWFIND_TERM_SHIFT_LEFT] = " << ", [DWFIND_TERM_SHIFT_RIGHT] = " >> ",
-		[DWFIND_TERM_EQUAL] = " == ",	   [DWFIND_TERM_LESS] = " < ",
-		[DWFIND_TERM_SELECT] = " != 0 ? ",
+	static const struct {
+		const char *before, *between, *after;
+	} forms[] = {
+		[DWFIND_TERM_ADD] = {"", " + ", ""},
+		[DWFIND_TERM_SUBTRACT] = {"(uint64)((int64)", " - (int64)", ")"},
+		[DWFIND_TERM_MULTIPLY] = {"", " * ", ""},
+		[DWFIND_TERM_DIVIDE] = {"", " / ", ""},
+		[DWFIND_TERM_REMAINDER] = {"", " % ", ""},
+		[DWFIND_TERM_AND] = {"", " & ", ""},
+		[DWFIND_TERM_OR] = {"", " | ", ""},
+		[DWFIND_TERM_XOR] = {"", " ^ ", ""},
+		[DWFIND_TERM_SHIFT_LEFT] = {"", " << ", ""},
+		[DWFIND_TERM_SHIFT_RIGHT] = {"", " >> ", ""},
+		[DWFIND_TERM_EQUAL] = {"(uint64)(", " == ", ")"},
+		[DWFIND_TERM_LESS] = {"(uint64)(", " < ", ")"},
 	};
-	uint64_t offset;
-	const struct dwfind_term *base = term_split_sum(term, &offset);
-	write_operand(writer, term->operands[0]);
-	if (base != term) {
-		write_offset(writer, offset);
+	int64_t offset;
+	if (split_offset(term, &offset) != term) {
+		open_sum(writer, offset);
+		write_operand(writer, term->operands[0]);
+		close_sum(writer, offset);
 		return;
 	}
-	text_append(writer->text, signs[term->kind]);
-	write_operand(writer, term->operands[1]);
-	if (term->operands[2]) {
-		text_append(writer->text, " : ");
-		write_operand(writer, term->operands[2]);
-	}
+	const struct dwfind_term *second = term->operands[1];
+	text_append(writer->text, forms[term->kind].before);
+	write_operand(writer, term->operands[0]);
+	text_append(writer->text, forms[term->kind].between);
+	if (second->kind == DWFIND_TERM_CONSTANT)
+		write_constant(writer, second->number, false);
+	else
+		write_operand(writer, second);
+	text_append(writer->text, forms[term->kind].after);
 }
 
-static void write_term(const struct expression_writer *writer, const struct dwfind_term *term)
+static void write_term(struct expression_writer *writer, const struct dwfind_term *term)
 {
 	struct text *text = writer->text;
+	if (variable_of(writer, term)) {
+		text_printf(text, "$p%zu", variable_of(writer, term));
+		return;
+	}
 	switch (term->kind) {
 	case DWFIND_TERM_CONSTANT:
-		text_printf(text, "0x%" PRIx64, term->number);
+		write_constant(writer, term->number, true);
 		break;
 	case DWFIND_TERM_SYMBOL:
+		open_sum(writer, (int64_t)term->number);
 		text_printf(text, "kaddr(\"%s\")", term->name);
-		write_offset(writer, term->number);
+		close_sum(writer, (int64_t)term->number);
 		break;
 	case DWFIND_TERM_REGISTER:
 		write_register(writer, term->name);
@@ -180,6 +309,7 @@ static void write_term(const struct expression_writer *writer, const struct dwfi
 		text_append(text, "retval");
 		break;
 	case DWFIND_TERM_LOAD:
+		text_append(text, term->bits < NUMBER_BITS ? "(uint64)" : "");
 		write_load(writer, term, false);
 		break;
 	default:
@@ -189,21 +319,30 @@ static void write_term(const struct expression_writer *writer, const struct dwfi
 
 /* NOLINTEND(misc-no-recursion) */
 
-void bpftrace_write_number(const struct expression_writer *writer, const struct dwfind_term *term,
+void bpftrace_write_number(struct expression_writer *writer, const struct dwfind_term *term,
 			   unsigned bits, bool is_signed)
 {
 	if (term->kind == DWFIND_TERM_LOAD && term->bits == bits) {
 		write_load(writer, term, is_signed);
-		return;
+	} else if (bits == NUMBER_BITS && !is_signed) {
+		write_term(writer, term);
+	} else {
+		text_printf(writer->text, "(%sint%u)", is_signed ? "" : "u", bits);
+		write_operand(writer, term);
 	}
-	text_printf(writer->text, "(%sint%u)(", is_signed ? "" : "u", bits);
-	write_term(writer, term);
-	text_append(writer->text, ")");
 }
 
-void bpftrace_write_string(const struct expression_writer *writer, const struct dwfind_term *load)
+/* Versions differ in whether the length of str() counts a NUL, but not in that of buf(). */
+void bpftrace_write_string(struct expression_writer *writer, const struct dwfind_term *load,
+			   const struct dwfind_term *length)
 {
-	text_append(writer->text, "str(");
-	write_place(writer, load);
+	if (!length) {
+		write_read(writer, load, "str(", ")");
+		return;
+	}
+	text_append(writer->text, load->is_user || writer->is_uprobe ? "buf(uptr(" : "buf(kptr(");
+	write_term(writer, load->operands[0]);
+	text_append(writer->text, "), ");
+	write_term(writer, length);
 	text_append(writer->text, ")");
 }

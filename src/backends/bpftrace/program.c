@@ -16,6 +16,7 @@ enum {
 struct printout {
 	struct text format;
 	struct text values;
+	struct expression_writer expressions; /* It writes to `values`. */
 	size_t cost;
 };
 
@@ -24,12 +25,14 @@ struct writer {
 	struct image *image;
 	bool is_uprobe;
 	bool is_return;
+	enum dwfind_bpftrace_dialect dialect;
 	const struct planned_event *event;
 	const struct planned_site *site;
 	struct text *text;
 };
 
-static const struct backend bpftrace_backend = {"bpftrace", "?", "?", bpftrace_record, NULL, true};
+static const struct backend bpftrace_backend = {
+	"bpftrace", "?", "?", bpftrace_record, .takes_lengths = true, .takes_branches = true};
 
 /* What bpftrace takes between the quotes of an attach point, and does not read as a wildcard. */
 static bool is_quotable(const char *word)
@@ -66,11 +69,26 @@ static struct dwfind_error *write_kprobe(const struct writer *writer, bool is_na
 	const struct dwfind_site *site = &writer->site->site->shown;
 	if (!is_nameable)
 		return refuse_place(writer, "it needs a symbol whose name is unique");
-	text_printf(writer->text, "%s:\"%s\"", writer->is_return ? "kretprobe" : "kprobe",
-		    site->symbol);
+	const char *module =
+		image_kind(writer->image) == IMAGE_MODULE ? image_module_name(writer->image) : NULL;
+	bool is_old = writer->dialect == DWFIND_BPFTRACE_0_17;
+	if (module && !name_is_plain_symbol(module))
+		return refuse_place(writer, "it cannot take the name of the module");
+	text_append(writer->text, writer->is_return ? "kretprobe:" : "kprobe:");
+	/* 0.17 knows no modules, but hands what is in the quotes to the kernel, which does. */
+	if (module)
+		text_printf(writer->text, is_old ? "\"%s:%s\"" : "\"%s\":\"%s\"", module,
+			    site->symbol);
+	else
+		text_printf(writer->text, "\"%s\"", site->symbol);
 	if (site->offset)
 		text_printf(writer->text, "+%" PRIu64, site->offset);
-	return NULL;
+	if (!module || !is_old)
+		return NULL;
+	return caveat_suggest(site_caveats(&writer->plan->set, NULL), DWFIND_MESSAGE_NOTE,
+			      REMEDY(USE_NEWER_BPFTRACE, NULL), "bpftrace-version",
+			      "the module is named as bpftrace 0.17 takes it, with a needless "
+			      "warning; 0.27 finds no such function");
 }
 
 static struct dwfind_error *write_uprobe(const struct writer *writer, bool is_nameable)
@@ -92,12 +110,12 @@ static struct dwfind_error *write_uprobe(const struct writer *writer, bool is_na
 		text_printf(writer->text, "\"%s\"", site->shown.symbol);
 	else
 		text_printf(writer->text, "0x%" PRIx64, site->address);
-	if (site->shown.offset == 0)
+	if (site->shown.offset == 0 || writer->dialect != DWFIND_BPFTRACE_0_17)
 		return NULL;
-	return caveat_suggest(site_caveats(&writer->plan->set, NULL), DWFIND_MESSAGE_WARNING,
-			      REMEDY(USE_TRACEFS, NULL), "needs-newer-bpftrace",
-			      "a site of %s is inside a function, where bpftrace 0.17 refuses a "
-			      "uprobe, though later ones take it",
+	return caveat_suggest(site_caveats(&writer->plan->set, NULL), DWFIND_MESSAGE_NOTE,
+			      REMEDY(USE_TRACEFS, NULL), "bpftrace-version",
+			      "a site of %s is inside a function, where bpftrace 0.27 takes a "
+			      "uprobe but Debian 12's 0.17 does not",
 			      writer->event->name);
 }
 
@@ -114,8 +132,8 @@ static const struct dwfind_term *element_of(const struct term_maker *maker,
 					  : fetch_type_apply(maker, &type, element);
 }
 
-static void write_element(const struct expression_writer *writer, const struct dwfind_term *term,
-			  struct fetch_type type)
+static void write_element(struct expression_writer *writer, const struct dwfind_term *term,
+			  struct fetch_type type, const struct dwfind_term *length)
 {
 	if (term->kind == DWFIND_TERM_COMMAND) {
 		text_append(writer->text, "comm");
@@ -124,7 +142,7 @@ static void write_element(const struct expression_writer *writer, const struct d
 	} else if (fetch_type_is_string(type)) {
 		struct dwfind_term place = *term;
 		place.is_user |= type.format == FORMAT_USER_STRING;
-		bpftrace_write_string(writer, &place);
+		bpftrace_write_string(writer, &place, length);
 	} else {
 		if (type.format >= FORMAT_SYMBOL)
 			text_append(writer->text, writer->is_uprobe ? "usym(" : "ksym(");
@@ -148,30 +166,32 @@ static const char *conversion_for(const struct dwfind_term *term, struct fetch_t
 
 static void end_printf(const struct writer *writer, struct printout *printout)
 {
-	text_printf(writer->text, "\tprintf(\"%s\"%s);\n", text_string(&printout->format),
-		    text_string(&printout->values));
-	writer->text->failed |= printout->format.failed || printout->values.failed;
+	struct text *statements = &printout->expressions.statements;
+	text_printf(writer->text, "%s\tprintf(\"%s\"%s);\n", text_string(statements),
+		    text_string(&printout->format), text_string(&printout->values));
+	writer->text->failed |=
+		printout->format.failed || printout->values.failed || statements->failed;
+	statements->bytes.count = 0;
 	printout->format.bytes.count = printout->values.bytes.count = printout->cost = 0;
 }
 
 static struct dwfind_error *print_element(const struct writer *writer,
 					  const struct dwfind_term *term, struct fetch_type type,
+					  const struct dwfind_term *length,
 					  struct printout *printout)
 {
 	if (term_is_missing(term))
 		return term->number == LOSS_NO_MEMORY
 			       ? error_no_memory()
 			       : refuse_place(writer, "an argument is too long to write");
-	const char *conversion = conversion_for(term, type);
-	size_t cost = strstr(conversion, "%s") ? STRING_COST : NUMBER_COST;
+	const char *conversion = length ? "\\\"%r\\\"" : conversion_for(term, type);
+	size_t cost = length || strstr(conversion, "%s") ? STRING_COST : NUMBER_COST;
 	if (printout->cost + cost > PRINTF_BUDGET)
 		end_printf(writer, printout);
 	printout->cost += cost;
 	text_append(&printout->format, conversion);
 	text_append(&printout->values, ",\n\t\t");
-	write_element(&(struct expression_writer){image_arch(writer->image), writer->is_uprobe,
-						  &printout->values},
-		      term, type);
+	write_element(&printout->expressions, term, type, length);
 	return NULL;
 }
 
@@ -185,20 +205,20 @@ static struct dwfind_error *print_column(const struct writer *writer, const stru
 		struct dwfind_term operand = {
 			.kind = DWFIND_TERM_ARGUMENT,
 			.number = strtoull(column->model.expression + strlen("arg"), NULL, 10)};
-		return print_element(writer, &operand, column->model.value.type, printout);
+		return print_element(writer, &operand, column->model.value.type, NULL, printout);
 	}
 	if (value->missing) {
 		text_append(&printout->format, bpftrace_backend.filler);
 		return NULL;
 	}
 	if (!type.count)
-		return print_element(writer, value->reached, type, printout);
+		return print_element(writer, value->reached, type, value->length, printout);
 	for (unsigned index = 0; index < type.count; index++) {
 		text_append(&printout->format, index ? "," : "{");
 		TRY(print_element(
 			writer,
 			element_of(&writer->plan->source.maker, value->reached, type, index), type,
-			printout));
+			NULL, printout));
 	}
 	text_append(&printout->format, "}");
 	return NULL;
@@ -208,6 +228,7 @@ static void printout_release(struct printout *printout)
 {
 	text_release(&printout->format);
 	text_release(&printout->values);
+	expression_writer_release(&printout->expressions);
 }
 
 static struct dwfind_error *write_clause(const struct writer *writer)
@@ -216,15 +237,17 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 	TRY(has_one_bearer(writer, &is_nameable));
 	TRY(writer->is_uprobe ? write_uprobe(writer, is_nameable)
 			      : write_kprobe(writer, is_nameable));
+	CLEANUP(printout_release)
+	struct printout printout = {.expressions = {image_arch(writer->image), writer->is_uprobe,
+						    .text = writer->text}};
 	if (writer->site->condition) {
 		text_append(writer->text, "\n/");
-		bpftrace_write_number(&(struct expression_writer){image_arch(writer->image),
-								  writer->is_uprobe, writer->text},
-				      writer->site->condition, NUMBER_BITS, false);
+		bpftrace_write_number(&printout.expressions, writer->site->condition, NUMBER_BITS,
+				      false);
 		text_append(writer->text, "/");
 	}
 	text_append(writer->text, "\n{\n");
-	CLEANUP(printout_release) struct printout printout = {0};
+	printout.expressions.text = &printout.values;
 	text_printf(&printout.format, "%s:", writer->event->name);
 	size_t position = 0;
 	VECTOR_FOREACH(column, &writer->event->columns) {
@@ -243,11 +266,16 @@ static struct dwfind_error *write_clause(const struct writer *writer)
 	return NULL;
 }
 
-static struct dwfind_error *write_program(struct plan *plan, const char **program)
+static struct dwfind_error *write_program(struct plan *plan, enum dwfind_bpftrace_dialect dialect,
+					  const char **program)
 {
 	AUTO_TEXT struct text text = {0};
-	struct writer writer = {plan, plan->set.image, image_kind(plan->set.image) == IMAGE_PROGRAM,
-				plan->request.point.kind == POINT_RETURN, .text = &text};
+	struct writer writer = {plan,
+				plan->set.image,
+				image_kind(plan->set.image) == IMAGE_PROGRAM,
+				plan->request.point.kind == POINT_RETURN,
+				dialect,
+				.text = &text};
 	VECTOR_FOREACH(event, &plan->events) {
 		VECTOR_FOREACH(site, &event->sites) {
 			writer.event = event;
@@ -271,12 +299,13 @@ struct bpftrace_result {
 
 static struct dwfind_error *define(struct dwfind_target *target, const char *text,
 				   const struct dwfind_site_options *options,
+				   enum dwfind_bpftrace_dialect dialect,
 				   struct bpftrace_result *result)
 {
 	struct plan *plan = &result->plan;
 	TRY(plan_probe(target, text, options, &bpftrace_backend, plan));
 	TRY(plan_warn(plan));
-	TRY(write_program(plan, &result->shown.program));
+	TRY(write_program(plan, dialect, &result->shown.program));
 	VECTOR_FOREACH(site, &plan->set.sites) {
 		for (const struct dwfind_note *each = site->shown.caveats; each; each = each->next)
 			TRY(note_append(&plan->set.caveats, &plan->arena, each->code,
@@ -289,11 +318,12 @@ static struct dwfind_error *define(struct dwfind_target *target, const char *tex
 
 struct dwfind_error *dwfind_define_bpftrace(struct dwfind_target *target, const char *text,
 					    const struct dwfind_site_options *options,
+					    enum dwfind_bpftrace_dialect dialect,
 					    struct dwfind_bpftrace **bpftrace)
 {
 	struct bpftrace_result *result = calloc(1, sizeof(*result));
 	TRY_ALLOC(result);
-	struct dwfind_error *error = define(target, text, options, result);
+	struct dwfind_error *error = define(target, text, options, dialect, result);
 	if (error)
 		dwfind_bpftrace_free(&result->shown);
 	else
@@ -312,7 +342,8 @@ struct dwfind_error *dwfind_probe_to_bpftrace(const struct dwfind_probe *probe, 
 {
 	const struct probe_result *asked = (const struct probe_result *)probe;
 	struct dwfind_bpftrace *result;
-	TRY(dwfind_define_bpftrace(asked->target, asked->text, &asked->options, &result));
+	TRY(dwfind_define_bpftrace(asked->target, asked->text, &asked->options,
+				   DWFIND_BPFTRACE_0_17, &result));
 	*program = strdup(result->program);
 	dwfind_bpftrace_free(result);
 	TRY_ALLOC(*program);

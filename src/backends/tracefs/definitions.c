@@ -84,8 +84,8 @@ static struct dwfind_error *fit_columns(const struct planned_event *event)
 	return NULL;
 }
 
-const struct backend tracefs_backend = {"tracefs",	"0",	     "(fault)",
-					tracefs_record, fit_columns, false};
+const struct backend tracefs_backend = {"tracefs", "0", "(fault)", tracefs_record,
+					.fit = fit_columns};
 
 static struct dwfind_error *write_argument(struct plan *plan, const struct column *column,
 					   const struct planned_site *site,

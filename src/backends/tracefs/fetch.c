@@ -148,7 +148,7 @@ static struct dwfind_error *refuse_computed(struct writer *writer, const struct 
 	if (base->kind == DWFIND_TERM_REGISTER)
 		TRY(value_refuse(writer->scope, value, DWFIND_ERROR_REFUSED,
 				 "it is computed as %%%s %c %" PRIu64
-				 " (DW_OP_stack_value), and tracefs cannot add to a value%s",
+				 ", and tracefs cannot add to a value%s",
 				 base->name, is_negative ? '-' : '+',
 				 is_negative ? -addend : addend, hint));
 	else

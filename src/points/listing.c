@@ -255,7 +255,8 @@ static struct dwfind_error *explain_empty_range(struct lister *lister)
 {
 	const struct line_range *range = &lister->range;
 	AUTO_VECTOR site_list list = {0};
-	TRY(file_line_sites(&lister->set, range->file, 1, LAST_LINE, &list));
+	TRY(file_line_sites(&lister->set, range->file, (struct line_choice){{1, LAST_LINE}, 0},
+			    &list));
 	if (!list.count)
 		return error_new(DWFIND_ERROR_NOT_FOUND, "no line of %s has code in %s",
 				 range->file, image_path(lister->set.image));
@@ -277,8 +278,8 @@ static struct dwfind_error *list_files_of(struct lister *lister, struct image *i
 	const struct line_range *range = &lister->range;
 	AUTO_VECTOR site_list list = {0};
 	lister->set.image = image;
-	TRY(file_line_sites(&lister->set, range->file, range->first ? range->first : 1, range->last,
-			    &list));
+	TRY(file_line_sites(&lister->set, range->file,
+			    (struct line_choice){{range->first ?: 1, range->last}, 0}, &list));
 	for (size_t start = 0; start < list.count;) {
 		struct site_span sites = sites_of_one_file(&list, start);
 		TRY(list_file(lister, sites));

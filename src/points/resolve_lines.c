@@ -1,7 +1,13 @@
-/* FUNC:N, FILE:N and ;PATTERN. */
+/* FUNC:N, FUNC:*, FILE:N[:COLUMN] and ;PATTERN. */
 #include "base/text.h"
 #include "points/lines/pattern.h"
 #include "points/resolvers.h"
+
+enum {
+	FIRST_REACH = 32,
+	REACH_GROWTH = 16,
+	LAST_REACH = 8192,
+};
 
 static struct dwfind_error *add_line_site(struct site_set *set, struct site *site)
 {
@@ -22,8 +28,8 @@ static struct line_bounds neighbours(const site_list *sites, uint64_t line)
 	return nearest;
 }
 
-static struct dwfind_error *no_code(const struct point *point, const site_list *sites,
-				    uint32_t base)
+static struct dwfind_error *no_code(struct site_set *set, const struct point *point,
+				    const site_list *sites, uint32_t base)
 {
 	const char *name = point->function ? point->function : point->file;
 	struct line_bounds nearest = neighbours(sites, (uint64_t)base + point->line);
@@ -40,9 +46,48 @@ static struct dwfind_error *no_code(const struct point *point, const site_list *
 	if (point->function && point->line >= base && !nearest.last)
 		text_printf(&advice, " Lines of a function count from its declaration, on line %u.",
 			    base);
-	return error_new(DWFIND_ERROR_NOT_FOUND,
-			 "%s:%u has no code to probe: no statement starts on that line\n%s", name,
-			 point->line, text_string(&advice));
+	struct source_text *source = NULL;
+	const struct site *near = sites->count ? sites->items : NULL;
+	bool lacks_source = near && near->definition && lines_need_source(near->file);
+	if (lacks_source)
+		TRY(definition_source(set->image, near->definition, &source));
+	lacks_source &= !source;
+	if (lacks_source)
+		text_append(&advice, "\nWith its source, a line that is only a way out of a branch "
+				     "can be probed too.");
+	return error_suggest(
+		error_new(DWFIND_ERROR_NOT_FOUND,
+			  "%s:%u has no code to probe: no statement starts on that line\n%s", name,
+			  point->line, text_string(&advice)),
+		lacks_source ? REMEDY(ADD_SOURCE_DIR, NULL) : NULL);
+}
+
+/* Sites cost time, so the search for the lines around one with no code widens by steps. */
+static struct dwfind_error *no_code_in_file(struct site_set *set, const struct point *point)
+{
+	AUTO_VECTOR site_list sites = {0};
+	struct line_bounds nearest = {0};
+	for (uint64_t reach = FIRST_REACH; !nearest.first || !nearest.last; reach *= REACH_GROWTH) {
+		bool is_last = reach > LAST_REACH;
+		struct line_bounds around = {point->line > reach ? point->line - (uint32_t)reach
+								 : 0,
+					     point->line + (uint32_t)reach};
+		sites.count = 0;
+		TRY(file_line_sites(set, point->file,
+				    is_last ? EVERY_LINE : (struct line_choice){around, 0},
+				    &sites));
+		nearest = neighbours(&sites, point->line);
+		if (is_last)
+			break;
+	}
+	VECTOR_FOREACH(site, &sites)
+		if (site->line == point->line)
+			return error_new(
+				DWFIND_ERROR_NOT_FOUND,
+				"%s:%u has no statement with code at column %u\nColumns count "
+				"bytes, from 1. Without one, the line's first statement is probed.",
+				point->file, point->line, point->column);
+	return no_code(set, point, &sites, 0);
 }
 
 static struct dwfind_error *no_match(const struct point *point)
@@ -61,12 +106,13 @@ static struct dwfind_error *add_function_lines(struct site_set *set, const struc
 					       const struct definition *definition)
 {
 	AUTO_VECTOR site_list sites = {0};
-	if (point->kind == POINT_PATTERN) {
+	if (point->kind == POINT_PATTERN || point->kind == POINT_EVERY_LINE) {
 		TRY(definition_line_sites(set, definition, &sites));
-		TRY(pattern_keep_sites(set->image, definition, point->pattern, &sites));
+		if (point->pattern)
+			TRY(pattern_keep_sites(set->image, definition, point->pattern, &sites));
 	} else if (point->line <= UINT32_MAX - definition->decl_line) {
 		uint32_t line = definition->decl_line + point->line;
-		TRY(definition_sites_between(set, definition, (struct line_bounds){line, line},
+		TRY(definition_sites_between(set, definition, (struct line_choice){{line, line}, 0},
 					     &sites));
 	}
 	VECTOR_FOREACH(site, &sites)
@@ -98,17 +144,19 @@ struct dwfind_error *resolve_function_lines(struct site_set *set, const struct p
 		return no_match(point);
 	AUTO_VECTOR site_list sites = {0};
 	TRY(definition_line_sites(set, with_lines, &sites));
-	return no_code(point, &sites, with_lines->decl_line);
+	return no_code(set, point, &sites, with_lines->decl_line);
 }
 
 struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point *point)
 {
 	AUTO_VECTOR site_list sites = {0};
 	if (point->kind == POINT_PATTERN) {
-		TRY(file_line_sites(set, point->file, 0, UINT32_MAX, &sites));
+		TRY(file_line_sites(set, point->file, EVERY_LINE, &sites));
 		TRY(pattern_keep_sites(set->image, NULL, point->pattern, &sites));
 	} else {
-		TRY(file_line_sites(set, point->file, point->line, point->line, &sites));
+		TRY(file_line_sites(set, point->file,
+				    (struct line_choice){{point->line, point->line}, point->column},
+				    &sites));
 	}
 	VECTOR_FOREACH(site, &sites) {
 		if (site->file != sites.items[0].file && site[-1].file == sites.items[0].file)
@@ -121,6 +169,5 @@ struct dwfind_error *resolve_file_lines(struct site_set *set, const struct point
 		return NULL;
 	if (point->kind == POINT_PATTERN)
 		return no_match(point);
-	TRY(file_line_sites(set, point->file, 0, UINT32_MAX, &sites));
-	return no_code(point, &sites, 0);
+	return no_code_in_file(set, point);
 }

@@ -14,7 +14,7 @@ static struct dwfind_error *resolve_function(struct dwfind_target *target,
 		return lookup_failure(&set->lookup, point->function, point->file);
 	if (point->kind == POINT_OFFSET && point->offset > 0)
 		TRY(resolve_offset(set, point));
-	else if (point->kind == POINT_PATTERN ||
+	else if (point->kind == POINT_PATTERN || point->kind == POINT_EVERY_LINE ||
 		 (point->kind == POINT_FUNCTION_LINE && point->line > 0))
 		TRY(resolve_function_lines(set, point));
 	else
@@ -72,16 +72,24 @@ static struct dwfind_error *drop_inlined(struct site_set *set, const struct poin
 		REMEDY(KEEP_INLINES, NULL));
 }
 
+/* Each line of FUNC:* is counted by itself. Any other point has one count for all its sites. */
+static uint32_t counter_of(const struct point *point, const struct site *site)
+{
+	return point->kind == POINT_EVERY_LINE ? site->line : 0;
+}
+
 static struct dwfind_error *drop_branches(struct site_set *set, const struct point *point)
 {
+	AUTO_MAP struct map short_counters = {0};
 	size_t kept = 0;
 	VECTOR_FOREACH(site, &set->sites) {
-		if (!site->shown.branch)
+		if (!site->shown.branch) {
 			set->sites.items[kept++] = *site;
-		else
-			TRY(site_set_skip(
-				set, site, "branch",
-				"only one way out of its condition belongs to the point"));
+			continue;
+		}
+		TRY(map_put(&short_counters, counter_of(point, site), set));
+		TRY(site_set_skip(set, site, "branch",
+				  "only one way out of its condition belongs to the point"));
 	}
 	size_t dropped = set->sites.count - kept;
 	set->sites.count = kept;
@@ -96,10 +104,10 @@ static struct dwfind_error *drop_branches(struct site_set *set, const struct poi
 	if (dropped == 0)
 		return NULL;
 	VECTOR_FOREACH(site, &set->sites)
-		TRY(site_add_note(
-			set, site, "inexact-count",
-			"the point also has %zu branch site%s, whose runs a plain probe misses",
-			dropped, plural(dropped)));
+		if (map_get(&short_counters, counter_of(point, site)))
+			TRY(site_add_note(set, site, "inexact-count",
+					  "it also runs on a way out of a branch, which a plain "
+					  "probe misses"));
 	return caveat_suggest(site_caveats(set, NULL), DWFIND_MESSAGE_NOTE,
 			      REMEDY(USE_BRANCHES, NULL), "branch-sites",
 			      "'%s' has %zu branch site%s, left out here", point->text, dropped,
@@ -111,20 +119,25 @@ static bool is_other_call(const struct site *first, const struct site *site)
 {
 	if (site->die == first->die || !site->die || !site->die->is_inlined)
 		return false;
-	return site->is_entry ? first->is_entry
-			      : site->line == first->line && site->view != first->view;
+	if (site->is_entry || site->line != first->line)
+		return site->is_entry && first->is_entry;
+	return first->die && site->tree == first->tree &&
+	       function_outermost(site->tree, site->die) ==
+		       function_outermost(first->tree, first->die);
 }
 
 /* The kernel refuses a second probe of one event at one address. */
-static struct dwfind_error *merge_by_address(struct site_set *set)
+static struct dwfind_error *merge_by_address(struct site_set *set, const struct point *point)
 {
 	size_t kept = 0;
-	struct site *first = NULL;
 	VECTOR_FOREACH(site, &set->sites) {
-		if (!first || first->address != site->address ||
-		    first->shown.branch != site->shown.branch) {
-			first = set->sites.items + kept++;
-			*first = *site;
+		struct site *first = NULL;
+		for (size_t i = kept; i-- > 0 && set->sites.items[i].address == site->address;)
+			if (set->sites.items[i].shown.branch == site->shown.branch &&
+			    counter_of(point, &set->sites.items[i]) == counter_of(point, site))
+				first = &set->sites.items[i];
+		if (!first) {
+			set->sites.items[kept++] = *site;
 		} else if (is_other_call(first, site)) {
 			TRY(site_set_skip(set, site, "same-address",
 					  "another copy is entered at the same address"));
@@ -150,7 +163,7 @@ static struct dwfind_error *finish(struct site_set *set, const struct point *poi
 		TRY(drop_inlined(set, point));
 	if (!(options->flags & DWFIND_SITES_WITH_BRANCHES))
 		TRY(drop_branches(set, point));
-	return merge_by_address(set);
+	return merge_by_address(set, point);
 }
 
 struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct point *point,

@@ -186,6 +186,18 @@ const char *function_body(const struct source_text *source, const struct source_
 	return NULL;
 }
 
+bool function_ends_above(const struct source_text *source, uint32_t decl_line, uint32_t line)
+{
+	for (uint32_t number = decl_line; number + 1 < line && number < source_line_count(source);
+	     number++) {
+		const char *start = source->code + source_line(source, number).start;
+		if (*start == '}' && source_indentation(source, number + 1) == 0 &&
+		    source->code[source_line(source, number + 1).start] != '#')
+			return true;
+	}
+	return false;
+}
+
 static uint32_t end_from_declaration(const struct source_text *source,
 				     const struct source_clues *clues)
 {

@@ -186,3 +186,16 @@ void blank_all_but_code(char *text, enum source_language language)
 				*at = ' ';
 	}
 }
+
+const char *logical_line_end(const char *at)
+{
+	for (;;) {
+		const char *end = at + strcspn(at, "\r\n");
+		const char *last = end;
+		while (last > at && strchr(BLANKS, last[-1]))
+			last--;
+		if (!*end || last == at || last[-1] != '\\')
+			return end;
+		at = end + (starts_with(end, "\r\n") ? 2 : 1);
+	}
+}

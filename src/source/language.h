@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#define BLANKS " \t\f\v"
+
 enum source_language {
 	LANGUAGE_C, /* Also C++, and whatever has an unknown ending. */
 	LANGUAGE_RUST,
@@ -17,6 +19,9 @@ enum source_language language_of_path(const char *path);
 
 /* Puts spaces in place of comments and literals. Line ends stay. */
 void blank_all_but_code(char *text, enum source_language language);
+
+/* The end of the line, or of the last one that backslashes join to it. */
+const char *logical_line_end(const char *at);
 
 static inline const char *word_end(const char *at)
 {

@@ -11,6 +11,7 @@ enum {
 /* The files that have been read for an image. */
 struct library {
 	struct map by_path;
+	struct map fitting; /* By recorded path: a source, or the library itself for none. */
 	VECTOR(struct source_text *) sources;
 };
 
@@ -44,6 +45,7 @@ static void destroy_library(void *value)
 		source_text_free(*source);
 	vector_release(&library->sources);
 	map_release(&library->by_path);
+	map_release(&library->fitting);
 	free(library);
 }
 
@@ -194,9 +196,6 @@ static struct dwfind_error *try_everywhere(struct search *search, struct image *
 {
 	const struct dwfind_context *context = image_context(image);
 	const char *recorded = search->clues->file->path;
-	void *library;
-	TRY(image_extra(image, &library_extra, &library));
-	search->library = library;
 	VECTOR_FOREACH(map, &context->source_maps)
 		TRY(try_source_map(search, map));
 	TRY(try_source_dirs(search, context));
@@ -217,16 +216,28 @@ static void search_release(struct search *search)
 struct dwfind_error *source_find_fitting(struct image *image, const struct source_clues *clues,
 					 struct source_text **source)
 {
-	CLEANUP(search_release) struct search search = {.clues = clues};
-	TRY(try_everywhere(&search, image));
-	*source = search.found;
+	void *library;
+	TRY(image_extra(image, &library_extra, &library));
+	CLEANUP(search_release) struct search search = {.library = library, .clues = clues};
+	struct map *fitting = &search.library->fitting;
+	void *known = map_get_string(fitting, clues->file->path);
+	if (!known) {
+		TRY(try_everywhere(&search, image));
+		known = search.found ? search.found : library;
+		/* A file that does not fit one function may yet fit the next. */
+		if (search.found || !search.misfit)
+			TRY(map_put_string(fitting, clues->file->path, known));
+	}
+	*source = known == library ? NULL : known;
 	return NULL;
 }
 
 struct dwfind_error *source_find(struct image *image, const struct source_clues *clues,
 				 struct source_text **source)
 {
-	CLEANUP(search_release) struct search search = {.clues = clues};
+	void *library;
+	TRY(image_extra(image, &library_extra, &library));
+	CLEANUP(search_release) struct search search = {.library = library, .clues = clues};
 	TRY(try_everywhere(&search, image));
 	*source = search.found ? search.found : search.misfit;
 	if (!*source)

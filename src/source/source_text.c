@@ -89,6 +89,8 @@ static struct dwfind_error *fill(const char *path, struct source_text *source)
 	TRY(read_file(path, source));
 	TRY_ALLOC(source->path = strdup(path));
 	TRY(find_code(source));
+	if (source->language == LANGUAGE_C)
+		TRY(jumping_macros_find(source->code, &source->jumping_macros));
 	return find_lines(source);
 }
 
@@ -111,6 +113,7 @@ void source_text_free(struct source_text *source)
 	free(source->bytes);
 	free(source->code);
 	vector_release(&source->line_starts);
+	vector_release(&source->jumping_macros);
 	free(source);
 }
 

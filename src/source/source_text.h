@@ -4,6 +4,7 @@
 
 #include "base/vector.h"
 #include "source/language.h"
+#include "source/macros.h"
 
 #include <md5.h>
 #include <stdbool.h>
@@ -16,6 +17,7 @@ struct source_text {
 	size_t size;
 	char *code; /* The same, with spaces in place of comments, literals and terminators. */
 	VECTOR(uint32_t) line_starts;
+	jumping_macro_list jumping_macros;
 	uint8_t md5[MD5_DIGEST_LENGTH];
 	bool has_md5;
 };

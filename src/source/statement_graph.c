@@ -137,7 +137,6 @@ static struct dwfind_error *add_statement(struct reader *reader, enum statement_
 		.has_call = has_call,
 		.may_be_left_out = source->code + start < reader->tokens.guessed_until,
 	};
-	added.column = start - (uint32_t)source_line(source, added.line).start + 1;
 	TRY(VECTOR_PUSH(&reader->graph->statements, added));
 	reader->is_lost |= reader->graph->statements.count >= MOST_STATEMENTS;
 	reader->junctions.items[reader->here].statement = last_statement(reader);
@@ -330,13 +329,10 @@ static struct dwfind_error *read_case(struct reader *reader, struct scope scope,
 	return add_edge(reader, scope.in_switch, reader->here);
 }
 
-/* The junction of the label that the current token names. */
-static struct dwfind_error *find_label(struct reader *reader, uint32_t *junction)
+static struct dwfind_error *find_label(struct reader *reader, const char *word, uint32_t *junction)
 {
-	const struct tokens *tokens = &reader->tokens;
 	char *name;
-	TRY_ALLOC(name = arena_strndup(&reader->arena, tokens->token,
-				       (size_t)(tokens->end - tokens->token)));
+	TRY_ALLOC(name = arena_strndup(&reader->arena, word, (size_t)(word_end(word) - word)));
 	uint32_t *known = map_get_string(&reader->labels, name);
 	if (!known) {
 		TRY_ALLOC(known = ARENA_NEW(&reader->arena, uint32_t, 1));
@@ -351,6 +347,40 @@ static struct dwfind_error *read_jump(struct reader *reader, uint32_t start, uin
 {
 	TRY(finish_simple(reader, STATEMENT_JUMP, start));
 	return jump_to(reader, junction);
+}
+
+static struct dwfind_error *read_plain(struct reader *reader, struct scope scope, uint32_t start)
+{
+	const struct jumping_macro *macro =
+		jumping_macro_named(&reader->graph->source->jumping_macros, reader->tokens.token);
+	TRY(finish_simple(reader, STATEMENT_PLAIN, start));
+	if (!macro)
+		return NULL;
+	uint32_t label = NO_STATEMENT;
+	if (macro->label)
+		TRY(find_label(reader, macro->label, &label));
+	uint32_t ways[] = {label, macro->returns ? reader->on_return : NO_STATEMENT,
+			   macro->breaks ? scope.on_break : NO_STATEMENT,
+			   macro->continues ? scope.on_continue : NO_STATEMENT};
+	for (size_t i = 0; i < COUNT_OF(ways); i++)
+		if (ways[i] != NO_STATEMENT)
+			TRY(add_edge(reader, last_statement(reader), ways[i]));
+	return NULL;
+}
+
+/* A macro with a body is a loop or a guard. If it has no code, it is a label or nothing at all. */
+static struct dwfind_error *read_macro_head(struct reader *reader, struct scope scope,
+					    uint32_t start)
+{
+	struct tokens head = reader->tokens;
+	read_bracketed_condition(reader);
+	uint32_t last_line =
+		source_line_number(head.source, offset_of(reader, reader->tokens.previous_end));
+	if (line_set_meets(head.compiled, token_line(&head), last_line)) {
+		reader->tokens = head;
+		return read_while(reader, scope, start, false);
+	}
+	return read_statement(reader, scope);
 }
 
 /* Only an exception leads to a handler. */
@@ -409,7 +439,7 @@ static struct dwfind_error *read_prefixes(struct reader *reader, struct scope sc
 			TRY(read_case(reader, scope, is_default));
 		} else if (opening == OPENS_LABEL) {
 			uint32_t label = 0;
-			TRY(find_label(reader, &label));
+			TRY(find_label(reader, reader->tokens.token, &label));
 			continue_from(reader, label);
 			tokens_advance(&reader->tokens);
 			accept(reader, ":");
@@ -458,12 +488,12 @@ static struct dwfind_error *read_statement(struct reader *reader, struct scope s
 		return read_jump(reader, start, NO_STATEMENT);
 	if (accept(reader, "goto")) {
 		uint32_t label = 0;
-		TRY(find_label(reader, &label));
+		TRY(find_label(reader, reader->tokens.token, &label));
 		return read_jump(reader, start, label);
 	}
 	if (opening_of(reader) == OPENS_MACRO_LOOP)
-		return read_while(reader, scope, start, false);
-	return finish_simple(reader, STATEMENT_PLAIN, start);
+		return read_macro_head(reader, scope, start);
+	return read_plain(reader, scope, start);
 }
 
 static uint32_t follow(const struct reader *reader, uint32_t junction)
@@ -479,17 +509,46 @@ static uint32_t follow(const struct reader *reader, uint32_t junction)
 	return NO_STATEMENT;
 }
 
-static void finish(const struct reader *reader)
+/* Without its spaces. That of an action ends with the first bracket or assignment. */
+static uint64_t text_hash(const struct source_text *source, const struct statement *statement,
+			  bool is_action)
 {
+	uint64_t hash = is_action;
+	for (uint32_t at = statement->start; at < statement->end; at++) {
+		char sign = source->code[at];
+		if (is_action && statement->kind == STATEMENT_PLAIN && at > statement->start &&
+		    (sign == '(' || sign == '='))
+			break;
+		if (!isspace((unsigned char)sign))
+			hash = hash * 1099511628211 + (unsigned char)sign;
+	}
+	return hash * 2 + is_action;
+}
+
+static struct dwfind_error *find_twin(struct statement_graph *graph, struct map *firsts,
+				      struct statement *statement, bool is_action, uint32_t *twin)
+{
+	uint64_t key = text_hash(graph->source, statement, is_action);
+	const struct statement *first = map_get(firsts, key);
+	*twin = (uint32_t)((first ?: statement) - graph->statements.items);
+	return first ? NULL : map_put(firsts, key, statement);
+}
+
+static struct dwfind_error *finish(const struct reader *reader)
+{
+	AUTO_MAP struct map firsts = {0};
 	uint32_t last_line = 0;
 	VECTOR_FOREACH(statement, &reader->graph->statements) {
 		VECTOR_FOREACH(successor, &statement->successors)
 			*successor = follow(reader, *successor);
+		TRY(find_twin(reader->graph, &firsts, statement, false, &statement->same_text));
+		TRY(find_twin(reader->graph, &firsts, statement, true, &statement->same_action));
 		if (statement->kind == STATEMENT_BRACE)
 			continue;
 		statement->starts_line = statement->line > last_line;
 		last_line = statement->line;
 	}
+	return NULL;
 }
 
 struct dwfind_error *statement_graph_read(const struct source_text *source, const char *brace,
@@ -513,10 +572,9 @@ struct dwfind_error *statement_graph_read(const struct source_text *source, cons
 	end->end = offset_of(&reader, reader.tokens.previous_end);
 	end->start = end->end - 1;
 	end->line = source_line_number(source, end->start);
-	if (reader.is_lost)
-		statement_graph_release(graph);
-	else
-		finish(&reader);
+	if (!reader.is_lost)
+		return finish(&reader);
+	statement_graph_release(graph);
 	return NULL;
 }
 

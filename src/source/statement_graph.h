@@ -1,6 +1,6 @@
 /*
  * Which statement of a C or C++ function can follow which, read from its text alone. Macros are
- * not expanded, so one may hide a jump that the graph lacks.
+ * not expanded, so one from a header may hide a jump that the graph lacks.
  */
 #ifndef SOURCE_STATEMENT_GRAPH_H
 #define SOURCE_STATEMENT_GRAPH_H
@@ -31,7 +31,13 @@ struct statement {
 	uint32_t start; /* Offsets in the source. */
 	uint32_t end;
 	uint32_t line;
-	uint32_t column;
+	/*
+	 * The first statement with the same text, and the first that does the same thing: that
+	 * calls the same function, or assigns to the same place. A compiler may give such
+	 * statements one code.
+	 */
+	uint32_t same_text;
+	uint32_t same_action;
 	bool starts_line;     /* It is the one that a probe on the line stands for. */
 	bool has_call;	      /* Or a macro that looks like one. */
 	bool may_be_left_out; /* It is in a branch of an #if that may not have been compiled. */

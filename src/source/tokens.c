@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define BLANKS " \t\f\v"
-
 enum directive {
 	DIRECTIVE_OTHER,
 	DIRECTIVE_IF,
@@ -16,20 +14,6 @@ struct directive_line {
 	bool is_never_taken; /* Its condition is a plain 0. */
 	const char *end;
 };
-
-/* The end of the line, or of the last one that backslashes join to it. */
-static const char *logical_line_end(const char *at)
-{
-	for (;;) {
-		const char *end = at + strcspn(at, "\r\n");
-		const char *last = end;
-		while (last > at && strchr(BLANKS, last[-1]))
-			last--;
-		if (!*end || last == at || last[-1] != '\\')
-			return end;
-		at = end + (starts_with(end, "\r\n") ? 2 : 1);
-	}
-}
 
 static struct directive_line read_directive(const char *hash)
 {
@@ -71,14 +55,6 @@ static uint32_t line_at(const struct tokens *tokens, const char *place)
 	return source_line_number(tokens->source, (size_t)(place - tokens->source->code));
 }
 
-static bool has_code_between(const struct tokens *tokens, const char *start, const char *end)
-{
-	struct line_set lines = tokens->compiled;
-	uint32_t first = line_at(tokens, start);
-	size_t next = PARTITION_POINT(i, lines.count, lines.items[i] <= first);
-	return next < lines.count && lines.items[next] < line_at(tokens, end);
-}
-
 /* From the start of a group's first live branch, moves to the one that has code. */
 static void take_compiled_branch(struct tokens *tokens)
 {
@@ -90,7 +66,8 @@ static void take_compiled_branch(struct tokens *tokens)
 		has_choice = first_end != NULL;
 		leave_branch(&branch, true);
 		first_end = first_end ?: branch.end;
-		if (has_code_between(tokens, start, branch.end)) {
+		if (line_set_meets(tokens->compiled, line_at(tokens, start) + 1,
+				   line_at(tokens, branch.end) - 1)) {
 			tokens->end = start;
 			return;
 		}

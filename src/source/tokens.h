@@ -14,6 +14,13 @@ struct line_set {
 	size_t count;
 };
 
+/* Whether it has a line from `first` to `last`. */
+static inline bool line_set_meets(struct line_set lines, uint32_t first, uint32_t last)
+{
+	size_t at = PARTITION_POINT(i, lines.count, lines.items[i] < first);
+	return at < lines.count && lines.items[at] <= last;
+}
+
 /* A copy walks on by itself, which is the way to look ahead. */
 struct tokens {
 	const struct source_text *source;

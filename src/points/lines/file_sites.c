@@ -3,7 +3,8 @@
 #include "dwarf/losses.h"
 #include "find/file_units.h"
 #include "functions/function_index.h"
-#include "points/lines/statements.h"
+#include "points/lines/line_sites.h"
+#include "points/lines/row_sites.h"
 
 /* The lines of a function, from its declaration to the last one that has a site. */
 struct extent {
@@ -18,7 +19,7 @@ struct unit_strays {
 
 struct search {
 	const char *pattern;
-	struct line_bounds bounds;
+	struct line_choice choice;
 	VECTOR(struct extent) extents; /* By file and first line; none overlap. */
 	unit_list units;
 	struct unit_strays *strays;
@@ -39,7 +40,7 @@ static struct dwfind_error *add_function(struct search *search, struct site_set 
 					 const struct definition *definition, site_list *sites)
 {
 	size_t first = sites->count;
-	TRY(definition_sites_between(set, definition, search->bounds, sites));
+	TRY(definition_sites_between(set, definition, search->choice, sites));
 	struct extent extent = {definition->file, {definition->decl_line, definition->decl_line}};
 	for (size_t i = first; i < sites->count; i++)
 		if (sites->items[i].line > extent.lines.last)
@@ -106,7 +107,9 @@ static struct dwfind_error *find_strays(const struct search *search, const struc
 			const struct source_file *file =
 				row->file < limit ? matching[row->file] : NULL;
 			if (file && row->is_statement && row->line > 0 &&
-			    row->line >= search->bounds.first && row->line <= search->bounds.last &&
+			    row->line >= search->choice.lines.first &&
+			    row->line <= search->choice.lines.last &&
+			    (!search->choice.column || row->column == search->choice.column) &&
 			    row->address < sequence->high &&
 			    !is_accounted_for(search, file, row->line))
 				TRY(add_stray(unit, row, file, &strays->statements));
@@ -123,14 +126,14 @@ static struct dwfind_error *find_strays_step(void *data, size_t index)
 			       find_strays(search, unit, &search->strays[index]));
 }
 
-struct dwfind_error *file_line_sites(struct site_set *set, const char *pattern, uint32_t first,
-				     uint32_t last, site_list *sites)
+struct dwfind_error *file_line_sites(struct site_set *set, const char *pattern,
+				     struct line_choice choice, site_list *sites)
 {
 	struct image *image = set->image;
 	struct debuginfo *info;
 	TRY(image_debuginfo(image, &info));
 	CLEANUP(search_release)
-	struct search search = {.pattern = pattern, .bounds = {first, last}};
+	struct search search = {.pattern = pattern, .choice = choice};
 	struct lookup *lookup = &set->file_lookup;
 	lookup_release(lookup);
 	TRY(lookup_function(image, NULL, pattern, lookup));
@@ -146,7 +149,7 @@ struct dwfind_error *file_line_sites(struct site_set *set, const char *pattern, 
 	bool is_listed = lookup->definitions.count > 0;
 	for (size_t i = 0; i < search.units.count; i++) {
 		is_listed |= search.strays[i].lists_file;
-		TRY(statements_to_sites(&search.strays[i].statements, sites));
+		TRY(rows_to_sites(&search.strays[i].statements, sites));
 	}
 	line_sites_sort(sites);
 	return is_listed ? NULL : no_such_source_file(info, pattern);

@@ -2,8 +2,17 @@
 #ifndef POINTS_LINES_LINE_SITES_H
 #define POINTS_LINES_LINE_SITES_H
 
-#include "functions/rows.h"
-#include "points/site.h"
+#include "points/paths/statement_sites.h"
+
+#define EVERY_LINE ((struct line_choice){{0, UINT32_MAX}, 0})
+
+/* Whether its source, if that is found, tells which statements a condition governs. */
+bool lines_need_source(const struct source_file *file);
+
+/* Gives NULL where it is not found, or does not fit. */
+MUST_USE struct dwfind_error *definition_source(struct image *image,
+						const struct definition *definition,
+						struct source_text **source);
 
 /* By file, line and address. Several copies of a line may have a site at one address. */
 void line_sites_sort(site_list *sites);
@@ -11,17 +20,17 @@ void line_sites_sort(site_list *sites);
 /* Appends the sites of some lines of a function, and leaves them unsorted. */
 MUST_USE struct dwfind_error *definition_sites_between(struct site_set *set,
 						       const struct definition *definition,
-						       struct line_bounds bounds, site_list *sites);
+						       struct line_choice choice, site_list *sites);
 /* All the lines of a function, from its declaration line on, in the file that declares it. */
 MUST_USE struct dwfind_error *
 definition_line_sites(struct site_set *set, const struct definition *definition, site_list *sites);
 
 /*
- * The lines from `first` to `last` of each file that matches `pattern`. Fails with NOT_FOUND,
+ * The chosen lines of each file that matches `pattern`. Fails with NOT_FOUND,
  * naming the nearest, where no unit lists such a file. A file with no code there adds nothing.
  * The sites point into `set->file_lookup`, which each call replaces.
  */
 MUST_USE struct dwfind_error *file_line_sites(struct site_set *set, const char *pattern,
-					      uint32_t first, uint32_t last, site_list *sites);
+					      struct line_choice choice, site_list *sites);
 
 #endif

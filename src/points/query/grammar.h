@@ -12,7 +12,8 @@ enum point_kind {
 	POINT_RETURN,	     /* FUNC[@FILE]%return */
 	POINT_OFFSET,	     /* FUNC[@FILE]+OFFSET */
 	POINT_FUNCTION_LINE, /* FUNC[@FILE]:N, from the declaration line */
-	POINT_FILE_LINE,     /* FILE:N */
+	POINT_FILE_LINE,     /* FILE:N[:COLUMN] */
+	POINT_EVERY_LINE,    /* FUNC[@FILE]:* */
 	POINT_PATTERN,	     /* FUNC[@FILE];PATTERN or FILE;PATTERN */
 	POINT_ADDRESS,	     /* 0xADDRESS */
 	POINT_MARKER,	     /* %sdt_PROVIDER:NAME */
@@ -27,6 +28,7 @@ struct point {
 	const char *provider; /* Without "sdt_"; "*" where the marker names none. */
 	const char *pattern;
 	uint32_t line;
+	uint32_t column;
 	uint64_t offset; /* Or the address. */
 };
 

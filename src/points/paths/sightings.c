@@ -1,0 +1,314 @@
+#include "points/paths/sightings.h"
+
+#include "functions/function_index.h"
+
+static const struct {
+	unsigned own;
+	unsigned shared;
+} WEIGHTS[] = {
+	[SIGN_INSTRUCTION] = {3, 2},  [SIGN_MARKER] = {10, 5},	 [SIGN_CALL] = {12, 6},
+	[SIGN_BRANCH] = {12, 8},      [SIGN_ENTRY] = {100, 100}, [SIGN_EXIT] = {100, 100},
+	[SIGN_HANDOVER] = {100, 100},
+};
+
+static const struct flow_node *node_of(const struct labelled_copy *copy, uint32_t node)
+{
+	return &copy->code->flow.nodes.items[node];
+}
+
+/* An endless loop with no branch in it would be a stretch with no end. */
+static void cut_rings(struct labelled_copy *copy)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	for (uint32_t node = 0; node < flow->nodes.count; node++) {
+		uint32_t at = copy->nodes[node].next;
+		if (at == NO_NODE || !flow_closes_loop(flow, node, at))
+			continue;
+		for (size_t steps = 0; at != NO_NODE && at != node && steps < flow->nodes.count;
+		     steps++)
+			at = copy->nodes[at].next;
+		if (at == node) {
+			copy->nodes[node].next = NO_NODE;
+			copy->nodes[node].is_fork = true;
+		}
+	}
+}
+
+struct dwfind_error *labelled_copy_open(struct labelled_copy *copy)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	const struct function_tree *tree = copy->host->tree;
+	const struct function_index *index;
+	TRY(unit_function_index(tree->unit, &index));
+	TRY_ALLOC(copy->nodes = calloc(flow->nodes.count, sizeof(*copy->nodes)));
+	TRY_ALLOC(copy->signs = malloc(copy->source->statements.count));
+	for (uint32_t node = 0; node < flow->nodes.count; node++) {
+		struct node_label *label = &copy->nodes[node];
+		struct node_span next = neighbours(&flow->successors, node);
+		uint32_t first_die = (uint32_t)(copy->host->die - tree->functions.items);
+		label->owner = function_index_next(index, node_of(copy, node)->address, &first_die);
+		label->is_fork = next.count > 1 || (next.count == 1 && node_of(copy, node)->exit);
+		label->next = next.count == 1 && !label->is_fork ? next.items[0] : NO_NODE;
+	}
+	cut_rings(copy);
+	return NULL;
+}
+
+bool is_inlined_part_of(const struct host *host, const struct function_die *part,
+			const struct function_die *whole)
+{
+	if (!part->is_inlined || function_parent(host->tree, part) != whole)
+		return false;
+	struct instance_span all = host->instances;
+	size_t at = PARTITION_POINT(i, all.count, all.items[i]->die < part);
+	return at < all.count && all.items[at]->die == part &&
+	       all.items[at]->kind == INSTANCE_CONTINUATION;
+}
+
+static uint32_t statement_in_file(const struct labelled_copy *copy, uint32_t file, uint32_t line,
+				  uint32_t column)
+{
+	if (unit_file(copy->host->tree->unit, file) != copy->host->definition->file)
+		return NO_STATEMENT;
+	return statement_at(copy->source, line, column);
+}
+
+/* The code of an inlined callee is part of the statement that calls it. */
+static uint32_t statement_of(const struct labelled_copy *copy, uint32_t node)
+{
+	const struct function_tree *tree = copy->host->tree;
+	const struct function_die *own = copy->instance->die;
+	const struct function_die *die = copy->nodes[node].owner;
+	if (!die || die < own || die >= tree->functions.items + own->end)
+		return own->is_inlined ? FUNCTION_END : NO_STATEMENT;
+	const struct function_die *callee = NULL;
+	for (; die != own && !is_inlined_part_of(copy->host, die, own);
+	     die = function_parent(tree, die))
+		callee = die;
+	if (callee)
+		return statement_in_file(copy, callee->call_file, callee->call_line,
+					 callee->call_column);
+	const struct line_row *row = copy->code->rows[node].row;
+	return row ? statement_in_file(copy, row->file, row->line, row->column) : NO_STATEMENT;
+}
+
+static bool calls_own_part(const struct labelled_copy *copy, uint32_t node)
+{
+	uint64_t target = node_of(copy, node)->target;
+	const struct definition *definition = copy->host->definition;
+	const struct instance *all = definition->instances.items;
+	size_t at = PARTITION_POINT(i, definition->instances.count, all[i].entry < target);
+	for (; at < definition->instances.count && all[at].entry == target; at++)
+		if (all[at].kind == INSTANCE_CONTINUATION && all[at].symbol)
+			return true;
+	return false;
+}
+
+static enum sign sign_of(const struct labelled_copy *copy, uint32_t node)
+{
+	enum flow flow = node_of(copy, node)->flow;
+	if (flow == FLOW_CALL)
+		return calls_own_part(copy, node) ? SIGN_HANDOVER : SIGN_CALL;
+	return flow == FLOW_BRANCH || flow == FLOW_INDIRECT_JUMP ? SIGN_BRANCH : SIGN_INSTRUCTION;
+}
+
+static int by_node_and_view(const void *left, const void *right)
+{
+	const struct marker_row *a = left;
+	const struct marker_row *b = right;
+	return a->node != b->node ? ORDER(a->node, b->node) : ORDER(a->row->view, b->row->view);
+}
+
+static struct dwfind_error *gather_markers(struct labelled_copy *copy, const owned_row_list *rows)
+{
+	const struct function_die *own = copy->instance->die;
+	VECTOR_FOREACH(at, rows) {
+		if (!at->row->is_statement ||
+		    (at->die != own && !is_inlined_part_of(copy->host, at->die, own)))
+			continue;
+		struct marker_row marker = {
+			flow_node_at(&copy->code->flow, at->row->address),
+			statement_at(copy->source, at->row->line, at->row->column),
+			at->row,
+		};
+		if (marker.node != NO_NODE && marker.statement != NO_STATEMENT &&
+		    marker.statement != FUNCTION_END)
+			TRY(VECTOR_PUSH(&copy->markers, marker));
+	}
+	VECTOR_SORT(&copy->markers, by_node_and_view);
+	for (size_t i = copy->markers.count; i-- > 0;) {
+		copy->nodes[copy->markers.items[i].node].first_marker = (uint32_t)i;
+		copy->signs[copy->markers.items[i].statement] |= 1 << SIGN_MARKER;
+	}
+	return NULL;
+}
+
+/* An instruction above the condition that governs it shows nothing of the way that is taken. */
+static void forget_hoisted(struct labelled_copy *copy)
+{
+	const struct statement *statements = copy->source->statements.items;
+	uint32_t condition = NO_STATEMENT;
+	for (uint32_t node = (uint32_t)copy->code->flow.nodes.count; node-- > 0;) {
+		struct node_label *label = &copy->nodes[node];
+		if (label->statement == NO_STATEMENT && label->next == node + 1)
+			continue;
+		enum sign sign = sign_of(copy, node);
+		if (sign != SIGN_INSTRUCTION || label->next != node + 1) {
+			bool is_choice = sign == SIGN_BRANCH && label->statement != NO_STATEMENT &&
+					 statements[label->statement].kind != STATEMENT_BRACE &&
+					 statements[label->statement].kind != STATEMENT_LOOP_TEST;
+			condition = is_choice ? label->statement : NO_STATEMENT;
+		}
+		label->is_hoisted = sign == SIGN_INSTRUCTION && label->statement != NO_STATEMENT &&
+				    label->statement > condition;
+		if (label->statement != NO_STATEMENT && !label->is_hoisted)
+			copy->signs[label->statement] |= (uint8_t)(1 << sign);
+	}
+}
+
+struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
+					  const struct instance *instance,
+					  const owned_row_list *rows, const site_list *entries)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	copy->instance = instance;
+	copy->markers.count = 0;
+	memset(copy->signs, 0, copy->source->statements.count);
+	for (uint32_t node = 0; node < flow->nodes.count; node++) {
+		struct node_label *label = &copy->nodes[node];
+		/* Padding and the nops of a tracer keep the row of whatever came before them. */
+		bool is_blank =
+			node_of(copy, node)->is_padding || node_of(copy, node)->flow == FLOW_NOP;
+		label->statement = is_blank ? NO_STATEMENT : statement_of(copy, node);
+		label->first_marker = NO_INDEX;
+		label->entry = NULL;
+	}
+	forget_hoisted(copy);
+	VECTOR_FOREACH(entry, entries) {
+		uint32_t node =
+			entry->instance == instance ? flow_node_at(flow, entry->address) : NO_NODE;
+		if (node != NO_NODE)
+			copy->nodes[node].entry = entry;
+	}
+	return marks_statements(instance->tree) ? gather_markers(copy, rows) : NULL;
+}
+
+void labelled_copy_release(struct labelled_copy *copy)
+{
+	free(copy->nodes);
+	free(copy->signs);
+	vector_release(&copy->markers);
+}
+
+/* Scheduling mixes the instructions of statements, so between calls only the first of each counts.
+ */
+static bool is_seen_since_call(const struct stretch *stretch, uint32_t statement)
+{
+	for (size_t i = stretch->sightings.count; i-- > 0;) {
+		const struct sighting *seen = &stretch->sightings.items[i];
+		if (seen->statement == statement)
+			return true;
+		if (seen->sign >= SIGN_CALL)
+			break;
+	}
+	return false;
+}
+
+static struct dwfind_error *add_sighting(struct stretch *stretch, struct sighting sighting)
+{
+	size_t count = stretch->sightings.count;
+	if (count == 0)
+		return VECTOR_PUSH(&stretch->sightings, sighting);
+	struct sighting *last = &stretch->sightings.items[count - 1];
+	bool goes_on = last->statement == sighting.statement;
+	if (goes_on && (sighting.sign == SIGN_INSTRUCTION || sighting.sign == last->sign) &&
+	    sighting.sign != SIGN_ENTRY) {
+		last->after = sighting.after;
+		return NULL;
+	}
+	if (sighting.sign == SIGN_INSTRUCTION && is_seen_since_call(stretch, sighting.statement))
+		return NULL;
+	return VECTOR_PUSH(&stretch->sightings, sighting);
+}
+
+static struct sighting sighting_of(enum sign sign, uint32_t statement, bool is_shared, uint32_t at,
+				   const struct line_row *row)
+{
+	bool is_instruction = sign == SIGN_INSTRUCTION || sign == SIGN_CALL || sign == SIGN_BRANCH;
+	return (struct sighting){
+		sign,	   statement, is_shared ? WEIGHTS[sign].shared : WEIGHTS[sign].own,
+		is_shared, at,	      at + is_instruction,
+		row};
+}
+
+/* The markers at the end of a block have the address of the next, where other ways join it. */
+static bool may_skip_markers(const struct labelled_copy *copy, uint32_t node,
+			     const struct stretch *stretch)
+{
+	const node_list *nodes = &stretch->nodes;
+	return neighbours(&copy->code->flow.predecessors, node).count > 1 && node > 0 &&
+	       node_of(copy, node - 1)->falls_through &&
+	       !(nodes->count > 1 && nodes->items[nodes->count - 2] == node - 1);
+}
+
+static struct dwfind_error *add_node(const struct labelled_copy *copy, uint32_t node,
+				     bool is_shared, struct stretch *stretch)
+{
+	uint32_t at = (uint32_t)stretch->nodes.count;
+	TRY(VECTOR_PUSH(&stretch->nodes, node));
+	const struct node_label *label = &copy->nodes[node];
+	const struct flow_node *instruction = node_of(copy, node);
+	if (label->entry) {
+		struct sighting entry =
+			sighting_of(SIGN_ENTRY, FUNCTION_START, is_shared, at, NULL);
+		entry.weight = label->entry->doubt ? WEIGHTS[SIGN_MARKER].shared : entry.weight;
+		TRY(add_sighting(stretch, entry));
+	}
+	for (size_t i = label->first_marker;
+	     i < copy->markers.count && copy->markers.items[i].node == node; i++) {
+		const struct marker_row *marker = &copy->markers.items[i];
+		struct sighting seen =
+			sighting_of(SIGN_MARKER, marker->statement, is_shared, at, marker->row);
+		seen.weight = may_skip_markers(copy, node, stretch)
+				      ? WEIGHTS[SIGN_INSTRUCTION].shared
+				      : seen.weight;
+		TRY(add_sighting(stretch, seen));
+	}
+	enum sign sign = sign_of(copy, node);
+	struct node_rows rows = copy->code->rows[node];
+	bool is_telling = label->statement == FUNCTION_END
+				  ? sign != SIGN_INSTRUCTION && !label->entry
+				  : label->statement != NO_STATEMENT && !label->is_hoisted;
+	if (sign == SIGN_HANDOVER)
+		TRY(add_sighting(stretch, sighting_of(sign, FUNCTION_END, is_shared, at, NULL)));
+	else if (is_telling)
+		TRY(add_sighting(stretch, sighting_of(sign, label->statement, is_shared, at,
+						      rows.count ? rows.row : NULL)));
+	if (!label->is_fork && flow_returns_at(instruction) && instruction->exit != EXIT_UNKNOWN)
+		TRY(add_sighting(stretch,
+				 sighting_of(SIGN_EXIT, FUNCTION_END, is_shared, at, NULL)));
+	return NULL;
+}
+
+struct dwfind_error *stretch_read(const struct labelled_copy *copy, uint32_t first,
+				  struct stretch *stretch)
+{
+	stretch->nodes.count = stretch->sightings.count = 0;
+	stretch->fork = NO_NODE;
+	if (first == NO_NODE)
+		return add_sighting(stretch, sighting_of(SIGN_EXIT, FUNCTION_END, false, 0, NULL));
+	bool is_shared = false;
+	for (uint32_t node = first; node != NO_NODE; node = copy->nodes[node].next) {
+		is_shared |= neighbours(&copy->code->flow.predecessors, node).count > 1;
+		TRY(add_node(copy, node, is_shared, stretch));
+		if (copy->nodes[node].is_fork)
+			stretch->fork = node;
+	}
+	return NULL;
+}
+
+void stretch_release(struct stretch *stretch)
+{
+	vector_release(&stretch->nodes);
+	vector_release(&stretch->sightings);
+}

@@ -1,0 +1,100 @@
+/*
+ * The signs, along a function's code, that a statement of its source is running.
+ *
+ * None is sure. A compiler keeps calls and branches in order, but merges the equal tails of several
+ * statements, and gives the result the line of one. It moves other instructions freely, also above
+ * their condition. GCC's statement markers stay where their statement began, unless its block is
+ * gone. So each sign has a weight: the cost of a reading that does not believe it.
+ */
+#ifndef POINTS_PATHS_SIGHTINGS_H
+#define POINTS_PATHS_SIGHTINGS_H
+
+#include "functions/function_graph.h"
+#include "points/entry/entries.h"
+#include "points/entry/hosts.h"
+#include "source/statement_graph.h"
+
+enum sign {
+	SIGN_INSTRUCTION,
+	SIGN_MARKER,
+	SIGN_CALL,
+	SIGN_BRANCH,
+	SIGN_ENTRY,    /* Of an inlined copy. */
+	SIGN_EXIT,     /* A return or a tail call. */
+	SIGN_HANDOVER, /* The call of a part that was split off, and runs the rest. */
+};
+
+struct sighting {
+	enum sign sign;
+	uint32_t statement;
+	unsigned weight;
+	bool is_shared; /* It comes after a join, so the code may be that of several statements. */
+	/* Indices in the stretch: where it is first seen, and where it is seen no more. */
+	uint32_t first;
+	uint32_t after;
+	const struct line_row *row; /* The one that starts at `first`, or NULL. */
+};
+
+/* Code that runs straight through: it ends where control forks or leaves, and not where it joins.
+ */
+struct stretch {
+	node_list nodes;
+	VECTOR(struct sighting) sightings;
+	uint32_t fork; /* Its last node, if that is one; else NO_NODE. */
+};
+
+struct marker_row {
+	uint32_t node;
+	uint32_t statement;
+	const struct line_row *row;
+};
+
+/* One copy of a function, with the statement that each instruction of its host is part of. */
+struct labelled_copy {
+	const struct host *host;
+	const struct instance *instance;
+	const struct statement_graph *source;
+	const struct function_graph *code;
+	struct node_label {
+		const struct function_die *owner; /* The innermost. */
+		uint32_t next;			  /* NO_NODE at the end of a stretch. */
+		/* FUNCTION_END also stands for the code around an inlined copy. */
+		uint32_t statement;
+		uint32_t first_marker;
+		const struct site *entry;
+		bool is_fork;
+		bool is_hoisted; /* It lies above the condition that governs its statement. */
+	} * nodes;
+	VECTOR(struct marker_row) markers; /* By node. */
+	uint8_t *signs;			   /* For each statement, a bit for each that it has. */
+};
+
+#define AUTO_LABELLED_COPY CLEANUP(labelled_copy_release)
+
+/* Prepares what all the copies in a host share. `copy` has its `host`, `source` and `code`. */
+MUST_USE struct dwfind_error *labelled_copy_open(struct labelled_copy *copy);
+/* Turns to one instance, given the host's statement rows and entries. */
+MUST_USE struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
+						   const struct instance *instance,
+						   const owned_row_list *rows,
+						   const site_list *entries);
+void labelled_copy_release(struct labelled_copy *copy);
+
+/* Whether `part` is a piece of `whole` that was split off and inlined again. */
+bool is_inlined_part_of(const struct host *host, const struct function_die *part,
+			const struct function_die *whole);
+
+static inline bool has_sign(const struct labelled_copy *copy, uint32_t statement, enum sign sign)
+{
+	return copy->signs[statement] & 1 << sign;
+}
+
+#define AUTO_STRETCH CLEANUP(stretch_release)
+
+/* Refills `stretch`. With NO_NODE it is that of a conditional tail call, which has only the exit.
+ */
+MUST_USE struct dwfind_error *stretch_read(const struct labelled_copy *copy, uint32_t first,
+					   struct stretch *stretch);
+void stretch_release(struct stretch *stretch);
+
+#endif

@@ -1,10 +1,18 @@
-/* The kprobe and uprobe events of the running kernel. Only these calls change anything. */
+/* The probe events of the running kernel. Only these calls change anything. */
 #ifndef DWFIND_TRACEFS_H
 #define DWFIND_TRACEFS_H
 
 #include <dwfind/sites.h>
 
-/* One line of kprobe_events or uprobe_events. An event has one for each of its sites. */
+enum dwfind_event_kind {
+	DWFIND_EVENT_KPROBE,
+	DWFIND_EVENT_UPROBE,
+	/* These are only listed and deleted. */
+	DWFIND_EVENT_FPROBE,
+	DWFIND_EVENT_TRACEPOINT_PROBE,
+};
+
+/* One line of kprobe_events, uprobe_events or dynamic_events. An event has one for each site. */
 struct dwfind_event {
 	const char *line;
 	const char *group;
@@ -13,6 +21,7 @@ struct dwfind_event {
 	const char *arguments; /* The end of `line`, after the place; may be empty. */
 	bool is_uprobe;
 	bool is_return;
+	enum dwfind_event_kind kind;
 };
 
 /* The caller frees it. It needs no target, and never changes, so threads may share it. */

@@ -11,6 +11,13 @@ enum {
 
 static struct dwfind_tracefs_options tracefs_options = DWFIND_TRACEFS_OPTIONS;
 
+static const char *const kind_names[] = {
+	[DWFIND_EVENT_KPROBE] = "kprobe",
+	[DWFIND_EVENT_UPROBE] = "uprobe",
+	[DWFIND_EVENT_FPROBE] = "fprobe",
+	[DWFIND_EVENT_TRACEPOINT_PROBE] = "tprobe",
+};
+
 static void print_event_record(const struct dwfind_event *event, const char *action)
 {
 	json_object *record = record_new();
@@ -18,7 +25,7 @@ static void print_event_record(const struct dwfind_event *event, const char *act
 	record_bool(record, "dry_run", tracefs_options.dry_run);
 	record_string(record, "group", event->group);
 	record_string(record, "event", event->name);
-	record_string(record, "probe", event->is_uprobe ? "uprobe" : "kprobe");
+	record_string(record, "probe", kind_names[event->kind]);
 	record_bool(record, "return", event->is_return);
 	record_string(record, "place", event->place);
 	record_string(record, "argument_text", event->arguments);
@@ -30,9 +37,10 @@ static void print_event(const struct dwfind_event *event)
 {
 	int padding = NAME_COLUMN_WIDTH - (int)(strlen(event->group) + strlen(event->name) + 1);
 	print_styled(STYLE_NAME, "  %s:%s", event->group, event->name);
-	print_line("%*s (on %s%s%s%s)", padding > 0 ? padding : 0, "", event->place,
-		   event->is_return ? "%return" : "", *event->arguments ? " with " : "",
-		   event->arguments);
+	print_line("%*s (on %s%s%s%s%s)", padding > 0 ? padding : 0, "",
+		   event->kind == DWFIND_EVENT_TRACEPOINT_PROBE ? "the tracepoint " : "",
+		   event->place, event->is_return ? "%return" : "",
+		   *event->arguments ? " with " : "", event->arguments);
 }
 
 /* Frees the events. `heading` may be NULL. */

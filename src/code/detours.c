@@ -1,6 +1,7 @@
 #include "code/detours.h"
 
 #include "code/dominators.h"
+#include "code/kernel_tables.h"
 
 enum {
 	MOST_STEPS = 32,    /* Along the tree of dominators or post-dominators. */
@@ -81,6 +82,54 @@ static struct dwfind_error *advance(const struct flow_graph *graph, struct searc
 	return VECTOR_PUSH(detours, search->detour);
 }
 
+/* Where a jump label leads before the kernel switches it. For any other node, NO_NODE. */
+static struct dwfind_error *unswitched_successor(const struct flow_graph *graph,
+						 const struct kernel_tables *tables, uint32_t node,
+						 uint32_t *next)
+{
+	const struct flow_node *at = &graph->nodes.items[node];
+	*next = NO_NODE;
+	if (at->flow != FLOW_BRANCH || !at->falls_through ||
+	    !kernel_table_onward(tables, TABLE_JUMP_LABELS, at->address))
+		return NULL;
+	struct instruction instruction;
+	TRY(flow_instruction(graph, node, &instruction));
+	*next = instruction.flow == FLOW_NOP ? node + 1 : at->taken;
+	return NULL;
+}
+
+/* Tracepoints share the end of their code, so no instruction need run as often as one's label. */
+static struct dwfind_error *add_provisional(const struct flow_graph *graph, uint32_t label,
+					    detour_list *detours)
+{
+	const struct kernel_tables *tables;
+	uint32_t wanted;
+	TRY(image_kernel_tables(graph->image, &tables));
+	TRY(unswitched_successor(graph, tables, label, &wanted));
+	if (wanted == NO_NODE)
+		return NULL;
+	AUTO_FREE bool *is_seen = calloc(graph->nodes.count, sizeof(*is_seen));
+	TRY_ALLOC(is_seen);
+	AUTO_VECTOR node_list walk = {0};
+	TRY(VECTOR_PUSH(&walk, graph->entry));
+	TRY(VECTOR_PUSH(&walk, label));
+	for (size_t i = 0; i < walk.count; i++) {
+		uint32_t node = walk.items[i], only;
+		TRY(unswitched_successor(graph, tables, node, &only));
+		FOREACH_SUCCESSOR(next, graph, node) {
+			if (only != NO_NODE && *next != only)
+				continue;
+			if (*next == wanted && node != label)
+				return NULL;
+			if (!is_seen[*next])
+				TRY(VECTOR_PUSH(&walk, *next));
+			is_seen[*next] = true;
+		}
+	}
+	return VECTOR_PUSH(detours, (struct detour){graph->nodes.items[wanted].address,
+						    .is_provisional = true});
+}
+
 struct dwfind_error *flow_detours(const struct flow_graph *graph, uint32_t node,
 				  detour_list *detours)
 {
@@ -94,5 +143,6 @@ struct dwfind_error *flow_detours(const struct flow_graph *graph, uint32_t node,
 		if (ahead.at != NO_NODE)
 			TRY(advance(graph, &ahead, detours));
 	}
-	return NULL;
+	return image_kind(graph->image) == IMAGE_PROGRAM ? NULL
+							 : add_provisional(graph, node, detours);
 }

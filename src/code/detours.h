@@ -10,6 +10,8 @@ struct detour {
 	uint32_t registers_changed; /* As in struct instruction. */
 	bool changes_frame;	    /* It stores to the function's own stack. */
 	bool has_call;
+	/* It is exact only while the function's jump labels are as the file has them. */
+	bool is_provisional;
 };
 
 typedef VECTOR(struct detour) detour_list;

@@ -1,4 +1,5 @@
 library_sources += files(
   'instruction_rules.c',
   'kernel_rules.c',
+  'profile.c',
 )

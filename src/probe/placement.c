@@ -138,6 +138,8 @@ static size_t cost_of(struct plan *plan, const struct planned_site *planned,
 {
 	if (plan->request.point.kind == POINT_RETURN)
 		return keeps_return_address(image_arch(plan->set.image), detour) ? 0 : SIZE_MAX;
+	if (detour->is_provisional)
+		return SIZE_MAX - 1;
 	size_t disturbed = 0;
 	VECTOR_FOREACH(argument, &planned->arguments)
 		disturbed += detour_disturbs(&plan->source.maker, detour, &argument->value);
@@ -146,19 +148,22 @@ static size_t cost_of(struct plan *plan, const struct planned_site *planned,
 
 /* The site still stands for its point, so it keeps its line. */
 static struct dwfind_error *take_detour(struct plan *plan, struct planned_site *planned,
-					uint64_t address)
+					const struct detour *detour)
 {
 	struct site *site = planned->site;
 	const struct site before = *site;
-	TRY(site_move(&plan->set, site, address));
+	TRY(site_move(&plan->set, site, detour->address));
 	site->view = before.view;
 	site->shown.file = before.shown.file;
 	site->shown.line = before.shown.line;
-	TRY(site_add_note(
-		&plan->set, site, "moved",
-		"%s takes no probe, since %s; this instruction runs exactly as often, and "
-		"memory is read as it is here",
-		planned->label, planned->refusal));
+	TRY(site_add_note(&plan->set, site, "moved",
+			  "%s takes no probe, since %s; this neighbour runs as often",
+			  planned->label, planned->refusal));
+	if (detour->is_provisional)
+		TRY(site_add_note(
+			&plan->set, site, "inexact-count",
+			"its count and values are right only until the kernel switches a jump "
+			"label of the function, as for a tracepoint that is enabled"));
 	return place_site(plan, planned);
 }
 
@@ -186,7 +191,7 @@ struct dwfind_error *place_on_detour(struct plan *plan, struct map *addresses,
 			*taken = *detour;
 		}
 	}
-	if (least == SIZE_MAX)
+	if (least == SIZE_MAX || (taken->is_provisional && names_address(&plan->request.point)))
 		return NULL;
 	if (names_address(&plan->request.point)) {
 		TRY_ALLOC(planned->refusal = arena_printf(
@@ -197,5 +202,5 @@ struct dwfind_error *place_on_detour(struct plan *plan, struct map *addresses,
 		return NULL;
 	}
 	TRY(map_put(addresses, taken->address, planned->site));
-	return take_detour(plan, planned, taken->address);
+	return take_detour(plan, planned, taken);
 }

@@ -248,6 +248,9 @@ void capstone_read(struct capstone *capstone, struct bytes code, enum decoding d
 		   struct instruction *instruction)
 {
 	instruction->size = capstone->is_thumb ? 0 : capstone->machine->fixed_size;
+	/* On s390x, the first two bits tell the size. */
+	if (capstone->machine->elf_machine == EM_S390)
+		instruction->size = (uint8_t[]){2, 4, 4, 6}[code.data[0] >> 6];
 	if (code.size < instruction->size) {
 		instruction->size = 0;
 		return;

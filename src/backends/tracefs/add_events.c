@@ -113,10 +113,12 @@ static struct dwfind_error *write_line(struct addition *plan, size_t index)
 	const char *fallback = plan->fallbacks.items[index];
 	int number = 0;
 	AUTO_ERROR struct dwfind_error *error = tracing_add(plan->tracing, *event, &number);
-	if (number != EADDRNOTAVAIL || !fallback)
+	/* Kernels differ in which of the two they give for a name that is not unique. */
+	if ((number != EADDRNOTAVAIL && number != EINVAL) || !fallback)
 		return TAKE(error);
 	TRY(event_parse(fallback, false, &plan->list->arena, event));
-	return tracing_add(plan->tracing, *event, &number);
+	AUTO_ERROR struct dwfind_error *second = tracing_add(plan->tracing, *event, &number);
+	return second ? TAKE(error) : NULL;
 }
 
 /* Deletes the events of the first `count` lines, and says so in `cause`. */

@@ -10,13 +10,22 @@ struct dwfind_error *event_parse(const char *line, bool is_uprobe, struct arena 
 	TRY_ALLOC(parsed && rest && (parsed->line = arena_strdup(arena, line)));
 
 	parsed->is_uprobe = is_uprobe;
-	parsed->is_return = strsep(&rest, ":")[0] == 'r';
+	char letter = strsep(&rest, ":")[0];
+	parsed->kind = letter == 'f'   ? DWFIND_EVENT_FPROBE
+		       : letter == 't' ? DWFIND_EVENT_TRACEPOINT_PROBE
+		       : is_uprobe     ? DWFIND_EVENT_UPROBE
+				       : DWFIND_EVENT_KPROBE;
 	parsed->group = strsep(&rest, "/");
 	parsed->name = strsep(&rest, " ");
-	parsed->place = strsep(&rest, " ");
+	char *place = strsep(&rest, " ");
 	parsed->arguments = rest ? rest : "";
-	if (!parsed->place)
+	if (!place)
 		return error_new(DWFIND_ERROR_UNREADABLE, "'%s' is not the line of a probe", line);
+	char *suffix = letter == 'f' ? strstr(place, "%return") : NULL;
+	if (suffix)
+		*suffix = '\0';
+	parsed->place = place;
+	parsed->is_return = letter == 'r' || suffix;
 	*event = parsed;
 	return NULL;
 }

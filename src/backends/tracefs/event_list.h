@@ -1,4 +1,4 @@
-/* Lines of kprobe_events and uprobe_events, taken apart. */
+/* The lines of probe events, taken apart. */
 #ifndef BACKENDS_TRACEFS_EVENT_LIST_H
 #define BACKENDS_TRACEFS_EVENT_LIST_H
 

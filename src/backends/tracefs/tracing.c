@@ -9,9 +9,11 @@
 #include <tracefs.h>
 #include <unistd.h>
 
-static const char *probe_file(bool is_uprobe)
+static const char *probe_file(enum dwfind_event_kind kind)
 {
-	return is_uprobe ? "uprobe_events" : "kprobe_events";
+	return kind == DWFIND_EVENT_KPROBE   ? "kprobe_events"
+	       : kind == DWFIND_EVENT_UPROBE ? "uprobe_events"
+					     : "dynamic_events";
 }
 
 static void close_stream(FILE **stream)
@@ -67,24 +69,32 @@ const char *tracing_folder(struct tracefs_instance *tracing)
 	return tracefs_instance_get_trace_dir(tracing);
 }
 
-static struct dwfind_error *read_probes(struct tracefs_instance *tracing, bool is_uprobe,
-					struct event_list *list)
+struct kernel_profile tracing_profile(struct tracefs_instance *tracing)
 {
-	/* An empty file also gives NULL. A kernel may lack either kind of probe. */
+	AUTO_FREE char *readme = tracefs_instance_file_read(tracing, "README", NULL);
+	return readme ? kernel_profile_from_readme(readme) : (struct kernel_profile){0};
+}
+
+/* dynamic_events has the other files' lines too, and synthetic events and event probes. */
+static struct dwfind_error *read_probes(struct tracefs_instance *tracing,
+					enum dwfind_event_kind kind, struct event_list *list)
+{
+	/* An empty file also gives NULL. A kernel may lack any kind of probe. */
 	errno = 0;
-	AUTO_FREE char *text = tracefs_instance_file_read(tracing, probe_file(is_uprobe), NULL);
+	AUTO_FREE char *text = tracefs_instance_file_read(tracing, probe_file(kind), NULL);
 	if (!text && errno != 0 && errno != ENOENT)
-		return cannot_use(tracing_folder(tracing), probe_file(is_uprobe), errno);
+		return cannot_use(tracing_folder(tracing), probe_file(kind), errno);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-		if (*line)
-			TRY(event_list_add(list, line, is_uprobe));
+		if (*line && (kind < DWFIND_EVENT_FPROBE || *line == 'f' || *line == 't'))
+			TRY(event_list_add(list, line, kind == DWFIND_EVENT_UPROBE));
 	return NULL;
 }
 
 struct dwfind_error *tracing_read(struct tracefs_instance *tracing, struct event_list *list)
 {
-	TRY(read_probes(tracing, false, list));
-	return read_probes(tracing, true, list);
+	TRY(read_probes(tracing, DWFIND_EVENT_KPROBE, list));
+	TRY(read_probes(tracing, DWFIND_EVENT_UPROBE, list));
+	return read_probes(tracing, DWFIND_EVENT_FPROBE, list);
 }
 
 bool tracing_has_event(struct tracefs_instance *tracing, const char *group, const char *name)
@@ -123,7 +133,7 @@ static struct dwfind_error *refused_line(struct tracefs_instance *tracing, const
 struct dwfind_error *tracing_add(struct tracefs_instance *tracing, const struct dwfind_event *event,
 				 int *number)
 {
-	const char *file = probe_file(event->is_uprobe);
+	const char *file = probe_file(event->kind);
 	AUTO_FREE char *earlier_entry = tracefs_error_last(tracing);
 	if (tracefs_instance_file_append(tracing, file, event->line) >= 0)
 		return NULL;
@@ -138,7 +148,7 @@ struct dwfind_error *tracing_delete(struct tracefs_instance *tracing,
 {
 	char command[2 * NAME_MAX];
 	(void)snprintf(command, sizeof(command), "-:%s/%s", event->group, event->name);
-	const char *file = probe_file(event->is_uprobe);
+	const char *file = probe_file(event->kind);
 	if (tracefs_instance_file_append(tracing, file, command) >= 0 || errno == ENOENT)
 		return NULL;
 	if (errno == EBUSY)

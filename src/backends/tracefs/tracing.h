@@ -3,6 +3,7 @@
 #define BACKENDS_TRACEFS_TRACING_H
 
 #include "backends/tracefs/event_list.h"
+#include "kernel/profile.h"
 
 struct tracefs_instance;
 
@@ -13,7 +14,10 @@ MUST_USE struct dwfind_error *tracing_open(struct tracefs_instance **tracing);
 void tracing_release(struct tracefs_instance **tracing);
 const char *tracing_folder(struct tracefs_instance *tracing);
 
-/* Appends all kprobes, and then all uprobes. */
+/* Knows nothing where the README cannot be read. */
+struct kernel_profile tracing_profile(struct tracefs_instance *tracing);
+
+/* Appends all kprobes, then all uprobes, and then the fprobes and the probes on tracepoints. */
 MUST_USE struct dwfind_error *tracing_read(struct tracefs_instance *tracing,
 					   struct event_list *list);
 /* Also true of a tracepoint, or of a dynamic event of another kind. */

@@ -142,6 +142,18 @@ static struct dwfind_error *read_sequence(struct reading *reading)
 	return reading->value->missing ? NULL : read_in_place(reading, cast);
 }
 
+static bool points_to(const struct type *pointer, const char *record)
+{
+	if (pointer->kind != DWFIND_TYPE_POINTER)
+		return false;
+	struct type target = type_target(pointer);
+	AUTO_TEXT struct text name = {0};
+	type_name(&target, &name);
+	const char *found = strstr(text_string(&name), record);
+	return target.kind == DWFIND_TYPE_VOID ||
+	       (found && !is_word_character(found[strlen(record)]));
+}
+
 static struct dwfind_error *read_whole_array(const struct reading *reading)
 {
 	const struct type *array = &reading->object.type;
@@ -179,6 +191,9 @@ struct dwfind_error *value_choose_format(const struct site_scope *scope,
 		return NULL;
 	if (fetch_type_is_in_place(cast))
 		return read_sequence(&reading);
+	const char *record = cast.format == FORMAT_FILE ? "struct file" : "struct dentry";
+	if (cast.format >= FORMAT_DENTRY && !points_to(type, record))
+		return refuse_type(&reading, "not a pointer to a %s", record);
 	if (reading.object.bit_size)
 		return read_bit_field(&reading);
 	if (has_size || (type->kind != DWFIND_TYPE_ARRAY && is_number_width(8 * type->size))) {

@@ -5,6 +5,7 @@ library_sources += files(
   'tracefs/add_events.c',
   'tracefs/availability.c',
   'tracefs/definitions.c',
+  'tracefs/dialect.c',
   'tracefs/event_list.c',
   'tracefs/fetch.c',
   'tracefs/listed_events.c',

@@ -41,12 +41,23 @@ static struct dwfind_error *create_profile(struct image *image, void **value)
 	return NULL;
 }
 
+static const struct image_extra profile_kind = {create_profile, free};
+
 struct dwfind_error *kernel_profile_of(struct image *image, struct kernel_profile *profile)
 {
-	static const struct image_extra kind = {create_profile, free};
 	void *value;
-	TRY(image_extra(image, &kind, &value));
+	TRY(image_extra(image, &profile_kind, &value));
 	*profile = *(const struct kernel_profile *)value;
+	return NULL;
+}
+
+struct dwfind_error *kernel_profile_assume(struct image *image, struct kernel_profile profile)
+{
+	void *value;
+	TRY(image_extra(image, &profile_kind, &value));
+	struct kernel_profile *own = value;
+	if (!own->is_known)
+		*own = profile;
 	return NULL;
 }
 

@@ -23,6 +23,9 @@ struct kernel_profile {
 /* By the functions that a kernel has. A module or a program tells nothing. Safe on any thread. */
 MUST_USE struct dwfind_error *kernel_profile_of(struct image *image,
 						struct kernel_profile *profile);
+/* Tells an image that has no profile of its own which kernel it runs on. */
+MUST_USE struct dwfind_error *kernel_profile_assume(struct image *image,
+						    struct kernel_profile profile);
 /* By the text of tracefs's file README. */
 struct kernel_profile kernel_profile_from_readme(const char *readme);
 

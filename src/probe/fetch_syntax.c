@@ -2,21 +2,19 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 
 enum {
 	MAX_FETCH_STEPS = 15, /* The kernel's FETCH_INSN_MAX, less the step that ends a program. */
 };
 
 static const char *const format_names[] = {
-	[FORMAT_DEFAULT] = "",
-	[FORMAT_UNSIGNED] = "u",
-	[FORMAT_SIGNED] = "s",
-	[FORMAT_HEX] = "x",
-	[FORMAT_BIT_FIELD] = "b",
-	[FORMAT_STRING] = "string",
-	[FORMAT_USER_STRING] = "ustring",
-	[FORMAT_SYMBOL] = "symbol",
-	[FORMAT_SYMBOL_STRING] = "symstr",
+	[FORMAT_DEFAULT] = "",	     [FORMAT_UNSIGNED] = "u",
+	[FORMAT_SIGNED] = "s",	     [FORMAT_HEX] = "x",
+	[FORMAT_CHARACTER] = "char", [FORMAT_BIT_FIELD] = "b",
+	[FORMAT_STRING] = "string",  [FORMAT_USER_STRING] = "ustring",
+	[FORMAT_SYMBOL] = "symbol",  [FORMAT_SYMBOL_STRING] = "symstr",
+	[FORMAT_DENTRY] = "%pd",     [FORMAT_FILE] = "%pD",
 };
 
 static bool accept_word(const char **at, const char *word)
@@ -158,14 +156,16 @@ bool fetch_type_parse(const char *text, struct fetch_type *type)
 	while (!accept_word(&at, format_names[type->format]))
 		type->format--;
 
+	if (type->format == FORMAT_CHARACTER)
+		type->bits = 8;
 	if (type->format == FORMAT_DEFAULT ||
 	    (type->format == FORMAT_BIT_FIELD && !accept_bit_field(&at, type)) ||
-	    (type->format < FORMAT_BIT_FIELD && *at && !accept_bits(&at, type)))
+	    (type->format < FORMAT_CHARACTER && *at && !accept_bits(&at, type)))
 		return false;
 	if (accept_word(&at, "[")) {
 		uint64_t count;
 		if (!accept_number(&at, &count) || count == 0 || count > TRACEFS_MAX_ARRAY ||
-		    !accept_word(&at, "]") || type->format == FORMAT_SYMBOL_STRING)
+		    !accept_word(&at, "]") || type->format >= FORMAT_SYMBOL_STRING)
 			return false;
 		type->count = (uint8_t)count;
 	}
@@ -187,7 +187,7 @@ void fetch_type_write(struct fetch_type type, struct text *text)
 	text_append(text, format_names[type.format]);
 	if (type.format == FORMAT_BIT_FIELD)
 		text_printf(text, "%u@%u/", type.width, type.shift);
-	if (type.bits)
+	if (type.bits && type.format != FORMAT_CHARACTER)
 		text_printf(text, "%u", type.bits);
 	if (type.count)
 		text_printf(text, "[%u]", type.count);
@@ -207,7 +207,7 @@ bool fetch_types_agree(struct fetch_type a, struct fetch_type b)
 size_t fetch_type_size(struct fetch_type type)
 {
 	size_t size = type.bits ? type.bits / 8U : sizeof(uint64_t);
-	if (fetch_type_is_string(type) || type.format == FORMAT_SYMBOL_STRING)
+	if (fetch_type_is_string(type) || type.format >= FORMAT_SYMBOL_STRING)
 		size = sizeof(uint32_t);
 	return size * (type.count ? type.count : 1);
 }
@@ -231,6 +231,15 @@ static size_t step_count(const struct fetch *fetch, struct fetch_type type)
 const char *fetch_excess(const char *fetch, struct fetch_type type)
 {
 	struct fetch parsed;
+	/* The kernel first writes these out as loads and a string, and then applies its limits. */
+	if (type.format >= FORMAT_DENTRY) {
+		char written[2 * TRACEFS_MAX_FETCH];
+		bool is_file = type.format == FORMAT_FILE;
+		(void)snprintf(written, sizeof(written), "+0x0(+0x00(%s%.*s))%s",
+			       is_file ? "+0x00(" : "", TRACEFS_MAX_FETCH, fetch,
+			       is_file ? ")" : "");
+		return fetch_excess(written, (struct fetch_type){.format = FORMAT_STRING});
+	}
 	if (!fetch_parse(fetch, &parsed) || step_count(&parsed, type) > MAX_FETCH_STEPS)
 		return "it takes more dereferences than the 14 that tracefs allows";
 	if (type.count && !fetch_type_is_string(type) && parsed.load_count &&

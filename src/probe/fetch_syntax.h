@@ -12,11 +12,15 @@ enum fetch_format {
 	FORMAT_UNSIGNED,
 	FORMAT_SIGNED,
 	FORMAT_HEX,
+	FORMAT_CHARACTER,
 	FORMAT_BIT_FIELD,
 	FORMAT_STRING,
 	FORMAT_USER_STRING,
 	FORMAT_SYMBOL,
 	FORMAT_SYMBOL_STRING,
+	/* The name that a pointer to a struct dentry, or to a struct file, leads to. */
+	FORMAT_DENTRY,
+	FORMAT_FILE,
 };
 
 struct fetch_type {

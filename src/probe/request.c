@@ -93,7 +93,8 @@ static struct dwfind_error *parse_expression(const struct parser *parser, struct
 {
 	struct fetch fetch;
 	TRY(copy_span(parser, span, &argument->expression));
-	if (strcmp(argument->expression, "$params") == 0)
+	if (strcmp(argument->expression, "$params") == 0 ||
+	    strcmp(argument->expression, "$arg*") == 0)
 		argument->kind = REQUEST_PARAMETERS;
 	else if (strcmp(argument->expression, "$vars") == 0)
 		argument->kind = REQUEST_LOCALS;
@@ -120,8 +121,8 @@ static struct dwfind_error *parse_cast(const struct parser *parser, struct span 
 		return NULL;
 	return syntax_error(
 		parser->text, span.start,
-		"expected a type: u, s or x with 8, 16, 32 or 64; string, ustring, symbol, "
-		"symstr, bWIDTH@OFFSET/SIZE; or an array of up to %d, such as x8[16]",
+		"expected a type: u, s or x with 8, 16, 32 or 64; char, string, ustring, symbol, "
+		"symstr, %%pd, %%pD, bWIDTH@OFFSET/SIZE; or an array of up to %d, such as x8[16]",
 		TRACEFS_MAX_ARRAY);
 }
 

@@ -43,7 +43,7 @@ struct step {
 enum request_kind {
 	REQUEST_VARIABLE,
 	REQUEST_RAW,
-	REQUEST_PARAMETERS, /* $params */
+	REQUEST_PARAMETERS, /* $params or $arg* */
 	REQUEST_LOCALS,	    /* $vars */
 };
 
@@ -57,6 +57,7 @@ struct argument_request {
 	const struct step *steps;
 	struct fetch_type cast;
 	bool is_user;
+	bool is_implied; /* By $params or $vars. */
 };
 
 struct probe_request {

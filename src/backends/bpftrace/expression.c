@@ -92,10 +92,23 @@ static struct dwfind_error *reach(const struct site_scope *scope, struct value *
 		       : NULL;
 }
 
+static bool is_argument(const struct dwfind_term *term)
+{
+	return term->kind == DWFIND_TERM_ARGUMENT;
+}
+
 struct dwfind_error *bpftrace_record(const struct site_scope *scope,
 				     const struct argument_request *request, struct value *value)
 {
 	TRY(value_choose_format(scope, request, value));
+	if (value->missing)
+		return NULL;
+	if (scope->is_return && term_find(value->term, is_argument))
+		return value_lose(scope, term_missing(LOSS_RETURNED), value);
+	if (value->declared.format >= FORMAT_DENTRY)
+		return value_refuse(
+			scope, value, DWFIND_ERROR_REFUSED,
+			"only tracefs has that type; follow the members to d_name.name:string");
 	if (request && request->kind == REQUEST_RAW && term_is_missing(value->term))
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "bpftrace has no form for it");

@@ -159,6 +159,8 @@ static const char *conversion_for(const struct dwfind_term *term, struct fetch_t
 		return "\\\"%s\\\"";
 	if (type.format >= FORMAT_SYMBOL)
 		return "%s";
+	if (type.format == FORMAT_CHARACTER)
+		return "'%c'";
 	if (type.format == FORMAT_SIGNED)
 		return type.bits == 64 ? "%ld" : "%d";
 	return type.format == FORMAT_HEX || type.format == FORMAT_DEFAULT ? "0x%lx" : "%lu";

@@ -199,6 +199,10 @@ struct dwfind_error *dwfind_add_events(struct dwfind_target *target, const char 
 	TRY(event_list_new(&plan.list));
 	TRY(require_running_build(target));
 	TRY(reach_tracefs(&plan));
+	struct kernel_profile running =
+		plan.tracing ? tracing_profile(plan.tracing) : (struct kernel_profile){0};
+	for (size_t i = 0; i < target_image_count(target); i++)
+		TRY(kernel_profile_assume(target_image(target, i), running));
 	for (size_t i = 0; i < count; i++)
 		TRY(add_to_plan(&plan, probes[i], site_options));
 	if (dwfind_memory_shortages() != shortages)

@@ -1,5 +1,6 @@
 #include "backends/tracefs/definitions.h"
 
+#include "backends/tracefs/dialect.h"
 #include "backends/tracefs/fetch.h"
 #include "base/options.h"
 
@@ -88,7 +89,7 @@ const struct backend tracefs_backend = {"tracefs", "0", "(fault)", tracefs_recor
 					.fit = fit_columns};
 
 static struct dwfind_error *write_argument(struct plan *plan, const struct column *column,
-					   const struct planned_site *site,
+					   size_t position, const struct planned_site *site,
 					   struct dwfind_argument *argument, struct text *line)
 {
 	struct value value = recorded_value(column, site);
@@ -96,11 +97,15 @@ static struct dwfind_error *write_argument(struct plan *plan, const struct colum
 					     .expression = column->model.expression,
 					     .fetch = value.fetch,
 					     .missing = value.missing};
+	bool renames = false;
+	if (!argument->name)
+		TRY(dialect_renames(plan->set.image, value.fetch, &renames));
+	if (renames)
+		TRY_ALLOC(argument->name = arena_printf(&plan->arena, "arg%zu", position));
 	bool has_type = value.term && value.object.whole;
 	TRY(value_publish(&plan->source, value.term, has_type ? &value.object.type : NULL,
 			  &argument->value, &argument->value_type));
-	text_printf(line, " %s%s%s", column->name ? column->name : "", column->name ? "=" : "",
-		    value.fetch);
+	text_printf(line, " %s%s%s", argument->name ?: "", argument->name ? "=" : "", value.fetch);
 	if (value.type.format == FORMAT_DEFAULT)
 		return NULL;
 	AUTO_TEXT struct text type = {0};
@@ -130,6 +135,7 @@ static struct dwfind_error *write_definition(struct probe_result *result,
 		    event->name);
 	size_t head_length = line.bytes.count;
 	text_append(&line, site->place);
+	size_t position = 0;
 	const struct dwfind_argument **link = &definition->arguments;
 	VECTOR_FOREACH(column, &event->columns) {
 		if (column->is_left_out)
@@ -137,7 +143,7 @@ static struct dwfind_error *write_definition(struct probe_result *result,
 		struct dwfind_argument *argument =
 			ARENA_NEW(&plan->arena, struct dwfind_argument, 1);
 		TRY_ALLOC(argument);
-		TRY(write_argument(plan, column, site, argument, &line));
+		TRY(write_argument(plan, column, ++position, site, argument, &line));
 		*link = argument;
 		link = &argument->next;
 	}

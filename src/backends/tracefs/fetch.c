@@ -1,6 +1,7 @@
 #include "backends/tracefs/fetch.h"
 
 #include "backends/format.h"
+#include "backends/tracefs/dialect.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -257,6 +258,7 @@ struct dwfind_error *tracefs_record(const struct site_scope *scope,
 	if (value->missing)
 		return NULL;
 	TRY_ALLOC(value->fetch = text_finish(&writer.fetch, scope->source->arena));
-	const char *excess = fetch_excess(value->fetch, value->type);
+	TRY(dialect_adapt(scope, request, value));
+	const char *excess = value->missing ? NULL : fetch_excess(value->fetch, value->type);
 	return excess ? value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", excess) : NULL;
 }

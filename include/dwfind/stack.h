@@ -32,9 +32,10 @@ struct dwfind_sample {
 };
 
 /*
- * Reads from `fd`, which may be a pipe and which the caller closes after the reader. `name` is for
- * messages, and `options` may be NULL. Fails with UNREADABLE where the input is neither a core nor
- * a recording, and with MISSING_FILE where a file in `options` is needed or is of another build.
+ * Reads from `fd`, which may be a pipe or a recording's folder, and which the caller closes after
+ * the reader. `name` is for messages, and `options` may be NULL. Fails with UNREADABLE where the
+ * input is neither a core nor a recording, and with MISSING_FILE where a file in `options` is
+ * needed or is of another build.
  */
 DWFIND_API struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, int fd,
 							 const char *name,
@@ -43,9 +44,10 @@ DWFIND_API struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *
 DWFIND_API void dwfind_stack_reader_close(struct dwfind_stack_reader *reader);
 
 /*
- * Gives the next thread, or the next sample in time order. It lasts until the next call, and each
- * `code` in it as long as the reader. At the end it gives NULL, and a few warnings sum up what
- * went wrong: missing files, short stacks, an input that is cut off. After a failure, only close.
+ * Gives the next thread, or the next sample in time order; one whose user chain was deferred comes
+ * when that does. It lasts until the next call, and each `code` in it as long as the reader. At the
+ * end it gives NULL, and a few warnings sum up what went wrong: missing files, short stacks, an
+ * input that is cut off. After a failure, only close.
  */
 DWFIND_API struct dwfind_error *dwfind_stack_reader_next(struct dwfind_stack_reader *reader,
 							 const struct dwfind_sample **sample);

@@ -72,11 +72,13 @@ static enum exit_status read_path(const struct command *command, const char *pat
 		return report_failure(EXIT_BAD_INPUT, "cannot open %s: %m", path);
 	struct stat file;
 	enum exit_status status;
-	if (fstat(fd, &file) == 0 && (S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode)) &&
+	if (fstat(fd, &file) == 0 &&
+	    (S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode) || S_ISDIR(file.st_mode)) &&
 	    fcntl(fd, F_SETFL, 0) == 0)
 		status = read_input(command, fd, path, folded);
 	else
-		status = report_failure(EXIT_BAD_INPUT, "%s is neither a file nor a pipe", path);
+		status = report_failure(EXIT_BAD_INPUT, "%s is neither a file, a folder nor a pipe",
+					path);
 	close(fd);
 	return status;
 }

@@ -3,12 +3,13 @@
 #include "arch/frames.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "stack/vdso.h"
 #include "target/addresses.h"
+#include "target/banner.h"
+#include "target/running_kernel.h"
 #include "target/symbols.h"
 
 #include <gelf.h>
-#include <link.h>
-#include <sys/auxv.h>
 
 void modules_release(struct modules *modules)
 {
@@ -100,6 +101,35 @@ struct dwfind_error *module_use_target(struct module *module, struct dwfind_targ
 	return NULL;
 }
 
+static struct dwfind_error *check_release(const struct modules *modules)
+{
+	static const char opening[] = "Linux version ";
+	struct image *kernel = target_image(modules->kernel, 0);
+	const char *banner;
+	TRY(kernel_banner(kernel, &banner));
+	if (!modules->release || !starts_with(banner, opening)) {
+		context_note(modules->context,
+			     "the recording has no build ID for its kernel, so nothing proves that "
+			     "%s is the build that ran",
+			     image_path(kernel));
+		return NULL;
+	}
+	const char *release = banner + strlen(opening);
+	size_t length = strcspn(release, " ");
+	if (length == strlen(modules->release) && starts_with(release, modules->release))
+		return NULL;
+	return error_new(DWFIND_ERROR_MISSING_FILE,
+			 "it was recorded on Linux %s, but %s is Linux %.*s", modules->release,
+			 image_path(kernel), (int)length, release);
+}
+
+struct dwfind_error *module_use_kernel(struct modules *modules, struct module *module)
+{
+	if (!module->build_id.size)
+		TRY(check_release(modules));
+	return module_use_target(module, modules->kernel);
+}
+
 struct dwfind_error *module_settle(struct module *module, struct dwfind_error *error)
 {
 	module->was_opened = true;
@@ -147,15 +177,6 @@ struct dwfind_error *module_use_memory(struct modules *modules, struct module *m
 	return module_settle(module, error ? error : check_machine(modules, module));
 }
 
-/* The section headers come last. */
-static struct bytes own_vdso(void)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	size_t size = header ? header->e_shoff + (size_t)header->e_shnum * header->e_shentsize : 0;
-	return (struct bytes){(const uint8_t *)header, size};
-}
-
 static struct dwfind_error *open_recorded(struct modules *modules, struct module *module)
 {
 	TRY(image_open_recorded(modules->context, module->path, module->build_id, &module->image));
@@ -163,19 +184,70 @@ static struct dwfind_error *open_recorded(struct modules *modules, struct module
 	return NULL;
 }
 
-static struct dwfind_error *open_vdso(struct modules *modules, struct module *module)
+/* Leaves the module with no image where `contents` are empty, or of another build. */
+static struct dwfind_error *try_vdso(struct modules *modules, struct module *module,
+				     struct bytes contents)
 {
-	if (!module->build_id.size)
-		return error_new(DWFIND_ERROR_MISSING_FILE,
-				 "the input has neither its code nor its build ID");
-	if (own_vdso().size) {
-		TRY(open_memory(modules, module, own_vdso()));
-		if (has_build_id_of(module, module->image))
-			return NULL;
+	if (!contents.size)
+		return NULL;
+	TRY(open_memory(modules, module, contents));
+	if (module->build_id.size && !has_build_id_of(module, module->image)) {
 		image_close(TAKE(module->image));
 		module->owns_image = false;
 	}
-	return open_recorded(modules, module);
+	return NULL;
+}
+
+static struct dwfind_error *is_of_running_kernel(struct modules *modules, bool *is)
+{
+	struct bytes running;
+	const char *release;
+	TRY(running_build_id(&modules->arena, NULL, &running));
+	TRY_ALLOC(release = running_kernel_release(&modules->arena));
+	const struct module *recorded = modules->recorded_kernel;
+	if (running.size && recorded && recorded->build_id.size)
+		*is = is_same_build(recorded->build_id, running);
+	else
+		*is = modules->release && strcmp(modules->release, release) == 0;
+	return NULL;
+}
+
+/* Today's perf records no build ID for the vDSO, so that of its kernel has to do. */
+static struct dwfind_error *open_vdso(struct modules *modules, struct module *module)
+{
+	bool is_compatible = strcmp(module->path, "[vdso32]") == 0;
+	bool may_be_own = module->build_id.size > 0;
+	if (!may_be_own && !is_compatible)
+		TRY(is_of_running_kernel(modules, &may_be_own));
+	if (may_be_own)
+		TRY(try_vdso(modules, module, own_vdso()));
+	if (!module->image && modules->kernel) {
+		struct bytes contents;
+		if (!module->build_id.size &&
+		    !(modules->recorded_kernel && modules->recorded_kernel->image))
+			TRY(check_release(modules));
+		TRY(vdso_in_kernel(target_image(modules->kernel, 0), is_compatible, &contents));
+		TRY(try_vdso(modules, module, contents));
+	}
+	if (module->image)
+		return NULL;
+	if (module->build_id.size)
+		return open_recorded(modules, module);
+	return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+				       "the input has neither its code nor its build ID"),
+			     modules->kernel || !modules->release ? NULL
+								  : REMEDY(NAME_KERNEL, NULL));
+}
+
+static struct dwfind_error *open_kernel(struct modules *modules, struct module *module)
+{
+	if (!modules->kallsyms || !*modules->kallsyms)
+		return error_suggest(
+			error_new(DWFIND_ERROR_MISSING_FILE, "its vmlinux is not given"),
+			REMEDY(NAME_KERNEL, NULL));
+	TRY(image_open_kallsyms(modules->context, TAKE(modules->kallsyms), &module->image));
+	module->owns_image = true;
+	return NULL;
 }
 
 static struct dwfind_error *open_file(struct modules *modules, struct module *module)
@@ -214,9 +286,7 @@ static struct dwfind_error *open_image(struct modules *modules, struct module *m
 	case MODULE_VDSO:
 		return open_vdso(modules, module);
 	case MODULE_KERNEL:
-		return error_suggest(
-			error_new(DWFIND_ERROR_MISSING_FILE, "its vmlinux is not given"),
-			REMEDY(NAME_KERNEL, NULL));
+		return open_kernel(modules, module);
 	case MODULE_KERNEL_MODULE:
 		return open_kernel_module(modules, module);
 	default:
@@ -229,7 +299,9 @@ struct dwfind_error *module_open(struct modules *modules, struct module *module)
 	if (module->was_opened || module->kind == MODULE_ANONYMOUS)
 		return NULL;
 	struct dwfind_error *error = open_image(modules, module);
-	return module_settle(module, error ? error : check_machine(modules, module));
+	if (!error && module->kind != MODULE_KERNEL)
+		error = check_machine(modules, module);
+	return module_settle(module, error);
 }
 
 static struct dwfind_error *kernel_address(const struct module *module, uint64_t offset,

@@ -54,6 +54,10 @@ struct modules {
 	 */
 	const struct arch *arch;
 	const char *machine;
+	/* What a recording tells of its kernel, or NULL. */
+	const char *release;
+	const struct module *recorded_kernel;
+	char *kallsyms;
 };
 
 void modules_release(struct modules *modules);
@@ -70,6 +74,9 @@ MUST_USE struct dwfind_error *module_open(struct modules *modules, struct module
 /* Gives the module a file that the user named. Fails where that is of another build. */
 MUST_USE struct dwfind_error *module_use_target(struct module *module,
 						struct dwfind_target *target);
+/* The same for the vmlinux. With no build ID to go by, it fails where that is of another release.
+ */
+MUST_USE struct dwfind_error *module_use_kernel(struct modules *modules, struct module *module);
 MUST_USE struct dwfind_error *module_use_memory(struct modules *modules, struct module *module,
 						struct bytes contents);
 

@@ -1,11 +1,13 @@
 /* Tells a core from a recording, and hands out its stacks. */
 #include "base/options.h"
+#include "stack/perf/perf_folder.h"
 #include "stack/sources.h"
 #include "stack/summary.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -57,9 +59,22 @@ static struct dwfind_error *make_seekable(struct dwfind_stack_reader *reader)
 	return NULL;
 }
 
+static struct dwfind_error *enter_folder(struct stack_input *input)
+{
+	struct stat status;
+	if (fstat(input->fd, &status) != 0 || !S_ISDIR(status.st_mode))
+		return NULL;
+	int folder = input->fd;
+	TRY(error_prefix(perf_folder_open_file(folder, PERF_FOLDER_RECORDING, &input->fd),
+			 "it is a folder, but no perf recording"));
+	input->folder = folder;
+	return NULL;
+}
+
 static struct dwfind_error *open_input(struct dwfind_stack_reader *reader)
 {
 	struct stack_input *input = &reader->input;
+	TRY(enter_folder(input));
 	TRY(read_head(input));
 	if (is_perf_head(input->head))
 		reader->source = &recording_source;
@@ -96,7 +111,7 @@ struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, in
 {
 	struct dwfind_stack_reader *reader;
 	TRY_ALLOC(reader = calloc(1, sizeof(*reader)));
-	reader->input = (struct stack_input){.fd = fd, .trace = &reader->trace};
+	reader->input = (struct stack_input){.fd = fd, .folder = -1, .trace = &reader->trace};
 	reader->trace.places.modules.context = context;
 	struct dwfind_error *error = start(reader, name, options);
 	if (error)
@@ -114,6 +129,8 @@ void dwfind_stack_reader_close(struct dwfind_stack_reader *reader)
 	trace_release(&reader->trace);
 	if (reader->copy)
 		(void)fclose(reader->copy);
+	if (reader->input.folder >= 0)
+		close(reader->input.fd);
 	free(reader);
 }
 

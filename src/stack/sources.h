@@ -8,7 +8,8 @@
 #include <dwfind/stack.h>
 
 struct stack_input {
-	int fd; /* Seekable, unless it is a recording in pipe mode. */
+	int fd;	    /* Seekable, unless it is a recording in pipe mode. */
+	int folder; /* The recording that `fd` is the first file of, or -1. */
 	const char *name;
 	uint8_t head[PERF_HEAD_SIZE]; /* Its first bytes, which are already read. */
 	struct trace *trace;

@@ -35,10 +35,12 @@ bool path_is_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static struct dwfind_error *read_into_arena(struct arena *arena, const char *path, char **text,
-					    size_t *size)
+static struct dwfind_error *read_into_arena(struct arena *arena, int folder, const char *path,
+					    char **text, size_t *size)
 {
-	AUTO_CLOSE int fd = path_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+	struct stat status;
+	bool is_file = fstatat(folder, path, &status, 0) == 0 && S_ISREG(status.st_mode);
+	AUTO_CLOSE int fd = is_file ? openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
 	AUTO_TEXT struct text content = {0};
 	char block[BUFSIZ];
 	for (ssize_t got; fd >= 0 && !content.failed && content.bytes.count < MAX_TEXT_FILE_SIZE &&
@@ -52,15 +54,21 @@ static struct dwfind_error *read_into_arena(struct arena *arena, const char *pat
 struct dwfind_error *read_whole_file(struct arena *arena, const char *path, struct bytes *bytes)
 {
 	char *text;
-	TRY(read_into_arena(arena, path, &text, &bytes->size));
+	TRY(read_into_arena(arena, AT_FDCWD, path, &text, &bytes->size));
 	bytes->data = (const uint8_t *)text;
 	return NULL;
 }
 
 struct dwfind_error *read_text_file(struct arena *arena, const char *path, char **text)
 {
+	return read_text_file_at(arena, AT_FDCWD, path, text);
+}
+
+struct dwfind_error *read_text_file_at(struct arena *arena, int folder, const char *path,
+				       char **text)
+{
 	size_t size;
-	return read_into_arena(arena, path, text, &size);
+	return read_into_arena(arena, folder, path, text, &size);
 }
 
 void close_pointee(int *fd)

@@ -16,6 +16,8 @@ bool path_is_file(const char *path);
 MUST_USE struct dwfind_error *read_whole_file(struct arena *arena, const char *path,
 					      struct bytes *bytes);
 MUST_USE struct dwfind_error *read_text_file(struct arena *arena, const char *path, char **text);
+MUST_USE struct dwfind_error *read_text_file_at(struct arena *arena, int folder, const char *path,
+						char **text);
 
 #define AUTO_CLOSE CLEANUP(close_pointee)
 

@@ -44,6 +44,9 @@ MUST_USE struct dwfind_error *image_open_recorded(struct dwfind_context *context
 /* An ELF file that exists only in memory, such as the vDSO. The bytes are copied. */
 MUST_USE struct dwfind_error *image_open_memory(struct dwfind_context *context, const char *name,
 						struct bytes bytes, struct image **image);
+/* A kernel of which there is only a copy of /proc/kallsyms. `text` is cut up. */
+MUST_USE struct dwfind_error *image_open_kallsyms(struct dwfind_context *context, char *text,
+						  struct image **image);
 void image_close(struct image *image);
 
 struct dwfind_context *image_context(const struct image *image);

@@ -2,6 +2,7 @@
 #include "target/file_search.h"
 #include "target/files.h"
 #include "target/image_private.h"
+#include "target/running_kernel.h"
 
 /* Each build ID has a folder there, with the files "elf" or "vdso", and perhaps "debug". */
 static void try_perf_cache(struct file_search *search, const char *path)
@@ -56,5 +57,18 @@ struct dwfind_error *image_open_recorded(struct dwfind_context *context, const c
 	if (is_copy)
 		TRY(name_copy(image, path));
 	*opened = TAKE(image);
+	return NULL;
+}
+
+struct dwfind_error *image_open_kallsyms(struct dwfind_context *context, char *text,
+					 struct image **image)
+{
+	struct elf_file *file;
+	TRY(kallsyms_to_file("the recorded kallsyms", text, &file));
+	TRY(image_adopt(context, NULL, file, image));
+	(*image)->missing =
+		error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+					"the recorded kallsyms has only the kernel's names"),
+			      REMEDY(NAME_KERNEL, NULL));
 	return NULL;
 }

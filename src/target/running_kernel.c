@@ -133,11 +133,13 @@ static void set_sizes(struct symbol_file *file)
 	}
 }
 
-static struct dwfind_error *make_file(const struct symbol_file *file, struct elf_file **made)
+static struct dwfind_error *make_file(const char *name, const struct symbol_file *file,
+				      struct elf_file **made)
 {
 	if (file->strings.failed)
 		return error_no_memory();
-	/* The running kernel is for the machine that we run on. */
+	/* The running kernel is for the machine that we run on. Of another, only names are asked.
+	 */
 	AUTO_ELF_FILE struct elf_file *self = NULL;
 	TRY(elf_file_open("/proc/self/exe", &self));
 	const GElf_Word code = SHF_ALLOC | SHF_EXECINSTR;
@@ -154,22 +156,28 @@ static struct dwfind_error *make_file(const struct symbol_file *file, struct elf
 		{".symtab", SHT_SYMTAB, .link = STRINGS, .content = symbols},
 		{".strtab", SHT_STRTAB, .content = strings},
 	};
-	return make_elf_file(KALLSYMS, self->header.e_machine, sections, COUNT_OF(sections), made);
+	return make_elf_file(name, self->header.e_machine, sections, COUNT_OF(sections), made);
+}
+
+struct dwfind_error *kallsyms_to_file(const char *name, char *text, struct elf_file **made)
+{
+	CLEANUP(symbol_file_release) struct symbol_file file = {0};
+	TRY(VECTOR_PUSH(&file.symbols, (ElfW(Sym)){.st_name = add_string(&file, "")}));
+	for (const char *line; (line = strsep(&text, "\n"));)
+		TRY(add_line(&file, line));
+	if (file.text.size == 0)
+		return error_new(DWFIND_ERROR_UNREADABLE,
+				 "%s is absent or hides its addresses, so it cannot stand in; root "
+				 "may see them",
+				 name);
+	set_sizes(&file);
+	return make_file(name, &file, made);
 }
 
 struct dwfind_error *running_kernel_symbols(struct elf_file **made)
 {
 	AUTO_ARENA struct arena arena = {0};
-	CLEANUP(symbol_file_release) struct symbol_file file = {0};
-	TRY(VECTOR_PUSH(&file.symbols, (ElfW(Sym)){.st_name = add_string(&file, "")}));
-	char *rest;
-	TRY(read_text_file(&arena, KALLSYMS, &rest));
-	for (const char *line; (line = strsep(&rest, "\n"));)
-		TRY(add_line(&file, line));
-	if (file.text.size == 0)
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 KALLSYMS " is absent or hides its addresses, so it cannot stand "
-					  "in; root may see them");
-	set_sizes(&file);
-	return make_file(&file, made);
+	char *text;
+	TRY(read_text_file(&arena, KALLSYMS, &text));
+	return kallsyms_to_file(KALLSYMS, text, made);
 }

@@ -11,5 +11,8 @@ MUST_USE struct dwfind_error *running_build_id(struct arena *arena, const char *
 					       struct bytes *id);
 /* An ELF file with the symbols of /proc/kallsyms, at their present addresses, and nothing else. */
 MUST_USE struct dwfind_error *running_kernel_symbols(struct elf_file **file);
+/* The same from a copy of that list, which is cut up. */
+MUST_USE struct dwfind_error *kallsyms_to_file(const char *name, char *text,
+					       struct elf_file **file);
 
 #endif

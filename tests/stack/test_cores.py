@@ -27,7 +27,7 @@ def crash(dwfind, build, tmp_path):
         program = build(f"{MACHINES[machine].gcc} -static {flags}", source)
         core = emulated_core(tmp_path, machine, program, *arguments)
         result = dwfind("--stack", core, "-x", program, "--json")
-        assert len(result.err.splitlines()) <= 5
+        assert result.err.count("dwfind: ") <= 5
         return result.records
 
     return stacks
@@ -206,7 +206,8 @@ def test_inputs_that_hold_no_stacks(dwfind, plain, tmp_path):
         (plain[0], "no core"),
         (tmp_path / "fifo", "empty"),
         (tmp_path / "text", "neither a core nor"),
-        (tmp_path, "neither a file nor"),
+        (tmp_path, "a folder, but no perf recording"),
+        ("/dev/null", "neither a file, a folder nor"),
         (tmp_path / "absent", "No such file"),
     ]:
         assert cause in dwfind("--stack", path, status=2, timeout=20).err

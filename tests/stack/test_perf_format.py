@@ -3,10 +3,12 @@
 import re
 
 import pytest
-from support.perf_writer import COMM, FINISHED_ROUND, LOST, PID, SAMPLE, Pipe
+from support.perf_writer import COMM, EXIT, FINISHED_ROUND, LOST, MMAP, PID, SAMPLE, Pipe
 from support.programs import symbol_addresses
 from support.running import run
 from support.stacks import MACHINES, functions, methods
+
+KERNEL_TEXT = 0xFFFFFFFF81000000
 
 
 @pytest.fixture
@@ -106,3 +108,90 @@ def test_names_stay_text(dwfind):
     assert "\x1b" not in folded.out + dwfind("--stack", "-", stdin=pipe.bytes).out
     (stack,) = dwfind("--stack", "-", "--json", stdin=pipe.bytes).records
     assert stack["command"] == "a;b\n\x1b[2J\ufffd"
+
+
+def user_functions(stack):
+    return [frame["function"] for frame in stack["frames"] if not frame["kernel"]]
+
+
+def test_a_deferred_chain_goes_to_each_sample_with_its_cookie(dwfind, arm64):
+    program, symbols = arm64
+    in_main = return_address(program, "main", "caller")
+    pipe = Pipe()
+    pipe.kernel_sample(1, KERNEL_TEXT, cookie=11)
+    pipe.kernel_sample(2, KERNEL_TEXT, cookie=12, tid=8)
+    pipe.kernel_sample(3, KERNEL_TEXT, cookie=11)
+    pipe.map(program, time=4)  # As in execve().
+    pipe.deferred_chain(5, 11, symbols["caller"], in_main)
+    pipe.kernel_sample(6, KERNEL_TEXT, cookie=11)
+    pipe.deferred_chain(7, 12, symbols["main"], tid=8)
+    result = dwfind("--stack", "-", "--json", stdin=pipe.bytes)
+    assert [(s["time"], user_functions(s)) for s in result.records] == [
+        *((time, ["caller", "main"]) for time in (1, 3, 6)),
+        (2, ["main"]),
+    ]
+    assert "deferred" not in result.err
+
+
+def test_a_sample_whose_chain_never_comes_is_kept_and_told_of(dwfind, arm64):
+    program, symbols = arm64
+    pipe = Pipe()
+    pipe.map(program)
+    pipe.kernel_sample(1, KERNEL_TEXT, cookie=11, tid=8)
+    pipe.add_timed(EXIT, pipe.pack("IIIIQ", PID, PID, 8, PID, 2), 2)
+    pipe.kernel_sample(3, KERNEL_TEXT, cookie=12)
+    pipe.deferred_chain(4, 13, symbols["main"])
+    pipe.kernel_sample(5, KERNEL_TEXT, cookie=14)
+    result = dwfind("--stack", "-", "--json", stdin=pipe.bytes)
+    assert [(s["time"], user_functions(s)) for s in result.records] == [(1, []), (3, []), (5, [])]
+    assert "lacks the deferred user chain of 3 samples" in result.err
+
+
+@pytest.mark.parametrize(
+    "release, status, message",
+    [
+        ("6.1.0-5-amd64", 0, None),
+        ("6.1.0-5", 1, "recorded on Linux 6.1.0-5, but"),
+        ("7.2.0-5-amd64", 1, "is Linux 6.1.0-5-amd64"),
+        (None, 0, "nothing proves"),
+    ],
+)
+def test_with_no_build_id_the_release_tells_a_wrong_vmlinux(
+    dwfind, build, tmp_path, release, status, message
+):
+    source = tmp_path / "kernel.c"
+    source.write_text(
+        'const char linux_banner[] = "Linux version 6.1.0-5-amd64 (gcc) #1";\nvoid _text(void) {}\n'
+    )
+    vmlinux = build("gcc -g -nostdlib -static -e _text", source)
+    pipe = Pipe()
+    if release:
+        pipe.release(release)
+    pipe.map_kernel(KERNEL_TEXT)
+    pipe.kernel_sample(1, KERNEL_TEXT)
+    result = dwfind("--stack", "-", "-k", vmlinux, "--json", stdin=pipe.bytes, status=status)
+    assert [functions(s) for s in result.records] == ([] if status else [["_text"]])
+    assert message in result.err if message else result.err == ""
+
+
+def test_the_vdso_of_this_machine_is_not_taken_for_another_kernels(dwfind):
+    pipe = Pipe()
+    pipe.release("0.1-other")
+    pipe.add_named(MMAP, pipe.pack("QQQ", 1 << 40, 8192, 0), b"[vdso]", 0)
+    pipe.sample(1, (1 << 40) + 4000)
+    result = dwfind("--stack", "-", stdin=pipe.bytes)
+    assert "neither its code nor its build ID" in result.err and "with -k" in result.err
+
+
+def test_the_folder_of_kcore_names_the_kernels_frames(dwfind, tmp_path):
+    pipe = Pipe()
+    pipe.map_kernel(KERNEL_TEXT)
+    pipe.kernel_sample(1, KERNEL_TEXT + 0x120)
+    (tmp_path / "data").write_bytes(pipe.bytes)
+    (tmp_path / "kcore_dir").mkdir()
+    symbols = {"_text": 0, "_stext": 0, "vfs_read": 0x100, "vfs_write": 0x200, "_etext": 0x300}
+    (tmp_path / "kcore_dir/kallsyms").write_text(
+        "".join(f"{KERNEL_TEXT + at:x} T {name}\n" for name, at in symbols.items())
+    )
+    ((frame,),) = (s["frames"] for s in dwfind("--stack", tmp_path, "--json").records)
+    assert (frame["symbol"], frame["offset"]) == ("vfs_read", 0x20)

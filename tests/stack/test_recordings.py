@@ -51,7 +51,7 @@ def perf_script(data, fields, *options):
 def test_stacks_and_lines(dwfind, build, tmp_path, compiler):
     result = dwfind("--stack", record(tmp_path, build(compiler, SPIN), ROUNDS), "--json")
     assert_true_spin_stacks(result.records)
-    assert len(result.err.splitlines()) <= 5
+    assert result.err.count("dwfind: ") <= 5
     calls = [line_of(SPIN, call) for call in ("leaf(n)", "early(n)", "dist(n)", "outer(10000)")]
     for stack in spin_samples(result.records):
         assert stack["end"] == "complete"
@@ -124,10 +124,13 @@ def test_several_events(dwfind, spin, tmp_path):
     assert {line.split(";")[0] for line in folded} == set(events)
 
 
-def test_thread_fork_vdso_and_exec(dwfind, build, tmp_path):
+@pytest.mark.parametrize("options", ["", "--buildid-mmap", "--threads", "--threads -z"])
+def test_thread_fork_vdso_and_exec(dwfind, build, tmp_path, options):
     family = build("gcc -O2 -g -no-pie", "stacks/family.c", name="family")
     same_addresses = build("gcc -O2 -g -no-pie", SPIN)
-    records = dwfind("--stack", record(tmp_path, family, same_addresses, ROUNDS), "--json").records
+    options = ["--call-graph", "dwarf,2048", *options.split()]
+    data = record(tmp_path, family, same_addresses, ROUNDS, options=options)
+    records = dwfind("--stack", data, "--json").records
     assert_true_spin_stacks(records)
     assert {s["command"] for s in spin_samples(records)} == {"prog"}
 
@@ -264,3 +267,14 @@ def test_go_is_not_followed_by_cfi_past_a_change_of_stacks(dwfind, go_program, t
     for frame, stack in switched:
         is_cut = frame is stack["frames"][-1] and stack["end"] != "complete"
         assert is_cut or frame["gap"] == "bad-cfi"
+
+
+def test_a_part_of_a_folder_is_not_taken_for_the_whole(dwfind, build, tmp_path):
+    folder = record(tmp_path, build("gcc -O2 -g", SPIN), ROUNDS, options=["-g", "--threads"])
+    assert "name the folder" in dwfind("--stack", folder / "data", status=2).err
+    parts = sorted(folder.glob("data.*"), key=lambda part: part.stat().st_size)
+    parts[-1].write_bytes(parts[-1].read_bytes()[:-4])
+    assert "is cut off" in dwfind("--stack", folder).err
+    for part in parts:
+        part.unlink()
+    assert "lacks the files" in dwfind("--stack", folder, status=2).err

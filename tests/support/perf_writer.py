@@ -4,9 +4,11 @@ import struct
 
 from .running import run
 
-MMAP, LOST, COMM, SAMPLE, ATTR, FINISHED_ROUND = 1, 2, 3, 9, 64, 68
+MMAP, LOST, COMM, EXIT, SAMPLE, CALLCHAIN_DEFERRED = 1, 2, 3, 4, 9, 22
+ATTR, FINISHED_ROUND, FEATURE, OS_RELEASE = 64, 68, 80, 4
 IP, TID, TIME, CALLCHAIN, REGS_USER = 1, 2, 4, 32, 4096
 USER_MODE, USER_CONTEXT, ABI_64, ARM64_LR = 2, 2**64 - 512, 2, 30
+KERNEL_MODE, KERNEL_CONTEXT, DEFERRED_CONTEXT = 1, 2**64 - 128, 2**64 - 640
 PID = 7
 
 
@@ -23,14 +25,22 @@ class Pipe:
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
 
-    def add(self, kind, body=b""):
-        self.bytes += self.pack("IHH", kind, USER_MODE, 8 + len(body)) + body
+    def add(self, kind, body=b"", mode=USER_MODE):
+        self.bytes += self.pack("IHH", kind, mode, 8 + len(body)) + body
 
-    def add_named(self, kind, fields, name, time):
+    def add_timed(self, kind, body, time, tid=PID, mode=USER_MODE):
+        self.add(kind, body + self.pack("IIQ", PID, tid, time), mode)
+
+    def add_named(self, kind, fields, name, time, mode=USER_MODE):
         padded = name + bytes(8 - len(name) % 8)
-        self.add(
-            kind, self.pack("II", PID, PID) + fields + padded + self.pack("IIQ", PID, PID, time)
-        )
+        self.add_timed(kind, self.pack("II", PID, PID) + fields + padded, time, mode=mode)
+
+    def release(self, text):
+        self.add(FEATURE, self.pack("QI68s", OS_RELEASE, 68, text.encode()))
+
+    def map_kernel(self, text):
+        fields = self.pack("QQQ", text, 1 << 20, text)
+        self.add_named(MMAP, fields, b"[kernel.kallsyms]_text", 0, KERNEL_MODE)
 
     def map(self, program, time=0):
         segments = run("readelf", "-lW", program).lines
@@ -40,3 +50,12 @@ class Pipe:
     def sample(self, time, *chain, link=0):
         words = [time, len(chain) + 1, USER_CONTEXT, *chain, ABI_64, link]
         self.add(SAMPLE, self.pack(f"QII{len(words)}Q", chain[0], PID, PID, *words))
+
+    def kernel_sample(self, time, address, cookie=None, tid=PID):
+        chain = [KERNEL_CONTEXT, address, *([DEFERRED_CONTEXT, cookie] if cookie else [])]
+        words = [time, len(chain), *chain, 0]
+        self.add(SAMPLE, self.pack(f"QII{len(words)}Q", address, PID, tid, *words), KERNEL_MODE)
+
+    def deferred_chain(self, time, cookie, *chain, tid=PID):
+        body = self.pack(f"{2 + len(chain)}Q", cookie, len(chain), *chain)
+        self.add_timed(CALLCHAIN_DEFERRED, body, time, tid)

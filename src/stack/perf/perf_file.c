@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The records that perf adds to the kernel's. */
@@ -38,18 +39,32 @@ bool is_perf_pipe_head(const uint8_t head[PERF_HEAD_SIZE])
 	return is_perf_head(head) && cursor_u64(&size) == PERF_HEAD_SIZE;
 }
 
-struct dwfind_error *perf_file_open(int fd, const uint8_t head[PERF_HEAD_SIZE],
-				    struct perf_file *file)
+static struct dwfind_error *make_windows(struct perf_file *file)
 {
-	file->fd = fd;
-	file->header.big_endian = is_big_endian(head);
 	TRY_ALLOC(file->raw.data = malloc(WINDOW_SIZE));
 	TRY_ALLOC(file->inflated.data = malloc(WINDOW_SIZE));
+	return NULL;
+}
+
+struct dwfind_error *perf_file_open_part(int fd, struct perf_header *header, struct perf_file *file)
+{
+	struct stat status;
+	*file = (struct perf_file){.fd = fd, .owns_fd = true, .header = header};
+	file->size = fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+	return make_windows(file);
+}
+
+struct dwfind_error *perf_file_open(int fd, const uint8_t head[PERF_HEAD_SIZE],
+				    struct perf_header *header, struct perf_file *file)
+{
+	*file = (struct perf_file){.fd = fd, .header = header};
+	header->big_endian = is_big_endian(head);
+	TRY(make_windows(file));
 	if (is_perf_pipe_head(head))
 		return NULL;
 
 	struct file_range records = {0};
-	TRY(perf_read_layout(fd, &file->header, &records, &file->is_cut_off));
+	TRY(perf_read_layout(fd, file->header, &records, &file->is_cut_off));
 	file->size = records.size;
 	if (lseek(fd, (off_t)records.offset, SEEK_SET) < 0)
 		return error_new(DWFIND_ERROR_UNREADABLE,
@@ -59,7 +74,8 @@ struct dwfind_error *perf_file_open(int fd, const uint8_t head[PERF_HEAD_SIZE],
 
 void perf_file_release(struct perf_file *file)
 {
-	perf_header_release(&file->header);
+	if (file->owns_fd)
+		close(file->fd);
 	ZSTD_freeDStream(file->inflater);
 	free(file->raw.data);
 	free(file->inflated.data);
@@ -81,7 +97,7 @@ static void make_room(struct window *window)
 static bool take_record(struct perf_file *file, struct window *window, struct perf_record *record)
 {
 	struct cursor cursor = perf_cursor(
-		&file->header, (struct bytes){window->data + window->start, unread_size(window)});
+		file->header, (struct bytes){window->data + window->start, unread_size(window)});
 	if (cursor_left(&cursor) < sizeof(struct perf_event_header))
 		return false;
 	bool is_whole = perf_record_take(&cursor, record);
@@ -151,22 +167,22 @@ static struct dwfind_error *add_piped_event(struct perf_file *file, struct curso
 	struct cursor fields = body;
 	cursor_u32(&fields); /* The type. */
 	struct bytes attributes = cursor_bytes(&body, cursor_u32(&fields));
-	return perf_header_add_event(&file->header, attributes, cursor_rest(&body));
+	return perf_header_add_event(file->header, attributes, cursor_rest(&body));
 }
 
 static struct dwfind_error *handle_own_record(struct perf_file *file,
 					      const struct perf_record *record)
 {
-	struct cursor body = perf_cursor(&file->header, record->body);
+	struct cursor body = perf_cursor(file->header, record->body);
 	uint64_t feature;
 	switch (record->type) {
 	case RECORD_HEADER_ATTR:
 		return add_piped_event(file, body);
 	case RECORD_HEADER_FEATURE:
 		feature = cursor_u64(&body);
-		return perf_header_add_feature(&file->header, feature, cursor_rest(&body));
+		return perf_header_add_feature(file->header, feature, cursor_rest(&body));
 	case RECORD_HEADER_BUILD_ID:
-		return perf_header_add_build_id(&file->header, record);
+		return perf_header_add_build_id(file->header, record);
 	case RECORD_HEADER_TRACING_DATA:
 		return skip(file, cursor_u32(&body));
 	case RECORD_AUXTRACE:

@@ -21,7 +21,8 @@ struct window {
 
 struct perf_file {
 	int fd;
-	struct perf_header header;
+	bool owns_fd;
+	struct perf_header *header;
 	uint64_t size; /* Of all records; 0 where it is unknown. */
 	uint64_t position;
 	bool is_cut_off;
@@ -32,14 +33,23 @@ struct perf_file {
 	ZSTD_DStream *inflater;
 	ZSTD_inBuffer compressed; /* In `raw`. */
 	bool may_inflate_more;
+
+	/* Kept by whoever puts the records in order. */
+	uint64_t newest_time;
+	bool has_ended;
 };
+
+typedef VECTOR(struct perf_file) perf_file_list;
 
 bool is_perf_head(const uint8_t head[PERF_HEAD_SIZE]);
 bool is_perf_pipe_head(const uint8_t head[PERF_HEAD_SIZE]);
 
-/* `head` was just read from `fd`. Fills a zeroed struct, to be released also after a failure. */
+/* Both fill `file`, to be released also after a failure. `head` was just read from `fd`. */
 MUST_USE struct dwfind_error *perf_file_open(int fd, const uint8_t head[PERF_HEAD_SIZE],
-					     struct perf_file *file);
+					     struct perf_header *header, struct perf_file *file);
+/* For a file of nothing but records. It takes `fd` over. */
+MUST_USE struct dwfind_error *perf_file_open_part(int fd, struct perf_header *header,
+						  struct perf_file *file);
 void perf_file_release(struct perf_file *file);
 
 /* The next of the kernel's records, or the end of a round. It lasts until the next call. */

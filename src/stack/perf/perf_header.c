@@ -132,14 +132,15 @@ struct dwfind_error *perf_header_add_feature(struct perf_header *header, uint64_
 		for (struct perf_record record; perf_record_take(&cursor, &record);)
 			TRY(perf_header_add_build_id(header, &record));
 		return NULL;
+	case FEATURE_OS_RELEASE:
+		return read_string(header, &cursor, &header->release);
 	case FEATURE_ARCH:
 		return read_string(header, &cursor, &header->machine);
 	case FEATURE_EVENT_DESC:
 		return read_event_names(header, &cursor);
 	case FEATURE_DIR_FORMAT:
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "it is one part of a recording made with --threads; join the "
-				 "parts with `perf inject`");
+		header->folder_version = cursor_u64(&cursor);
+		return NULL;
 	default:
 		return NULL;
 	}

@@ -9,6 +9,7 @@
 
 enum perf_feature {
 	FEATURE_BUILD_ID = 2,
+	FEATURE_OS_RELEASE = 4,
 	FEATURE_ARCH = 6,
 	FEATURE_EVENT_DESC = 12,
 	FEATURE_DIR_FORMAT = 24,
@@ -34,7 +35,9 @@ struct perf_event {
 /* A zeroed header is empty. */
 struct perf_header {
 	bool big_endian;
-	const char *machine; /* `uname -m`, or NULL. */
+	const char *machine;	 /* `uname -m`, or NULL. */
+	const char *release;	 /* `uname -r`, or NULL. */
+	uint64_t folder_version; /* 0 unless further files hold the records. */
 	VECTOR(struct perf_event *) events;
 	struct map events_by_id;
 	struct map build_ids; /* By path. */

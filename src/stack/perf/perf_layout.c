@@ -71,8 +71,9 @@ static struct dwfind_error *read_events(struct layout *layout, struct file_range
 
 static struct dwfind_error *read_features(struct layout *layout, uint64_t features, uint64_t offset)
 {
-	const uint64_t wanted = 1 << FEATURE_BUILD_ID | 1 << FEATURE_ARCH |
-				1 << FEATURE_EVENT_DESC | 1 << FEATURE_DIR_FORMAT;
+	const uint64_t wanted = 1 << FEATURE_BUILD_ID | 1 << FEATURE_OS_RELEASE |
+				1 << FEATURE_ARCH | 1 << FEATURE_EVENT_DESC |
+				1 << FEATURE_DIR_FORMAT;
 	AUTO_VECTOR buffer table_buffer = {0};
 	AUTO_VECTOR buffer feature_buffer = {0};
 	struct bytes table, contents;

@@ -7,6 +7,7 @@
 enum {
 	/* Past this the older half is let go, in case the input has no rounds. */
 	MAX_HELD_BYTES = 256 << 20,
+	RECORDS_PER_TURN = 256,
 };
 
 struct queued_record {
@@ -33,7 +34,7 @@ static struct dwfind_error *hold(struct perf_queue *queue, const struct perf_rec
 	copy->record.body.data = memcpy(copy->body, record->body.data, record->body.size);
 	queue->records.items[queue->records.count++] = copy;
 	queue->held_bytes += sizeof(*copy) + record->body.size;
-	queue->newest_time = MAX(queue->newest_time, time);
+
 	return NULL;
 }
 
@@ -44,19 +45,59 @@ static void release_until(struct perf_queue *queue, uint64_t time)
 		PARTITION_POINT(i, queue->records.count, queue->records.items[i]->time <= time);
 }
 
-static struct dwfind_error *read_record(struct perf_queue *queue, struct perf_file *file)
+/* What is still to come is taken to be no older than `time` was a round ago. */
+static void end_round(struct perf_queue *queue, uint64_t time)
+{
+	release_until(queue, queue->newest_time_of_last_round);
+	queue->newest_time_of_last_round = time;
+}
+
+static struct dwfind_error *read_record(struct perf_file *file, struct perf_queue *queue,
+					bool *ends_round)
 {
 	struct perf_record record;
 	TRY(perf_file_next(file, &record));
-	if (!record.type) {
-		queue->has_ended = true;
+	file->has_ended = !record.type;
+	*ends_round = record.type == RECORD_FINISHED_ROUND;
+	if (file->has_ended || *ends_round)
+		return NULL;
+	uint64_t time = perf_record_time(file->header, &record);
+	file->newest_time = MAX(file->newest_time, time);
+	return hold(queue, &record, time);
+}
+
+/* NULL once all have ended. */
+static struct perf_file *furthest_behind(perf_file_list *files)
+{
+	struct perf_file *behind = NULL;
+	VECTOR_FOREACH(file, files)
+		if (!file->has_ended && (!behind || file->newest_time < behind->newest_time))
+			behind = file;
+	return behind;
+}
+
+static struct dwfind_error *read_abreast(struct perf_queue *queue, perf_file_list *files)
+{
+	bool ends_round;
+	struct perf_file *file = furthest_behind(files);
+	for (size_t turn = 0; file && turn < files->count; turn++, file = furthest_behind(files))
+		for (size_t i = 0; i < RECORDS_PER_TURN && !file->has_ended; i++)
+			TRY(read_record(file, queue, &ends_round));
+	if (file)
+		end_round(queue, file->newest_time);
+	return NULL;
+}
+
+static struct dwfind_error *read_more(struct perf_queue *queue, perf_file_list *files)
+{
+	bool ends_round = false;
+	TRY(files->count > 1 ? read_abreast(queue, files)
+			     : read_record(files->items, queue, &ends_round));
+	if (ends_round)
+		end_round(queue, files->items->newest_time);
+	queue->has_ended = !furthest_behind(files);
+	if (queue->has_ended)
 		release_until(queue, UINT64_MAX);
-	} else if (record.type == RECORD_FINISHED_ROUND) {
-		release_until(queue, queue->newest_time_of_last_round);
-		queue->newest_time_of_last_round = queue->newest_time;
-	} else {
-		TRY(hold(queue, &record, perf_record_time(&file->header, &record)));
-	}
 	if (!queue->ready && queue->held_bytes > MAX_HELD_BYTES) {
 		VECTOR_SORT(&queue->records, compare_records);
 		queue->ready = queue->records.count / 2;
@@ -74,14 +115,14 @@ static void drop_given(struct perf_queue *queue)
 	queue->given = queue->ready = 0;
 }
 
-struct dwfind_error *perf_queue_next(struct perf_queue *queue, struct perf_file *file,
+struct dwfind_error *perf_queue_next(struct perf_queue *queue, perf_file_list *files,
 				     struct perf_record *record)
 {
 	free(TAKE(queue->current));
 	if (queue->given == queue->ready)
 		drop_given(queue);
 	while (!queue->ready && !queue->has_ended)
-		TRY(read_record(queue, file));
+		TRY(read_more(queue, files));
 
 	*record = (struct perf_record){0};
 	if (queue->ready) {

@@ -8,6 +8,7 @@ enum {
 	FORMAT_LOST = 1 << 4,
 	BRANCH_HW_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,
+	CONTEXT_USER_DEFERRED = -640,
 };
 
 /* Each of these takes 64 bits, and only where the event's `sample_type` has its bit. */
@@ -88,6 +89,30 @@ static void skip_branches(struct cursor *body, uint64_t type)
 	take_words(body, count * (entry_words + count_bits(type & BRANCH_COUNTERS)));
 }
 
+/* The entries of a chain that follow the marker of `context`. */
+static struct cursor chain_part(struct cursor chain, int64_t context)
+{
+	while (cursor_left(&chain) && cursor_u64(&chain) != (uint64_t)context)
+		continue;
+	struct cursor rest = chain;
+	size_t size = 0;
+	while (cursor_left(&rest) && cursor_u64(&rest) < (uint64_t)PERF_CONTEXT_MAX)
+		size += sizeof(uint64_t);
+	return cursor_split(&chain, size);
+}
+
+static void read_chain(struct cursor *body, struct perf_sample *sample)
+{
+	uint64_t count = cursor_u64(body);
+	struct cursor chain = take_words(body, count);
+	sample->kernel_chain = chain_part(chain, (int64_t)PERF_CONTEXT_KERNEL);
+	sample->user_chain = chain_part(chain, (int64_t)PERF_CONTEXT_USER);
+	uint64_t limit = sample->event->max_stack ? sample->event->max_stack : PERF_MAX_STACK_DEPTH;
+	sample->is_chain_full = count > limit;
+	if (!cursor_left(&sample->user_chain))
+		sample->cookie = word_after(chain_part(chain, CONTEXT_USER_DEFERRED), 0);
+}
+
 static void read_registers(struct cursor *body, struct perf_sample *sample)
 {
 	uint64_t abi = cursor_u64(body);
@@ -129,7 +154,8 @@ bool perf_sample_decode(const struct perf_header *header, const struct perf_reco
 	*sample = (struct perf_sample){
 		.event = event_of(header, record),
 		.mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-		.chain = none,
+		.kernel_chain = none,
+		.user_chain = none,
 		.registers = none,
 	};
 	if (!sample->event)
@@ -141,7 +167,7 @@ bool perf_sample_decode(const struct perf_header *header, const struct perf_reco
 	if (type & PERF_SAMPLE_READ)
 		skip_counts(&body, sample->event->read_format);
 	if (type & PERF_SAMPLE_CALLCHAIN)
-		sample->chain = take_words(&body, cursor_u64(&body));
+		read_chain(&body, sample);
 	if (type & PERF_SAMPLE_RAW)
 		cursor_take(&body, cursor_u32(&body));
 	if (type & PERF_SAMPLE_BRANCH_STACK)
@@ -150,5 +176,22 @@ bool perf_sample_decode(const struct perf_header *header, const struct perf_reco
 		read_registers(&body, sample);
 	if (type & PERF_SAMPLE_STACK_USER)
 		read_stack(&body, sample);
+	return !body.failed;
+}
+
+bool perf_deferred_chain_decode(const struct perf_header *header, const struct perf_record *record,
+				struct perf_deferred_chain *chain)
+{
+	const struct perf_event *event = event_of(header, record);
+	if (!event)
+		return false;
+	struct cursor body = perf_cursor(header, record->body);
+	*chain = (struct perf_deferred_chain){.cookie = cursor_u64(&body)};
+	struct cursor entries = take_words(&body, cursor_u64(&body));
+	chain->entries = cursor_rest(&entries);
+	if (event->has_sample_id_all && (event->sample_type & PERF_SAMPLE_TID)) {
+		cursor_u32(&body); /* The process. */
+		chain->tid = (int32_t)cursor_u32(&body);
+	}
 	return !body.failed;
 }

@@ -4,6 +4,10 @@
 
 #include "stack/perf/perf_header.h"
 
+enum {
+	RECORD_CALLCHAIN_DEFERRED = 22, /* Newer than some kernel headers. */
+};
+
 /* What the event does not record is 0 or empty. It points into the record. */
 struct perf_sample {
 	const struct perf_event *event;
@@ -13,7 +17,11 @@ struct perf_sample {
 	int32_t tid;
 	uint64_t time;
 	uint64_t period;
-	struct cursor chain;	 /* Of 64-bit entries. */
+	/* Of 64-bit entries. */
+	struct cursor kernel_chain;
+	struct cursor user_chain;
+	bool is_chain_full;	 /* As recorded in the sample. */
+	uint64_t cookie;	 /* Where the user chain is deferred, what it will bear. */
 	uint8_t address_size;	 /* Of the process, by the ABI of its registers. */
 	struct cursor registers; /* 64 bits for each bit of the event's `user_registers`. */
 	struct bytes stack;	 /* From the stack pointer up. */
@@ -22,6 +30,15 @@ struct perf_sample {
 /* False for a sample that is damaged, or of an unknown event. */
 bool perf_sample_decode(const struct perf_header *header, const struct perf_record *record,
 			struct perf_sample *sample);
+
+struct perf_deferred_chain {
+	int32_t tid;
+	uint64_t cookie;
+	struct bytes entries;
+};
+
+bool perf_deferred_chain_decode(const struct perf_header *header, const struct perf_record *record,
+				struct perf_deferred_chain *chain);
 
 /* The time of any of the kernel's records; 0 where it has none. */
 uint64_t perf_record_time(const struct perf_header *header, const struct perf_record *record);

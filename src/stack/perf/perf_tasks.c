@@ -161,12 +161,13 @@ static struct dwfind_error *get_kernel(struct modules *modules, const struct per
 	struct module *module = mmap->mapping.module;
 	if (module->anchor)
 		return NULL;
+	modules->recorded_kernel = module;
 	TRY_ALLOC(module->anchor = arena_strdup(&modules->arena, anchor));
 	if (!anchor_address)
 		return module_settle(module,
 				     error_new(DWFIND_ERROR_MISSING_FILE,
 					       "kptr_restrict hid its address from the recording"));
-	return modules->kernel ? module_use_target(module, modules->kernel) : NULL;
+	return modules->kernel ? module_use_kernel(modules, module) : NULL;
 }
 
 static struct dwfind_error *map_in_kernel(struct tasks *tasks, struct modules *modules,

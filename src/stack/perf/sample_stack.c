@@ -4,6 +4,10 @@
 
 #include <linux/perf_event.h>
 
+enum {
+	MAX_DEFERRED_DEPTH = 510, /* What a 64-bit kernel has room for. */
+};
+
 struct tracer {
 	struct trace *trace;
 	const struct perf_sample *sample;
@@ -15,18 +19,6 @@ struct stack_copy {
 	uint64_t address;
 	struct bytes bytes;
 };
-
-/* The entries of a chain that follow the marker of `context`. */
-static struct cursor chain_part(struct cursor chain, uint64_t context)
-{
-	while (cursor_left(&chain) && cursor_u64(&chain) != context)
-		continue;
-	struct cursor rest = chain;
-	size_t size = 0;
-	while (cursor_left(&rest) && cursor_u64(&rest) < (uint64_t)PERF_CONTEXT_MAX)
-		size += sizeof(uint64_t);
-	return cursor_split(&chain, size);
-}
 
 static struct dwfind_error *add_frame(struct trace *trace, const struct address_space *space,
 				      uint64_t address, enum dwfind_frame_method method)
@@ -40,7 +32,7 @@ static struct dwfind_error *add_kernel_frames(struct trace *trace,
 					      const struct address_space *space,
 					      const struct perf_sample *sample)
 {
-	struct cursor chain = chain_part(sample->chain, (uint64_t)PERF_CONTEXT_KERNEL);
+	struct cursor chain = sample->kernel_chain;
 	if (!cursor_left(&chain) && sample->mode != PERF_RECORD_MISC_KERNEL)
 		return NULL;
 	TRY(add_frame(trace, space, cursor_left(&chain) ? cursor_u64(&chain) : sample->ip,
@@ -155,8 +147,9 @@ static struct dwfind_error *follow_chain(struct tracer *tracer, struct cursor ch
 
 static bool is_full_chain(const struct perf_sample *sample)
 {
-	size_t limit = sample->event->max_stack ? sample->event->max_stack : PERF_MAX_STACK_DEPTH;
-	return cursor_left(&sample->chain) / sizeof(uint64_t) > limit;
+	if (!sample->cookie)
+		return sample->is_chain_full;
+	return cursor_left(&sample->user_chain) / sizeof(uint64_t) >= MAX_DEFERRED_DEPTH;
 }
 
 static struct dwfind_error *trace_chain(struct tracer *tracer, uint64_t address,
@@ -185,7 +178,7 @@ struct dwfind_error *trace_sample(struct trace *trace, const struct tasks *tasks
 				  const struct perf_sample *sample)
 {
 	struct tracer tracer = {trace, sample, tasks_space(tasks, sample->pid), {0}};
-	struct cursor chain = chain_part(sample->chain, (uint64_t)PERF_CONTEXT_USER);
+	struct cursor chain = sample->user_chain;
 	bool has_address = cursor_left(&chain) || sample->mode == PERF_RECORD_MISC_USER;
 	uint64_t address = cursor_left(&chain) ? cursor_u64(&chain) : sample->ip;
 

@@ -19,8 +19,7 @@ static struct column *find_column(const struct planned_event *event,
 	return NULL;
 }
 
-const struct planned_argument *site_argument(const struct planned_site *site,
-					     const struct column *column)
+struct planned_argument *site_argument(const struct planned_site *site, const struct column *column)
 {
 	VECTOR_FOREACH(argument, &site->arguments) {
 		if (is_same_argument(&column->model, argument))
@@ -207,14 +206,38 @@ static struct dwfind_error *name_columns(struct plan *plan, const struct planned
 	return NULL;
 }
 
+/* The kernel stores a bit-field as unsigned. Where a site needs one, the others give up their hex.
+ */
+static void make_room_for_bit_fields(const struct planned_event *event, struct column *column)
+{
+	struct fetch_type *model = &column->model.value.type, plain = *model;
+	bool is_needed = false;
+	plain.format = FORMAT_UNSIGNED;
+	VECTOR_FOREACH(site, &event->sites) {
+		const struct planned_argument *argument = site_argument(*site, column);
+		is_needed |= argument && argument->value.term &&
+			     fetch_types_agree(argument->value.type, plain);
+	}
+	if (model->format != FORMAT_HEX || !is_needed)
+		return;
+	VECTOR_FOREACH(site, &event->sites) {
+		struct planned_argument *argument = site_argument(*site, column);
+		if (argument && fetch_types_agree(argument->value.type, *model))
+			argument->value.type = plain;
+	}
+	*model = plain;
+}
+
 struct dwfind_error *plan_events(struct plan *plan)
 {
 	TRY(assign_sites(plan));
 	for (size_t i = 0; i < plan->request.argument_count; i++)
 		TRY(check_request(plan, &plan->request.arguments[i]));
 	VECTOR_FOREACH(event, &plan->events) {
-		VECTOR_FOREACH(column, &event->columns)
+		VECTOR_FOREACH(column, &event->columns) {
 			column->is_left_out = !column->model.value.term;
+			make_room_for_bit_fields(event, column);
+		}
 		if (plan->source.backend->fit)
 			TRY(plan->source.backend->fit(event));
 		TRY(name_columns(plan, event));

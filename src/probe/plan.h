@@ -63,8 +63,8 @@ MUST_USE struct dwfind_error *plan_warn(struct plan *plan);
 void plan_release(struct plan *plan);
 
 /* NULL where the site's function has no such variable for $params or $vars. */
-const struct planned_argument *site_argument(const struct planned_site *site,
-					     const struct column *column);
+struct planned_argument *site_argument(const struct planned_site *site,
+				       const struct column *column);
 /* What a site records for a column: its own value, or one that is missing. */
 const struct value *column_value(const struct column *column, const struct planned_site *site);
 

@@ -32,7 +32,7 @@ def test_a_name_is_used_once_unless_forced(dwfind, program):
 
 def test_a_program_of_another_machine_is_refused(dwfind, program):
     words = ("-n", "-a", "sell", "--sysroot", program.parent, "-x", "/" + program.name)
-    assert "leave --sysroot out" in dwfind(*words, status=1).err
+    assert "Use -D to write probes" in dwfind(*words, status=1).err
 
 
 @pytest.mark.corpus

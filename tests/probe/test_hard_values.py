@@ -28,6 +28,18 @@ def test_a_bool_is_the_low_bit_of_its_register(dwfind, build):
     assert recorded(dwfind, program, "cond k on") == [[1, 1]]
 
 
+def test_sites_with_a_whole_bool_and_with_one_bit_share_an_event(dwfind, build, tmp_path):
+    source = tmp_path / "mixed.cc"
+    source.write_text(
+        "volatile long sink;\nvoid set(bool on) { sink = on; }\n"
+        "void (*volatile call)(bool) = set;\nint main() { set(true); call(true); }\n"
+    )
+    program = build("clang++-19 -O2 -g", source)
+    result = dwfind(program, "--json", "-D", "set on")
+    assert {record["arguments"][0]["type"] for record in result.records} == {"u8", "b1@0/8"}
+    assert replay(program, result.records) == {"set": [[1], [1]]}
+
+
 def test_fortran_counts_from_one_and_by_column(dwfind, build):
     program = build.case("fortran_array") / "prog"
     assert run(program).out.split() == ["2", "4"]

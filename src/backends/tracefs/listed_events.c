@@ -79,10 +79,11 @@ static struct dwfind_error *check_deletable(struct tracefs_instance *tracing,
 {
 	for (size_t i = 0; i < selection->count; i++)
 		if (!selection->is_used[i])
-			return error_new(
-				DWFIND_ERROR_NOT_FOUND,
-				"no event passes '%s', so nothing was deleted; -l lists them",
-				selection->texts[i]);
+			return error_suggest(
+				error_new(DWFIND_ERROR_NOT_FOUND,
+					  "no event passes '%s', so nothing was deleted",
+					  selection->texts[i]),
+				REMEDY(LIST_EVENTS, NULL));
 	for (size_t i = 0; i < selection->list->events.count; i++) {
 		const struct dwfind_event *event = selection->list->events.items[i];
 		if (tracing_is_enabled(tracing, event))

@@ -5,8 +5,14 @@
 
 #include <sys/utsname.h>
 
-static const char remedy[] = "its probes would land in the wrong places; name the running build's "
-			     "file, or use -D to write probes for another machine";
+static struct dwfind_error *refuse_other_build(struct dwfind_error *cause)
+{
+	return error_suggest(
+		error_add_line(
+			cause,
+			"its probes would land in the wrong places; name the running build's file"),
+		REMEDY(ONLY_DEFINE, NULL));
+}
 
 static struct dwfind_error *check_absent_module(const struct image *image)
 {
@@ -15,9 +21,9 @@ static struct dwfind_error *check_absent_module(const struct image *image)
 	size_t length = magic ? strcspn(magic, " ") : 0;
 	if (magic && uname(&system) == 0 &&
 	    (strlen(system.release) != length || !starts_with(magic, system.release)))
-		return error_new(DWFIND_ERROR_REFUSED,
-				 "%s is for Linux %.*s, but %s is running\n%s", image_path(image),
-				 (int)length, magic, system.release, remedy);
+		return refuse_other_build(
+			error_new(DWFIND_ERROR_REFUSED, "%s is for Linux %.*s, but %s is running",
+				  image_path(image), (int)length, magic, system.release));
 	context_warn(image_context(image),
 		     "no loaded module %s shows a build ID to check %s against; its probes take "
 		     "effect in whichever build is loaded",
@@ -44,9 +50,9 @@ static struct dwfind_error *check_build_id(const struct image *image)
 	const char *own_text = own.size ? bytes_in_hex(&arena, own) : "none";
 	const char *running_text = bytes_in_hex(&arena, running);
 	TRY_ALLOC(own_text && running_text);
-	return error_new(
-		DWFIND_ERROR_REFUSED, "%s is not the running %s: its build ID is %s, not %s\n%s",
-		image_path(image), is_module ? "module" : "kernel", own_text, running_text, remedy);
+	return refuse_other_build(error_new(
+		DWFIND_ERROR_REFUSED, "%s is not the running %s: its build ID is %s, not %s",
+		image_path(image), is_module ? "module" : "kernel", own_text, running_text));
 }
 
 struct dwfind_error *require_running_build(const struct dwfind_target *target)
@@ -54,11 +60,11 @@ struct dwfind_error *require_running_build(const struct dwfind_target *target)
 	const struct image *image = target_image(target, 0);
 	const char *sysroot = target_context(target)->sysroot;
 	if (image_kind(image) == IMAGE_PROGRAM && sysroot)
-		return error_new(
-			DWFIND_ERROR_REFUSED,
-			"with --sysroot, a uprobe names a file of the machine that %s is from\n"
-			"use -D to write probes for it, or leave --sysroot out",
-			sysroot);
+		return error_suggest(error_new(DWFIND_ERROR_REFUSED,
+					       "under a sysroot, a uprobe names a file of the "
+					       "machine that %s is from",
+					       sysroot),
+				     REMEDY(ONLY_DEFINE, NULL));
 	/* The running kernel's file was chosen by its build ID, or is its own list of symbols. */
 	if (image_kind(image) == IMAGE_PROGRAM ||
 	    (image_kind(image) == IMAGE_KERNEL && target_origin(target) == TARGET_RUNNING_KERNEL))

@@ -206,8 +206,9 @@ static struct dwfind_error *list_sites(struct listing *listing)
 		return error_new(failure.code, "cannot list the variables at %s: %s",
 				 listing->point.text, failure.missing);
 	if (failure.missing)
-		context_warn(image_context(listing->set.image), "leaving out sites of %s: %s",
-			     listing->point.text, failure.missing);
+		TRY(caveat_warn(site_caveats(&listing->set, NULL), "no-debuginfo",
+				"leaving out sites of %s: %s", listing->point.text,
+				failure.missing));
 	listing->shown.caveats = listing->set.caveats;
 	listing->shown.skipped = site_set_skipped(&listing->set);
 	return NULL;

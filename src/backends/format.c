@@ -191,6 +191,9 @@ struct dwfind_error *value_choose_format(const struct site_scope *scope,
 		return NULL;
 	if (fetch_type_is_in_place(cast))
 		return read_sequence(&reading);
+	if (cast.format == FORMAT_CHARACTER && type->kind == DWFIND_TYPE_POINTER)
+		return refuse_type(&reading,
+				   "not a character; give an index, or a length as in :char[8]");
 	const char *record = cast.format == FORMAT_FILE ? "struct file" : "struct dentry";
 	if (cast.format >= FORMAT_DENTRY && !points_to(type, record))
 		return refuse_type(&reading, "not a pointer to a %s", record);

@@ -29,7 +29,7 @@ def test_a_site_moves_off_a_locked_instruction(dwfind, awkward):
     locked, second = re.findall(r"(?m)^ *([0-9a-f]+):\t(.*)", listing)[:2]
     assert locked[1].startswith("lock")
     assert int(record["address"], 16) == int(second[0], 16)
-    assert "moved" in [note["code"] for note in record["notes"]]
+    assert "moved" in record["notes"]
 
 
 def test_a_value_that_the_instruction_overwrites_is_not_read(dwfind, awkward):

@@ -37,6 +37,7 @@ struct dwfind_finding {
 	uint64_t address; /* As linked; in a module, the offset in its section. */
 	bool has_die;
 	bool has_address;
+	const struct dwfind_remedy *remedies;
 };
 
 /* Parameters, counted once for each copy of their function, at its entry. */

@@ -1,5 +1,6 @@
 #include "check/findings.h"
 
+#include "base/notes.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "check/rules.h"
@@ -56,6 +57,7 @@ struct dwfind_error *report_finding(struct inspection *inspection, struct subjec
 	struct dwfind_finding shown = {.rule = &inspection->rule->shown};
 	TRY(keep_string(&findings->arena, message, &shown.message));
 	TRY(keep_string(&findings->arena, subject.function, &shown.function));
+	TRY(remedies_copy(&findings->arena, TAKE(subject.remedies), &shown.remedies));
 	if (subject.has_address) {
 		shown.address = address_for_display(inspection->image, subject.address);
 		shown.has_address = true;

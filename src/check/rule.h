@@ -40,6 +40,7 @@ struct subject {
 	die_id function_die;  /* Needed where `die` is not that DIE itself. */
 	uint64_t address;     /* A link address. */
 	bool has_address;
+	const struct dwfind_remedy *remedies;
 };
 
 static inline struct subject code_subject(die_id die, uint64_t address)

@@ -36,7 +36,8 @@ static void print_finding_record(const char *target, const struct dwfind_finding
 	record_hex_if(record, "die", finding->has_die, finding->die);
 	record_string(record, "function", finding->function);
 	record_string(record, "producer", finding->producer);
-	record_string(record, "message", finding->message);
+	AUTO_FREE char *message = with_remedies(finding->message, "\n", finding->remedies);
+	record_string(record, "message", message);
 	record_string(record, "file", finding->file);
 	record_line(record, "line", finding->line);
 	record_string(record, "unit", finding->unit);

@@ -56,8 +56,9 @@ static int compare_entries(const void *left, const void *right)
 
 static void print_example(const struct dwfind_finding *finding)
 {
+	AUTO_FREE char *message = with_remedies(finding->message, "\n", finding->remedies);
 	if (!finding->function && !finding->has_die && !finding->unit) {
-		print_paragraph(EXAMPLE_INDENT, finding->message);
+		print_paragraph(EXAMPLE_INDENT, message);
 		return;
 	}
 	print("%*s", EXAMPLE_INDENT, "");
@@ -73,7 +74,7 @@ static void print_example(const struct dwfind_finding *finding)
 	if (finding->has_die)
 		print(", DIE 0x%" PRIx64, finding->die);
 	print_newline();
-	print_paragraph(EXAMPLE_INDENT + RULE_INDENT, finding->message);
+	print_paragraph(EXAMPLE_INDENT + RULE_INDENT, message);
 }
 
 static void print_producer(const struct entry *entries, size_t count, size_t most)

@@ -39,7 +39,8 @@ static void write_producer(struct text *text, const struct function_tree *tree)
 }
 
 static struct dwfind_error *add_bug(const struct lookup *lookup, const struct candidate *candidate,
-				    const char *code, struct text *text, struct reasons *reasons)
+				    const char *code, const struct dwfind_remedy *remedies,
+				    struct text *text, struct reasons *reasons)
 {
 	struct dwfind_reason reason = {
 		.topic = DWFIND_TOPIC_BUG,
@@ -48,6 +49,7 @@ static struct dwfind_error *add_bug(const struct lookup *lookup, const struct ca
 		.line = candidate->decl_line,
 		.die = debuginfo_die_offset(lookup->info, candidate->die->id),
 		.has_die = true,
+		.remedies = remedies,
 	};
 	return reasons_add(reasons, reason, text);
 }
@@ -63,13 +65,11 @@ static struct dwfind_error *explain_bug_97060(const struct lookup *lookup, struc
 		write_producer(&text, candidate->tree);
 		text_append(&text, " left DW_AT_declaration off the prototype at ");
 		write_place(&text, candidate->tree, candidate->file, candidate->decl_line);
-		text_append(
-			&text,
-			". perf probe takes such a DIE for the definition, and finds no code. "
-			"dwfind goes by evidence, so its answer is not affected. To get round it, "
-			"add probes with dwfind -a or -D, or rebuild with a GCC that has the fix. "
-			"dwfind --check lists all such prototypes.");
-		return add_bug(lookup, candidate, "gcc-97060", &text, reasons);
+		text_append(&text, ". An old perf probe takes such a DIE for the definition, and "
+				   "finds no code. dwfind goes by evidence, so its answer is not "
+				   "affected. To get round it, add probes with dwfind, or rebuild "
+				   "with a GCC that has the fix.");
+		return add_bug(lookup, candidate, "gcc-97060", REMEDY(CHECK, NULL), &text, reasons);
 	}
 	return NULL;
 }
@@ -88,7 +88,7 @@ static struct dwfind_error *explain_gcc_folding(const struct lookup *lookup,
 			" left the DIE without an address, as it does when it finds a function "
 			"identical to another. The symbol gives the address, but variables have no "
 			"locations. To get round it, rebuild with -fno-ipa-icf.");
-		return add_bug(lookup, candidate, "gcc-ipa-icf", &text, reasons);
+		return add_bug(lookup, candidate, "gcc-ipa-icf", NULL, &text, reasons);
 	}
 	return NULL;
 }

@@ -103,6 +103,21 @@ def test_the_example(installed, program, language, tmp_path):
     assert "quarry_only_here" in installed.run(example, program, "quarry_only_her", status=1).err
 
 
+def test_a_caller_sees_the_remedies_that_the_command_words(installed, dwfind, program, tmp_path):
+    caller = installed.link(TESTDATA / "packaging/remedies.c", "c", tmp_path / "caller")
+    assert installed.run(caller, program, "main;no such line").lines == ["error list-lines main"]
+    assert "dwfind -L 'main'" in dwfind(program, "-P", "main;no such line", status=1).err
+
+    bare = tmp_path / "bare"
+    run("strip", "--strip-debug", program, "-o", bare)
+    assert installed.run(caller, bare, "main").lines == [
+        "message add-debug-dir -",
+        "caveat add-debug-dir -",
+    ]
+    assert "--debug-dir" in dwfind(bare, "-P", "main").err
+    assert "--debug-dir" in dwfind("--check", bare, status=1).out
+
+
 def test_options_of_older_and_newer_headers(installed, program, tmp_path):
     asker = installed.link(TESTDATA / "packaging/other_versions.c", "c", tmp_path / "asker")
     assert dict(line.split() for line in installed.run(asker, program).lines) == {

@@ -23,7 +23,9 @@ static struct dwfind_error *inspect_image(struct inspection *inspection)
 	const struct dwfind_error *missing = error ? error : file->alt_error;
 	if (!missing)
 		return NULL;
-	return report_finding(inspection, (struct subject){0}, "%s", dwfind_error_message(missing));
+	return report_finding(inspection,
+			      (struct subject){.remedies = dwfind_error_remedies(missing)}, "%s",
+			      dwfind_error_message(missing));
 }
 
 const struct rule missing_debug_file_rule = {

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.corpus import corpus
+from support.corpus import Kernel, corpus
 from support.guest import Guest
 from support.programs import TESTDATA, line_of
 from support.running import run
@@ -130,21 +130,26 @@ def test_a_file_and_json(dwfind, module, return_address, tmp_path):
 
 
 @pytest.mark.guest
-@pytest.mark.parametrize(
-    "machine, kernel, entry, entry_call",
-    [
-        ("x86-64", "vmlinux", "do_syscall_64", "do_syscall_x64("),
-        ("arm64", "arm64-vmlinux", "el0_svc", "do_el0_svc("),
-    ],
-)
-def test_a_real_panic_under_kaslr(dwfind, tmp_path, machine, kernel, entry, entry_call):
-    guest = Guest(tmp_path, machine)
+def test_a_real_panic_under_kaslr(dwfind, kernel, tmp_path):
+    guest = Guest(tmp_path, kernel=kernel)
+    source = kernel.corpus("linux-source")
+    assert_panic_is_read(dwfind, guest, source, "do_syscall_64", "do_syscall_x64(")
+
+
+@pytest.mark.guest
+def test_a_real_panic_of_arm64(dwfind, tmp_path):
+    source = Kernel("6.1").corpus("linux-source")
+    assert_panic_is_read(dwfind, Guest(tmp_path, "arm64"), source, "el0_svc", "do_el0_svc(")
+
+
+def assert_panic_is_read(dwfind, guest, source, entry, entry_call):
+    console = guest.folder / "console"
     guest.step("crash", "dmesg -n 8; echo c > /proc/sysrq-trigger")
     with pytest.raises(AssertionError, match="gave no results"):
         guest.boot()
-    assert "Kernel Offset: 0x" in (tmp_path / "console").read_text()
+    assert "Kernel Offset: 0x" in console.read_text()
 
-    result = dwfind("--json", "--oops", tmp_path / "console", "-k", corpus(kernel))
+    result = dwfind("--json", "--oops", console, "-k", guest.corpus("vmlinux"))
     assert result.err == ""
     trace = [r for r in result.records if r["addresses"] and " ? " not in r["text"]]
     frames = [frame for record in trace for frame in record["addresses"][0]["frames"]]
@@ -152,7 +157,7 @@ def test_a_real_panic_under_kaslr(dwfind, tmp_path, machine, kernel, entry, entr
     def source_line(function):
         (frame,) = (frame for frame in frames if frame["function"] == function)
         path = re.search(r"/((drivers|fs|arch)/.*)", frame["file"])[1]
-        return (corpus("linux-source") / path).read_text().split("\n")[frame["line"] - 1]
+        return (source / path).read_text().split("\n")[frame["line"] - 1]
 
     calls = {
         "sysrq_handle_crash": "panic(",

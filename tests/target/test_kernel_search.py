@@ -3,7 +3,6 @@
 import os
 
 import pytest
-from support.corpus import corpus
 from support.debug_files import STORE, assert_reads_debuginfo, copy, keep_debug
 from support.guest import Guest
 from support.running import DWFIND, run
@@ -50,20 +49,19 @@ def test_running_kernel_refuses_another_build(dwfind, build, tmp_path):
 
 @pytest.mark.guest
 @pytest.mark.corpus
-def test_in_a_real_kernel(tmp_path):
-    (bare,) = corpus("modules-bare").rglob("dummy.ko")
-    (debug,) = corpus("modules").rglob("dummy.ko")
-    release = corpus("modules").name
-    guest = Guest(tmp_path)
+def test_in_a_real_kernel(kernel, tmp_path):
+    (bare,) = kernel.corpus("modules-bare").rglob("dummy.ko*")
+    release = kernel.corpus("modules").name
+    guest = Guest(tmp_path, kernel=kernel)
     guest.add_program(DWFIND)
-    guest.add(bare, f"/lib/modules/{release}/kernel/dummy.ko")
+    guest.add(bare, f"/lib/modules/{release}/kernel/{bare.name}")
+    guest.add_module("drivers/net/dummy.ko", "loadable.ko")
+    debug = kernel.module("drivers/net/dummy.ko")
     guest.add(debug, f"/usr/lib/debug/lib/modules/{release}/kernel/dummy.ko")
     guest.step("kallsyms", "grep ' vfs_read$' /proc/kallsyms")
     guest.step("points", f"{DWFIND} --json -P vfs_read")
     guest.step("add", f"{DWFIND} -a vfs_read && cat $T/kprobe_events")
-    guest.step(
-        "module", f"insmod /lib/modules/*/kernel/dummy.ko && {DWFIND} -m dummy -D 'dummy_xmit skb'"
-    )
+    guest.step("module", f"insmod loadable.ko && {DWFIND} -m dummy -D 'dummy_xmit skb'")
     results = guest.boot()
     (site,) = results["points"].records
     assert site["address"] == "0x" + results["kallsyms"].out.split()[0]

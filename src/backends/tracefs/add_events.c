@@ -51,11 +51,13 @@ static struct dwfind_error *choose_name(struct addition *plan,
 		    !(plan->tracing && tracing_has_event(plan->tracing, first->group, event)))
 			return map_put_string(&plan->names, path, path);
 		if (!plan->options.force)
-			return error_new(DWFIND_ERROR_REFUSED,
-					 "the event %s:%s %s, so nothing was added\n"
-					 "name the new one with EVENT=POINT, or number it with -f",
-					 first->group, event,
-					 is_planned ? "is defined twice" : "already exists");
+			return error_suggest(
+				error_new(DWFIND_ERROR_REFUSED,
+					  "the event %s:%s %s, so nothing was added\n"
+					  "name the new one with EVENT=POINT",
+					  first->group, event,
+					  is_planned ? "is defined twice" : "already exists"),
+				REMEDY(FORCE, NULL));
 	}
 }
 

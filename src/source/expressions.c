@@ -82,8 +82,9 @@ static enum relation take_relation(const char **at)
 	return *at - sign < 2 ? RELATION_UNKNOWN : *sign == '=' ? RELATION_EQUAL : RELATION_UNEQUAL;
 }
 
-static struct comparison comparison_in(struct piece piece, bool has_call)
+static struct comparison comparison_in(struct piece piece)
 {
+	bool has_call = false, is_masked = false;
 	bool is_negated = false;
 	for (piece = unwrapped(piece); piece.start < piece.end && *piece.start == '!';
 	     is_negated = !is_negated)
@@ -99,6 +100,7 @@ static struct comparison comparison_in(struct piece piece, bool has_call)
 			at = after_group(at, piece.end);
 			continue;
 		}
+		is_masked |= *at == '&';
 		enum relation relation = take_relation(&at);
 		if (relation && (found.relation || at >= piece.end))
 			return (struct comparison){0};
@@ -109,7 +111,7 @@ static struct comparison comparison_in(struct piece piece, bool has_call)
 	}
 	/* What looks like a call may be a comparison of its own, by a macro or an inlined function.
 	 */
-	if (has_call &&
+	if (has_call && !is_masked &&
 	    (!found.relation || (found.relation < RELATION_LESS && found.right == CONSTANT_ZERO)))
 		return (struct comparison){0};
 	if (!found.relation)
@@ -125,8 +127,7 @@ struct comparison statement_comparison(const struct statement_graph *graph, uint
 	const char *code = graph->source->code;
 	if (condition->kind != STATEMENT_IF)
 		return (struct comparison){0};
-	return comparison_in(trimmed(word_end(code + condition->start), code + condition->end),
-			     false);
+	return comparison_in(trimmed(word_end(code + condition->start), code + condition->end));
 }
 
 bool statement_may_give(const struct statement_graph *graph, uint32_t statement, int64_t value)

@@ -534,6 +534,17 @@ static struct dwfind_error *find_twin(struct statement_graph *graph, struct map 
 	return first ? NULL : map_put(firsts, key, statement);
 }
 
+static void find_arms(struct statement_graph *graph)
+{
+	for (int is_other_way = 0; is_other_way < 2; is_other_way++)
+		VECTOR_FOREACH(from, &graph->statements)
+			VECTOR_FOREACH(to, &from->successors)
+				if (*to != NO_STATEMENT &&
+				    is_other_way == (from->kind != STATEMENT_IF &&
+						     from->kind != STATEMENT_SWITCH))
+					graph->statements.items[*to].starts_arm = !is_other_way;
+}
+
 static struct dwfind_error *finish(const struct reader *reader)
 {
 	AUTO_MAP struct map firsts = {0};
@@ -548,6 +559,7 @@ static struct dwfind_error *finish(const struct reader *reader)
 		statement->starts_line = statement->line > last_line;
 		last_line = statement->line;
 	}
+	find_arms(reader->graph);
 	return NULL;
 }
 

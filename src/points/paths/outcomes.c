@@ -116,6 +116,18 @@ static bool is_select(const struct labelled_copy *copy, uint32_t node)
 	return operation == OPERATION_SELECT || operation == OPERATION_SET;
 }
 
+/* GCC may give the test the line of an arm, whose marker is then gone. */
+static bool is_test_of(const struct labelled_copy *copy, uint32_t node, uint32_t condition)
+{
+	uint32_t statement = copy->nodes[node].statement;
+	VECTOR_FOREACH(arm, &copy->source->statements.items[condition].successors)
+		if (statement == *arm && statement != NO_STATEMENT &&
+		    has_sign(copy, condition, SIGN_MARKER) &&
+		    !has_sign(copy, statement, SIGN_MARKER))
+			return statement != FUNCTION_END;
+	return statement == condition;
+}
+
 bool is_if_converted(const struct labelled_copy *copy, const struct stretch *stretch,
 		     uint32_t condition, bool is_entered)
 {
@@ -124,7 +136,8 @@ bool is_if_converted(const struct labelled_copy *copy, const struct stretch *str
 	bool is_computed = false;
 	VECTOR_FOREACH(node, &stretch->nodes) {
 		is_computed |= copy->nodes[*node].statement == condition;
-		if (is_computed && is_select(copy, *node))
+		if (is_select(copy, *node) &&
+		    (is_computed || (is_entered && is_test_of(copy, *node, condition))))
 			return true;
 	}
 	return is_entered && is_computed && !has_sign(copy, condition, SIGN_BRANCH);
@@ -216,8 +229,8 @@ struct dwfind_error *find_select(const struct labelled_copy *copy, const struct 
 		struct instruction setter;
 		uint32_t setter_node = *node;
 		TRY(find_writer(flow, 0, UINT32_MAX, &setter_node, &setter));
-		if (copy->nodes[*node].statement != condition &&
-		    (setter_node == NO_NODE || copy->nodes[setter_node].statement != condition))
+		if (!is_test_of(copy, *node, condition) &&
+		    (setter_node == NO_NODE || !is_test_of(copy, setter_node, condition)))
 			continue;
 		/* Several tests make up the condition, and no one of them stands for it. */
 		if (found != NO_NODE && setter_node != comparison)

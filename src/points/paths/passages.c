@@ -236,7 +236,11 @@ static struct dwfind_error *question_outcome(struct walk *walk, const struct way
 	if (start >= rival.steps.count || rival.steps.items[start].is_leap)
 		return NULL;
 	struct arms arms = arms_after(&way->best, next, &rival, start);
-	if (is_converted && rival.ignored_calls <= way->best.ignored_calls)
+	/* The branch that seems to be in a true arm may be the condition's, joined with the arm's
+	 * own. */
+	bool is_true = step->statement == statement_of(walk, condition)->successors.items[0];
+	if (is_converted && rival.ignored_calls <= way->best.ignored_calls &&
+	    (is_true || rival.ignores_branch <= way->best.ignores_branch))
 		return add_converted(walk, way, condition, &rival, arms);
 	return rival.cost <= way->best.cost + RIVAL_MARGIN ? add_rival(walk, way, &rival, arms)
 							   : NULL;
@@ -255,6 +259,15 @@ static enum certainty certainty_of(const struct way *way, const struct step *ste
 	return step->sign == SIGN_MARKER && !step->is_shared ? RUN_SURE : RUN_LIKELY;
 }
 
+static struct dwfind_error *question_successors(struct walk *walk, const struct way *way,
+						uint32_t from)
+{
+	VECTOR_FOREACH(next, &statement_of(walk, from)->successors)
+		if (*next != NO_STATEMENT && !has_sign(walk->copy, *next, SIGN_MARKER))
+			TRY(add_run(walk, way, &(struct step){.statement = *next}, RUN_POSSIBLE));
+	return NULL;
+}
+
 /* A leap may have passed over the jump that follows the statement that it starts from. */
 static struct dwfind_error *question_leap(struct walk *walk, const struct way *way, size_t index)
 {
@@ -262,10 +275,21 @@ static struct dwfind_error *question_leap(struct walk *walk, const struct way *w
 	uint32_t from = index ? step[-1].statement : way->terms.start;
 	if (from == NO_STATEMENT || from == FUNCTION_END || step->sign == SIGN_HANDOVER)
 		return NULL;
-	VECTOR_FOREACH(next, &statement_of(walk, from)->successors)
-		if (*next != NO_STATEMENT && !has_sign(walk->copy, *next, SIGN_MARKER))
-			TRY(add_run(walk, way, &(struct step){.statement = *next}, RUN_POSSIBLE));
-	return NULL;
+	return question_successors(walk, way, from);
+}
+
+/* A branch that goes back within one `if` is that of the loop around it, with the wrong line. */
+static struct dwfind_error *question_round(struct walk *walk, uint32_t from, const struct way *way)
+{
+	const struct labelled_copy *copy = walk->copy;
+	uint32_t fork = from == NO_INDEX ? NO_NODE : walk->passages->visits.items[from].fork;
+	if (fork == NO_NODE || way->best.steps.count || way->best.end == NO_STATEMENT ||
+	    !way->stretch.nodes.count || statement_of(walk, way->best.end)->kind != STATEMENT_IF ||
+	    copy->nodes[fork].is_callees ||
+	    !flow_closes_loop(&copy->code->flow, fork, way->stretch.nodes.items[0]))
+		return NULL;
+	TRY(add_run(walk, way, &(struct step){.statement = way->best.end}, RUN_POSSIBLE));
+	return question_successors(walk, way, way->best.end);
 }
 
 /* `doubted` is another reading of the way that is as likely, or NULL. */
@@ -280,6 +304,7 @@ static struct dwfind_error *add_passage(struct walk *walk, uint32_t from, struct
 	for (size_t i = 0; i < way->best.steps.count; i++)
 		TRY((way->best.steps.items[i].is_leap ? question_leap : question_outcome)(walk, way,
 											  i));
+	TRY(question_round(walk, from, way));
 	if (doubted)
 		TRY(add_rival(walk, way, doubted, arms_after(&way->best, 0, doubted, 0)));
 	struct passage passage = {from, NO_INDEX,
@@ -293,15 +318,17 @@ static struct dwfind_error *add_passage(struct walk *walk, uint32_t from, struct
 static struct dwfind_error *follow(struct walk *walk, uint32_t from, uint32_t first,
 				   uint32_t statement)
 {
+	/* Most of a host lies outside the copy that is inlined into it. */
+	if (statement == FUNCTION_END && !stretch_meets_copy(walk->copy, first)) {
+		struct passage passage = {from, NO_INDEX, first, 0, 0};
+		uint32_t last = first == NO_NODE ? NO_NODE : walk->copy->nodes[first].last;
+		if (last != NO_NODE && walk->copy->nodes[last].is_fork)
+			TRY(find_visit(walk, last, statement, &passage.to));
+		return VECTOR_PUSH(&walk->passages->all, passage);
+	}
 	CLEANUP(way_release) struct way way = {0};
 	TRY(way_open(walk, first, statement, &way));
-	/* Most of a host lies outside the copy that is inlined into it. */
-	bool stays_outside = statement == FUNCTION_END;
-	VECTOR_FOREACH(sighting, &way.stretch.sightings)
-		stays_outside &= sighting->statement == FUNCTION_END;
-	way.best.end = statement;
-	if (!stays_outside)
-		TRY(read_path(&walk->reader, &way.stretch, &way.terms, &way.best));
+	TRY(read_path(&walk->reader, &way.stretch, &way.terms, &way.best));
 	return add_passage(walk, from, &way, NULL);
 }
 
@@ -401,8 +428,9 @@ static struct dwfind_error *leave_visit(struct walk *walk, uint32_t index)
 static uint32_t statement_at_start(const struct labelled_copy *copy, uint32_t node)
 {
 	const struct function_die *own = copy->instance->die;
-	if (node == copy->code->flow.entry && !own->is_inlined &&
-	    copy->instance->kind == INSTANCE_COPY)
+	if (node == copy->code->flow.entry && own->is_inlined)
+		return FUNCTION_END;
+	if (node == copy->code->flow.entry && copy->instance->kind == INSTANCE_COPY)
 		return FUNCTION_START;
 	bool is_inside =
 		function_holds(copy->host->tree, own, copy->code->flow.nodes.items[node].address);

@@ -236,7 +236,8 @@ static unsigned calls_between(const struct stretch *stretch, size_t first, size_
 {
 	unsigned count = 0;
 	for (size_t i = first; i < end; i++)
-		count += stretch->sightings.items[i].sign >= SIGN_CALL;
+		count += stretch->sightings.items[i].sign >= SIGN_CALL &&
+			 stretch->sightings.items[i].sign != SIGN_BRANCH;
 	return count;
 }
 
@@ -250,6 +251,8 @@ struct dwfind_error *read_path(struct path_reader *reader, const struct stretch 
 	const struct sighting *sightings = stretch->sightings.items;
 	reading->end = beliefs.items[at].statement;
 	reading->steps.count = 0;
+	size_t count = stretch->sightings.count;
+	reading->ignores_branch = seen_by(at) < count && sightings[count - 1].sign == SIGN_BRANCH;
 	reading->ignored_calls = calls_between(stretch, seen_by(at), stretch->sightings.count);
 	for (; at > 0; at = beliefs.items[at].previous) {
 		uint32_t previous = beliefs.items[at].previous;

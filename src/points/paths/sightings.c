@@ -1,7 +1,5 @@
 #include "points/paths/sightings.h"
 
-#include "functions/function_index.h"
-
 static const struct {
 	unsigned own;
 	unsigned shared;
@@ -34,23 +32,32 @@ static void cut_rings(struct labelled_copy *copy)
 	}
 }
 
+static void find_stretch_ends(struct labelled_copy *copy)
+{
+	struct node_label *all = copy->nodes;
+	for (uint32_t node = (uint32_t)copy->code->flow.nodes.count; node-- > 0;) {
+		uint32_t at = node;
+		while (all[at].next != NO_NODE && at <= node)
+			at = all[at].next;
+		all[node].last = at > node ? all[at].last : at;
+	}
+}
+
 struct dwfind_error *labelled_copy_open(struct labelled_copy *copy)
 {
 	const struct flow_graph *flow = &copy->code->flow;
-	const struct function_tree *tree = copy->host->tree;
-	const struct function_index *index;
-	TRY(unit_function_index(tree->unit, &index));
+	TRY(unit_function_index(copy->host->tree->unit, &copy->index));
 	TRY_ALLOC(copy->nodes = calloc(flow->nodes.count, sizeof(*copy->nodes)));
 	TRY_ALLOC(copy->signs = malloc(copy->source->statements.count));
 	for (uint32_t node = 0; node < flow->nodes.count; node++) {
 		struct node_label *label = &copy->nodes[node];
 		struct node_span next = neighbours(&flow->successors, node);
-		uint32_t first_die = (uint32_t)(copy->host->die - tree->functions.items);
-		label->owner = function_index_next(index, node_of(copy, node)->address, &first_die);
 		label->is_fork = next.count > 1 || (next.count == 1 && node_of(copy, node)->exit);
 		label->next = next.count == 1 && !label->is_fork ? next.items[0] : NO_NODE;
 	}
 	cut_rings(copy);
+	find_stretch_ends(copy);
+	copy->end_node = (uint32_t)flow->nodes.count;
 	return NULL;
 }
 
@@ -70,21 +77,32 @@ static uint32_t statement_in_file(const struct labelled_copy *copy, uint32_t fil
 {
 	if (unit_file(copy->host->tree->unit, file) != copy->host->definition->file)
 		return NO_STATEMENT;
-	return statement_at(copy->source, line, column);
+	uint32_t found = statement_at(copy->source, line, column);
+	if (found == NO_STATEMENT || found + 1 == copy->source->statements.count)
+		return found;
+	/* Clang gives the test of a `for` the place of the keyword. */
+	const struct statement *start = &copy->source->statements.items[found];
+	bool is_test = start->kind == STATEMENT_LOOP_START &&
+		       start[1].kind == STATEMENT_LOOP_TEST &&
+		       source_line(copy->source->source, line).start + column - 1 == start->start;
+	return found + is_test;
 }
 
 /* The code of an inlined callee is part of the statement that calls it. */
-static uint32_t statement_of(const struct labelled_copy *copy, uint32_t node)
+static uint32_t statement_of(struct labelled_copy *copy, uint32_t node)
 {
 	const struct function_tree *tree = copy->host->tree;
 	const struct function_die *own = copy->instance->die;
-	const struct function_die *die = copy->nodes[node].owner;
+	uint32_t host = (uint32_t)(copy->host->die - tree->functions.items);
+	const struct function_die *die =
+		function_index_next(copy->index, node_of(copy, node)->address, &host);
 	if (!die || die < own || die >= tree->functions.items + own->end)
 		return own->is_inlined ? FUNCTION_END : NO_STATEMENT;
 	const struct function_die *callee = NULL;
 	for (; die != own && !is_inlined_part_of(copy->host, die, own);
 	     die = function_parent(tree, die))
 		callee = die;
+	copy->nodes[node].is_callees = callee != NULL;
 	if (callee)
 		return statement_in_file(copy, callee->call_file, callee->call_line,
 					 callee->call_column);
@@ -148,7 +166,7 @@ static void forget_hoisted(struct labelled_copy *copy)
 {
 	const struct statement *statements = copy->source->statements.items;
 	uint32_t condition = NO_STATEMENT;
-	for (uint32_t node = (uint32_t)copy->code->flow.nodes.count; node-- > 0;) {
+	for (uint32_t node = copy->end_node; node-- > copy->first_node;) {
 		struct node_label *label = &copy->nodes[node];
 		if (label->statement == NO_STATEMENT && label->next == node + 1)
 			continue;
@@ -166,31 +184,71 @@ static void forget_hoisted(struct labelled_copy *copy)
 	}
 }
 
+static void cover(struct labelled_copy *copy, uint32_t first, uint32_t end)
+{
+	copy->first_node = first < copy->first_node ? first : copy->first_node;
+	copy->end_node = end > copy->end_node ? end : copy->end_node;
+}
+
+static void label_instructions(struct labelled_copy *copy)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	VECTOR_FOREACH(range, &copy->instance->ranges) {
+		uint32_t first = flow_nodes_before(flow, range->low),
+			 end = flow_nodes_before(flow, range->high);
+		cover(copy, first, end);
+		for (uint32_t node = first; node < end; node++) {
+			/* Padding and the nops of a tracer keep the row of whatever came before
+			 * them. */
+			bool is_blank = node_of(copy, node)->is_padding ||
+					node_of(copy, node)->flow == FLOW_NOP;
+			copy->nodes[node].statement =
+				is_blank ? NO_STATEMENT : statement_of(copy, node);
+		}
+	}
+	forget_hoisted(copy);
+}
+
 struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 					  const struct instance *instance,
 					  const owned_row_list *rows, const site_list *entries)
 {
-	const struct flow_graph *flow = &copy->code->flow;
-	copy->instance = instance;
-	copy->markers.count = 0;
-	memset(copy->signs, 0, copy->source->statements.count);
-	for (uint32_t node = 0; node < flow->nodes.count; node++) {
+	for (uint32_t node = copy->first_node; node < copy->end_node; node++) {
 		struct node_label *label = &copy->nodes[node];
-		/* Padding and the nops of a tracer keep the row of whatever came before them. */
-		bool is_blank =
-			node_of(copy, node)->is_padding || node_of(copy, node)->flow == FLOW_NOP;
-		label->statement = is_blank ? NO_STATEMENT : statement_of(copy, node);
-		label->first_marker = NO_INDEX;
-		label->entry = NULL;
+		*label = (struct node_label){.next = label->next,
+					     .last = label->last,
+					     .is_fork = label->is_fork,
+					     .statement = FUNCTION_END,
+					     .first_marker = NO_INDEX};
 	}
-	forget_hoisted(copy);
+	copy->instance = instance;
+	copy->first_node = NO_NODE;
+	copy->end_node = copy->markers.count = 0;
+	memset(copy->signs, 0, copy->source->statements.count);
+	label_instructions(copy);
 	VECTOR_FOREACH(entry, entries) {
-		uint32_t node =
-			entry->instance == instance ? flow_node_at(flow, entry->address) : NO_NODE;
-		if (node != NO_NODE)
+		uint32_t node = entry->instance == instance
+					? flow_node_at(&copy->code->flow, entry->address)
+					: NO_NODE;
+		if (node != NO_NODE) {
 			copy->nodes[node].entry = entry;
+			cover(copy, node, node + 1);
+		}
 	}
-	return marks_statements(instance->tree) ? gather_markers(copy, rows) : NULL;
+	if (marks_statements(instance->tree))
+		TRY(gather_markers(copy, rows));
+	VECTOR_FOREACH(marker, &copy->markers)
+		cover(copy, marker->node, marker->node + 1);
+	return NULL;
+}
+
+bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t node)
+{
+	for (; node != NO_NODE; node = copy->nodes[node].next)
+		if (copy->nodes[node].statement != FUNCTION_END || copy->nodes[node].entry ||
+		    copy->nodes[node].first_marker != NO_INDEX)
+			return true;
+	return false;
 }
 
 void labelled_copy_release(struct labelled_copy *copy)

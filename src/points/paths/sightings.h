@@ -10,6 +10,7 @@
 #define POINTS_PATHS_SIGHTINGS_H
 
 #include "functions/function_graph.h"
+#include "functions/function_index.h"
 #include "points/entry/entries.h"
 #include "points/entry/hosts.h"
 #include "source/statement_graph.h"
@@ -55,18 +56,22 @@ struct labelled_copy {
 	const struct instance *instance;
 	const struct statement_graph *source;
 	const struct function_graph *code;
+	const struct function_index *index;
 	struct node_label {
-		const struct function_die *owner; /* The innermost. */
-		uint32_t next;			  /* NO_NODE at the end of a stretch. */
+		uint32_t next; /* NO_NODE at the end of a stretch. */
 		/* FUNCTION_END also stands for the code around an inlined copy. */
 		uint32_t statement;
+		uint32_t last; /* Of its stretch. */
 		uint32_t first_marker;
 		const struct site *entry;
 		bool is_fork;
+		bool is_callees; /* It is of a function that the statement calls, inlined. */
 		bool is_hoisted; /* It lies above the condition that governs its statement. */
 	} * nodes;
 	VECTOR(struct marker_row) markers; /* By node. */
-	uint8_t *signs;			   /* For each statement, a bit for each that it has. */
+	uint32_t first_node;		   /* No node outside these two has a sign of the copy. */
+	uint32_t end_node;
+	uint8_t *signs; /* For each statement, a bit for each that it has. */
 };
 
 #define AUTO_LABELLED_COPY CLEANUP(labelled_copy_release)
@@ -88,6 +93,8 @@ static inline bool has_sign(const struct labelled_copy *copy, uint32_t statement
 {
 	return copy->signs[statement] & 1 << sign;
 }
+
+bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t first);
 
 #define AUTO_STRETCH CLEANUP(stretch_release)
 

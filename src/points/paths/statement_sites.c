@@ -95,14 +95,14 @@ static bool fits_rows(const struct search *search)
 			      braces[FUNCTION_END].line);
 }
 
-/* A statement that leaves no trace may be an empty macro or a declaration, but a jump is never
- * idle. */
+/* One that leaves no trace may be a declaration or an empty macro, unless it shows a decision. */
 static bool has_effect(const struct search *search, const struct statement *statement)
 {
 	if (line_set_meets(code_lines(search), statement->line,
 			   source_line_number(search->graph.source, statement->end - 1)))
 		return true;
-	return statement->kind == STATEMENT_JUMP && !statement->may_be_left_out;
+	return (statement->kind == STATEMENT_JUMP || statement->starts_arm) &&
+	       !statement->may_be_left_out;
 }
 
 static struct dwfind_error *choose_statements(struct search *search)

@@ -1,0 +1,273 @@
+/* Lines that optimisers hoist, merge or reduce to a way out of a branch. The tagged ones are probed. */
+#include <errno.h>
+#include <stddef.h>
+
+#define APART __attribute__((noinline))
+#define INLINE static inline __attribute__((always_inline))
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define GIVE_UP_IF(c) if (c) return -1
+#define for_each(i, n) for (i = 0; i < (n); i++)
+
+struct file {
+	unsigned mode;
+	int size;
+	struct file *next;
+};
+
+volatile int sink;
+
+APART int work(int n)
+{
+	return sink += n;
+}
+
+APART void report(const char *what, int n)
+{
+	sink += *what + n;
+}
+
+APART int checks(const struct file *file, int n)
+{
+	if (!(file->mode & 1))
+		return -EBADF; /* probe: first check */
+	if (!(file->mode & 2))
+		return -EINVAL; /* probe: second check */
+	if (unlikely(n > file->size))
+		return -EFAULT; /* probe: unlikely check */
+	work(n);
+	return 0; /* probe: all checks passed */
+}
+
+APART int both_and_either(int a, int b)
+{
+	work(a);
+	if (a > 3 && work(b) & 1)
+		return -EPERM; /* probe: and */
+	if (a == 2 || work(b) & 2)
+		return -EPERM; /* probe: or */
+	return work(a + b) + 1; /* probe: neither */
+}
+
+APART int cleans_up(int a, int b)
+{
+	int error = work(a) & 1;
+	if (error)
+		goto out; /* probe: goto */
+	if (b & 4) {
+		error = -ENOMEM; /* probe: set before goto */
+		goto out; /* probe: goto after a value */
+	} else if (b & 1) {
+		work(2); /* probe: else if */
+	} else {
+		report("else", b); /* probe: else */
+	}
+	work(b);
+out:
+	work(error); /* probe: after a label */
+	return error;
+}
+
+APART int loops(int n)
+{
+	int i, sum = 0;
+	for (i = 0; i < n; i++) {
+		if (work(i) % 3 == 0)
+			continue; /* probe: continue */
+		if (work(n) % 7 == 0)
+			break; /* probe: break */
+		sum += work(sum & 3); /* probe: in the loop */
+	}
+	for_each(i, n) {
+		if (work(i) % 5 == 0)
+			break; /* probe: break of a macro's loop */
+	}
+	return work(sum); /* probe: after the loops */
+}
+
+APART int chooses(int kind, int n)
+{
+	switch (kind) {
+	case 0:
+		work(n);
+		break; /* probe: case */
+	case 1:
+		if (n & 1)
+			return -EACCES; /* probe: check in a case */
+		report("one", n);
+		/* fall through */
+	case 2:
+		if (n & 2) /* probe: fallen into */
+			return -EACCES; /* probe: the same error again */
+		work(n + 2);
+		break;
+	case 3:
+		return work(7) + 1; /* probe: case that returns */
+	case 4:
+		report("four", 4);
+		break;
+	case 5:
+		work(n * n);
+		work(5);
+		break;
+	default:
+		return -ENOSYS; /* probe: default */
+	}
+	return work(kind) & 1;
+}
+
+APART int merged_tails(int a, int b)
+{
+	if (a & 1) {
+		report("first", a); /* probe: first of merged calls */
+		work(1);
+		work(2);
+		return -1; /* probe: first of merged returns */
+	}
+	work(b);
+	if (b & 2) {
+		report("second", b); /* probe: second of merged calls */
+		work(1);
+		work(2);
+		return -1; /* probe: second of merged returns */
+	}
+	return 0;
+}
+
+INLINE void release(struct file *file)
+{
+	if (--file->size & 1)
+		work(file->size);
+	sink = 0;
+}
+
+APART int merged_branches(struct file *file, int a)
+{
+	if (work(a) & 1) {
+		report("early", a);
+		release(file);
+		return 0; /* probe: after merged branches */
+	}
+	report("late", a);
+	if (a & 2) {
+		work(a);
+		release(file);
+		return 0; /* probe: after merged branches, again */
+	}
+	return 1;
+}
+
+APART int moves(int a, int limit)
+{
+	int result = work(a) & 15;
+	if (result > limit)
+		return -ERANGE; /* probe: moved error */
+	return result; /* probe: moved result */
+}
+
+APART int sets(const struct file *file)
+{
+	if (file->size == 3)
+		return 1; /* probe: set */
+	return 0; /* probe: not set */
+}
+
+APART int clamps(int a)
+{
+	int n = work(a) & 15;
+	if (n > 9)
+		n = a; /* probe: moved assignment */
+	return work(n);
+}
+
+APART void only_the_operator_tells(const struct file *file, int n)
+{
+	while (n-- > 0) {
+		work(n);
+		if (file->size == 2)
+			return; /* probe: bare return */
+	}
+}
+
+INLINE int validate(const struct file *file, int n)
+{
+	if (!file->next)
+		return -ENOENT; /* probe: inlined check */
+	if (work(n) & 1)
+		return -EBUSY; /* probe: second inlined check */
+	return 0; /* probe: inlined success */
+}
+
+APART int inlines(const struct file *file, int n)
+{
+	int error = validate(file, n);
+	if (error)
+		return error; /* probe: threaded return */
+	report("valid", n);
+	if (n & 4 && validate(file->next, n + 1))
+		return 1;
+	return work(n);
+}
+
+APART int hides_a_jump(int a)
+{
+	work(a);
+	GIVE_UP_IF(work(a) & 1);
+	sink = a;
+	return 0; /* probe: after a macro that returns */
+}
+
+APART int is_configured(int a)
+{
+#ifdef NEVER_DEFINED
+	if (a)
+		return 9;
+	return 8;
+#else
+	if (work(a) & 1)
+		return 7; /* probe: in the compiled branch */
+#endif
+	return work(a) + 1;
+}
+
+static int is_split(struct file *file, int n)
+{
+	if (__builtin_expect(file->mode & 1, 1))
+		return 0; /* probe: before the split */
+	for (int i = 0; i < n; i++) {
+		report("a", i), report("b", n), report("c", file->size), report("d", i + n);
+		report("e", i), report("f", n), report("g", file->size), report("h", i - n);
+	}
+	return 1; /* probe: in the split part */
+}
+
+APART int two_statements(int a)
+{
+	if (work(a) & 1) return 5; /* probe: two on a line */
+	return work(a) + 2;
+}
+
+int main(void)
+{
+	struct file last = {0, 0, NULL};
+	for (int i = 0; i < 97; i++) {
+		struct file file = {(unsigned)i * 7 % 11, i % 6, i % 5 ? &last : NULL};
+		checks(&file, i % 4);
+		both_and_either(i % 7, i);
+		cleans_up(i, i / 3);
+		loops(i % 9);
+		chooses(i % 8, i / 5);
+		merged_tails(i % 5, i);
+		sink += moves(i, i % 13);
+		sink += sets(&file);
+		clamps(i);
+		only_the_operator_tells(&file, i % 3);
+		inlines(&file, i);
+		hides_a_jump(i);
+		is_configured(i);
+		work(is_split(&file, i % 3));
+		work(is_split(&last, 1) + is_split(file.next ?: &file, 2));
+		merged_branches(&file, i);
+		two_statements(i);
+	}
+	return 0;
+}

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "code/links.h"
 #include "dwarf/losses.h"
 #include "dwarf/unit_map.h"
 #include "dwarf/unit_part.h"
@@ -17,7 +18,7 @@ struct locator {
 	struct dwfind_error *lack; /* Why some units, or the dwz file, are not there at all. */
 
 	pthread_mutex_t lock; /* Guards the rest. */
-	struct map demangled; /* By the address of the struct symbol. */
+	struct map names;     /* By the address of the struct symbol, or of a stub's callee. */
 	struct arena arena;
 };
 
@@ -26,7 +27,7 @@ static void destroy_locator(void *value)
 	struct locator *locator = value;
 	error_release(&locator->problem);
 	error_release(&locator->lack);
-	map_release(&locator->demangled);
+	map_release(&locator->names);
 	arena_release(&locator->arena);
 	free(locator);
 }
@@ -74,11 +75,11 @@ static struct dwfind_error *cached_display_name(struct locator *locator,
 						const struct symbol *symbol, const char **name)
 {
 	HOLD_LOCK(&locator->lock);
-	*name = map_get(&locator->demangled, (uintptr_t)symbol);
+	*name = map_get(&locator->names, (uintptr_t)symbol);
 	if (*name)
 		return NULL;
 	TRY(symbol_display_name(locator->image, symbol, &locator->arena, name));
-	return map_put(&locator->demangled, (uintptr_t)symbol, (void *)*name);
+	return map_put(&locator->names, (uintptr_t)symbol, (void *)*name);
 }
 
 static struct source_frame place_in(const struct unit *unit, uint32_t file_index, uint32_t line,
@@ -169,6 +170,21 @@ static struct dwfind_error *name_by_symbol(struct locator *locator,
 	return cached_display_name(locator, location->symbol, &last->function);
 }
 
+static struct dwfind_error *name_plt_stub(struct locator *locator, uint64_t address,
+					  struct source_location *location)
+{
+	const char *callee = plt_callee(locator->image, address);
+	if (!callee)
+		return NULL;
+	HOLD_LOCK(&locator->lock);
+	struct source_frame frame = {.function = map_get(&locator->names, (uintptr_t)callee)};
+	if (!frame.function) {
+		TRY_ALLOC(frame.function = arena_printf(&locator->arena, "%s@plt", callee));
+		TRY(map_put(&locator->names, (uintptr_t)callee, (void *)frame.function));
+	}
+	return VECTOR_PUSH(&location->frames, frame);
+}
+
 struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
 				      uint64_t address, struct source_location *location)
 {
@@ -186,7 +202,9 @@ struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *
 		TRY(add_from_units(image, address, location));
 	if (!location->problem && locator->lack && has_gap(location))
 		location->problem = locator->lack;
-	return symbol ? name_by_symbol(locator, location) : NULL;
+	if (symbol)
+		return name_by_symbol(locator, location);
+	return location->frames.count == 0 ? name_plt_stub(locator, address, location) : NULL;
 }
 
 struct dwfind_error *locate_address(struct image *image, uint64_t address,

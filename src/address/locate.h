@@ -16,8 +16,8 @@ struct source_location {
 	const struct symbol *symbol; /* NULL where none holds the address. */
 	/*
 	 * Innermost first: each but the last is inlined into the next. Where the debuginfo has no
-	 * function, one frame bears the symbol's name. With no symbol or line either, there is
-	 * none.
+	 * function, one frame bears the name of the symbol or PLT stub. With no symbol or line
+	 * either, there is none.
 	 */
 	VECTOR(struct source_frame) frames;
 	folded_list folded; /* Other functions that were folded into the same code. */

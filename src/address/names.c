@@ -1,9 +1,10 @@
 #include "address/names.h"
 
-#include "base/demangle.h"
 #include "base/path.h"
-#include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "find/lookup.h"
+#include "find/names/name_parts.h"
+#include "functions/start.h"
 #include "target/loader.h"
 
 #include <strings.h>
@@ -62,30 +63,6 @@ struct dwfind_error *image_for_query(struct dwfind_target *target,
 			 query->module);
 }
 
-static bool demangles_to(const char *symbol, enum demangle_style style, const char *name)
-{
-	AUTO_FREE char *plain = demangle(symbol, style);
-	return plain && strcmp(plain, name) == 0;
-}
-
-/* Whether `symbol` is a clone of `name`, or a mangled form of it. */
-static bool stands_for(const char *symbol, const char *name, bool with_clones)
-{
-	if (with_clones && starts_with(symbol, name) && symbol[strlen(name)] == '.')
-		return true;
-	if (!is_mangled(symbol))
-		return false;
-	/* A plain last part is spelt out in a mangled name, which spares most of the demangling. */
-	const char *colon = strrchr(name, ':');
-	const char *last = colon ? colon + 1 : name;
-	if ((!with_clones && is_cold_symbol(symbol)) ||
-	    (!strpbrk(last, "<>~(") && !starts_with(last, "operator") && !strstr(symbol, last)))
-		return false;
-	/* A name may have parentheses of its own: "operator()", "(anonymous namespace)::f". */
-	return demangles_to(symbol, DEMANGLE_NAME, name) ||
-	       (strchr(name, '(') && demangles_to(symbol, DEMANGLE_SIGNATURE, name));
-}
-
 static int compare_symbol_addresses(const void *left, const void *right)
 {
 	const struct symbol *const *a = left, *const *b = right;
@@ -105,34 +82,64 @@ struct dwfind_error *code_symbols_named(struct image *image, const char *name, s
 	return NULL;
 }
 
-static struct dwfind_error *symbols_in_image(struct image *image, const char *name,
-					     bool with_clones, symbol_list *found)
+static struct dwfind_error *add_symbols_of(const struct symbols *symbols,
+					   const struct instance *instance, bool with_parts,
+					   symbol_list *found)
 {
-	TRY(code_symbols_named(image, name, found));
-	if (with_clones || (found->count == 0 && image_kind(image) == IMAGE_PROGRAM)) {
-		const struct symbols *symbols;
-		TRY(image_symbols(image, &symbols));
-		struct symbol_span all = symbols_in_code(symbols);
-		VECTOR_FOREACH(symbol, &all)
-			if (stands_for(symbol->name, name, with_clones))
-				TRY(VECTOR_PUSH(found, symbol));
+	if (!instance->symbol || (instance->kind != INSTANCE_COPY && !with_parts))
+		return NULL;
+	TRY(VECTOR_PUSH(found, instance->symbol));
+	for (size_t i = 0; with_parts && i < instance->ranges.count; i++) {
+		struct symbol_span part = symbols_opening(symbols, instance->ranges.items[i]);
+		if (part.count > 0 && part.items->address != instance->symbol->address)
+			TRY(VECTOR_PUSH(found, part.items));
 	}
+	return NULL;
+}
+
+/* As in a probe point, NAME@FILE chooses by file, and NAME\@VERSION by version. */
+static struct dwfind_error *symbols_of_function(struct image *image, const char *typed,
+						bool with_parts, symbol_list *found)
+{
+	AUTO_ARENA struct arena arena = {0};
+	const char *end = typed;
+	for (; *end && *end != '@'; end++)
+		end += *end == '\\' && end[1];
+	const char *name;
+	TRY_ALLOC(name = unescaped_name(typed, end, &arena));
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	AUTO_LOOKUP struct lookup lookup;
+	TRY(lookup_function(image, name, *end ? end + 1 : NULL, &lookup));
+	VECTOR_FOREACH(definition, &lookup.definitions)
+		VECTOR_FOREACH(instance, &definition->instances)
+			TRY(add_symbols_of(symbols, instance, with_parts, found));
+	return NULL;
+}
+
+static struct dwfind_error *symbols_in_image(struct image *image, const struct address_query *query,
+					     bool with_parts, symbol_list *found)
+{
+	TRY(code_symbols_named(image, query->name, found));
+	/* Only a kernel gives a size, and its offsets count from the very symbol that it names. */
+	if (with_parts || (found->count == 0 && query->size == 0))
+		TRY(symbols_of_function(image, query->name, with_parts, found));
 	VECTOR_SORT(found, compare_symbol_addresses);
 	VECTOR_UNIQUE(found, compare_symbol_addresses);
 	return NULL;
 }
 
 struct dwfind_error *symbols_for_query(struct dwfind_target *target,
-				       const struct address_query *query, bool with_clones,
+				       const struct address_query *query, bool with_parts,
 				       struct image **image, symbol_list *found)
 {
 	TRY(image_for_query(target, query, image));
 	const char *path = image_path(*image);
-	TRY(symbols_in_image(*image, query->name, with_clones, found));
+	TRY(symbols_in_image(*image, query, with_parts, found));
 	for (size_t i = 1; !query->module && found->count == 0 && i < target_image_count(target);
 	     i++) {
 		*image = target_image(target, i);
-		TRY(symbols_in_image(*image, query->name, with_clones, found));
+		TRY(symbols_in_image(*image, query, with_parts, found));
 	}
 	if (found->count > 0)
 		return NULL;

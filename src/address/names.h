@@ -16,11 +16,12 @@ MUST_USE struct dwfind_error *code_symbols_named(struct image *image, const char
 						 symbol_list *found);
 
 /*
- * Appends the symbols in code that bear the query's name, or a C++ or Rust name that demangles to
- * it, from the first image that has any. Fails with NOT_FOUND where none has.
+ * Appends the symbols in code that bear the query's name, or else those of the functions that it
+ * means, from the first image that has any. `with_parts` adds the latter in any case, with their
+ * continuations. Fails with NOT_FOUND where no image has any.
  */
 MUST_USE struct dwfind_error *symbols_for_query(struct dwfind_target *target,
-						const struct address_query *query, bool with_clones,
+						const struct address_query *query, bool with_parts,
 						struct image **image, symbol_list *found);
 
 #endif

@@ -1,5 +1,6 @@
 #include "address/query.h"
 
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 
 #include <limits.h>
@@ -58,20 +59,29 @@ static bool parse_number(const char *text, unsigned base, uint64_t *value)
 	return *text;
 }
 
+/* As in main.Max[go.shape.int]. A module follows a blank, an offset or a plain symbol. */
+static bool is_go_generic(const char *text, const char *open)
+{
+	size_t length = (size_t)(open - text);
+	return memchr(text, '.', length) && !memchr(text, '+', length) &&
+	       (open[-1] != ' ' || strchr(text, '[') != open);
+}
+
 /* Cuts " [MODULE]" or " [MODULE BUILD-ID]" off the end, or else "MODULE:" off the start. */
 static char *take_module(char *text, struct address_query *query)
 {
 	char *open = strrchr(text, '[');
 	char *close = open ? strchr(open, ']') : NULL;
-	if (close && !close[1] && close > open + 1 && open > text && !strchr(open, ':')) {
+	if (close && !close[1] && close > open + 1 && open > text && !strchr(open, ':') &&
+	    !is_go_generic(text, open)) {
 		*open = *close = '\0';
 		char *rest;
 		query->module = strtok_r(open + 1, BLANKS, &rest);
 		query->build_id = query->module ? strtok_r(NULL, BLANKS, &rest) : NULL;
 		return trim(text);
 	}
-	char *colon = strchr(text, ':');
-	if (!colon || colon == text || colon[1] == ':')
+	char *colon = text + strcspn(text, ":[(<\\");
+	if (*colon != ':' || colon == text || colon[1] == ':' || starts_go_symbol(text))
 		return text;
 	*colon = '\0';
 	query->module = trim(text);
@@ -91,12 +101,12 @@ static struct dwfind_error *parse_offset(char *text, struct address_query *query
 			 "an offset or a size is a decimal number, or hex with 0x: vfs_read+0x1a");
 }
 
-/* The plus that starts the offset, which that of a C++ operator does not. */
+/* The plus that starts the offset, which that of a C++ operator or of a Rust bound does not. */
 static char *find_offset(char *text)
 {
 	char *plus = strrchr(text, '+');
 	bool is_operator = plus && strstr(text, "operator") && strchr("=(<", plus[1]);
-	return is_operator ? NULL : plus;
+	return is_operator || (plus && strpbrk(plus, ">)")) ? NULL : plus;
 }
 
 struct dwfind_error *address_query_parse(const char *text, struct arena *arena,

@@ -50,3 +50,12 @@ bool is_continuation_symbol(const char *symbol)
 	return strchr(symbol, '.') &&
 	       (is_cold_symbol(symbol) || has_numbered_suffix(symbol, ".part"));
 }
+
+bool starts_go_symbol(const char *text)
+{
+	if (!starts_with(text, "type:") && !starts_with(text, "go:"))
+		return false;
+	const char *rest = strchr(text, ':') + 1;
+	size_t word = strspn(rest, "abcdefghijklmnopqrstuvwxyz");
+	return word > 0 ? rest[word] != '.' : *rest == '.' || *rest == '(';
+}

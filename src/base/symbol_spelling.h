@@ -17,6 +17,9 @@ static inline bool is_padding_symbol(const char *symbol)
 	       (starts_with(symbol, "__pfx_") || starts_with(symbol, "__cfi_"));
 }
 
+/* Go names what it generates type:.eq.main.T, go:(*struct { io.Reader }).Read or go:buildid. */
+bool starts_go_symbol(const char *text);
+
 /* Whether `symbol` is `name` itself, or `name` with a suffix such as .isra.0. */
 bool is_made_from(const char *symbol, const char *name);
 

@@ -117,7 +117,8 @@ static struct dwfind_error *add_body(struct findings *findings, struct map *name
 		return VECTOR_PUSH(&around->instances, instance);
 	if (!may_be_all_that_remains(identity.name))
 		return NULL;
-	struct definition remains = {source, name, place.file, place.line, EVIDENCE_CODE, {0}};
+	struct definition remains = {source, name, place.file, place.line,
+				     .evidence = EVIDENCE_CODE};
 	TRY(VECTOR_PUSH(&lookup->definitions, remains));
 	size_t index = lookup->definitions.count - 1;
 	TRY(VECTOR_PUSH(&lookup->definitions.items[index].instances, instance));

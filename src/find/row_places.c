@@ -79,6 +79,7 @@ void place_by_rows(struct definition *definition)
 	}
 	if (place.line) {
 		definition->file = place.file;
+		definition->is_placed_by_rows = definition->decl_line == 0;
 		definition->decl_line = place.line;
 	}
 }

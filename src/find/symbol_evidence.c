@@ -229,6 +229,16 @@ static bool is_wanted(const struct weighing *weighing, const struct map *default
 	return !is_claimed(weighing, symbol);
 }
 
+/* A symbol may be too new to demangle, and still be the linkage name of a DIE that matched. */
+static struct dwfind_error *find_named(const struct weighing *weighing, symbol_list *found)
+{
+	AUTO_MAP struct map known = {0};
+	VECTOR_FOREACH(orphan, &weighing->orphans)
+		if (orphan->candidate->verdict == VERDICT_DISCARDED)
+			TRY(map_put_string(&known, orphan->name, &known));
+	return symbols_matching(weighing->findings->symbols, weighing->query->name, &known, found);
+}
+
 struct dwfind_error *findings_add_symbols(struct findings *findings, const struct query *query)
 {
 	CLEANUP(weighing_release) struct weighing weighing = {.findings = findings, .query = query};
@@ -236,7 +246,7 @@ struct dwfind_error *findings_add_symbols(struct findings *findings, const struc
 	AUTO_VECTOR symbol_list found = {0};
 	struct symbol_span all = symbols_in_code(findings->symbols);
 	if (query->name)
-		TRY(symbols_matching(findings->symbols, query->name, &found));
+		TRY(find_named(&weighing, &found));
 	else if (!query->file)
 		VECTOR_FOREACH(symbol, &all)
 			TRY(VECTOR_PUSH(&found, symbol));

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "dwarf/unit_part.h"
+#include "functions/template_arguments.h"
 
 #include <dwarf.h>
 
@@ -145,6 +146,21 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 	return NULL;
 }
 
+/*
+ * libiberty calls a constructor or destructor after the last class that it has read: for a lambda
+ * that is a parameter's type, and for an inherited constructor the base.
+ */
+static bool is_misnamed(const struct identity *identity, const char *demangled)
+{
+	const char *name = identity->name;
+	if (!name || ends_with(demangled, name))
+		return false;
+	const char *inherited = strstr(identity->linkage_name, "CI");
+	return strcmp(name + (*name == '~'), "<lambda>") == 0 || strcmp(name, "~") == 0 ||
+	       (inherited && isdigit((unsigned char)inherited[strlen("CI")]) &&
+		!strchr(name, '<') && starts_with(identity->linkage_name, "_Z"));
+}
+
 struct dwfind_error *function_qualified_name(const struct function_tree *tree,
 					     const struct function_die *die, struct arena *arena,
 					     const char **name)
@@ -154,11 +170,15 @@ struct dwfind_error *function_qualified_name(const struct function_tree *tree,
 	/* Only the linkage name tells of a Rust trait, or of a lambda. */
 	AUTO_FREE char *demangled =
 		identity.linkage_name ? demangle(identity.linkage_name, DEMANGLE_NAME) : NULL;
-	if (demangled) {
+	if (demangled && !is_misnamed(&identity, demangled)) {
 		TRY_ALLOC(*name = arena_strdup(arena, demangled));
 		return NULL;
 	}
 	TRY(function_scoped_name(tree, die, arena, name));
+	/* The linkage name may be too new for the demangler, as one with a C++20 constraint is. */
+	if (*name && !demangled && identity.linkage_name &&
+	    starts_with(identity.linkage_name, "_Z") && !ends_with(*name, ">"))
+		return add_template_arguments(tree->unit->info, identity.last, arena, name);
 	if (!*name)
 		*name = identity.linkage_name;
 	return NULL;

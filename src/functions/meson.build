@@ -10,4 +10,5 @@ library_sources += files(
   'row_in_force.c',
   'rows.c',
   'start.c',
+  'template_arguments.c',
 )

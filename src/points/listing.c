@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "points/lines/clues.h"
+#include "points/lines/declarations.h"
 #include "points/query/grammar.h"
 #include "source/extent.h"
 #include "source/search.h"
@@ -218,6 +219,7 @@ static struct dwfind_error *list_functions(struct lister *lister, struct dwfind_
 	lister->set.image = lookup.image;
 	if (lookup.definitions.count == 0)
 		return lookup_failure(&lookup, range->function, range->file);
+	TRY(find_declarations(&lister->set, &lookup));
 	const struct definition *fileless = NULL;
 	VECTOR_FOREACH(definition, &lookup.definitions) {
 		if (definition->file)

@@ -17,6 +17,7 @@ library_sources += files(
   'entry/region.c',
   'entry/starts.c',
   'lines/clues.c',
+  'lines/declarations.c',
   'lines/file_sites.c',
   'lines/line_sites.c',
   'lines/line_starts.c',

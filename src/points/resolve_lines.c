@@ -1,5 +1,6 @@
 /* FUNC:N, FUNC:*, FILE:N[:COLUMN] and ;PATTERN. */
 #include "base/text.h"
+#include "points/lines/declarations.h"
 #include "points/lines/pattern.h"
 #include "points/resolvers.h"
 
@@ -123,6 +124,7 @@ static struct dwfind_error *add_function_lines(struct site_set *set, const struc
 struct dwfind_error *resolve_function_lines(struct site_set *set, const struct point *point)
 {
 	const struct lookup *lookup = &set->lookup;
+	TRY(find_declarations(set, &set->lookup));
 	const struct definition *with_lines = NULL;
 	VECTOR_FOREACH(definition, &lookup->definitions) {
 		if (!definition->file)

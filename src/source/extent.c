@@ -186,6 +186,23 @@ const char *function_body(const struct source_text *source, const struct source_
 	return NULL;
 }
 
+uint32_t function_head_above(const struct source_text *source, const struct source_clues *clues)
+{
+	struct source_clues head = *clues;
+	for (; head.word_length > 0 && head.decl_line > 0; head.decl_line--) {
+		const char *body =
+			find_declarator(source, &head) ? function_body(source, &head) : NULL;
+		/* A call of the function has no body of its own before the first code. */
+		if (body &&
+		    source_line_number(source, (size_t)(body - source->code)) <= clues->decl_line)
+			return head.decl_line;
+		if (head.decl_line < clues->decl_line &&
+		    source->code[source_line(source, head.decl_line).start] == '}')
+			break;
+	}
+	return 0;
+}
+
 bool function_ends_above(const struct source_text *source, uint32_t decl_line, uint32_t line)
 {
 	for (uint32_t number = decl_line; number + 1 < line && number < source_line_count(source);

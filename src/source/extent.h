@@ -14,6 +14,8 @@ uint32_t function_end_line(const struct source_text *source, const struct source
 /* The first brace after the head of a C or C++ function, or NULL. A macro may have none of its own.
  */
 const char *function_body(const struct source_text *source, const struct source_clues *clues);
+/* The line that declares a function whose first code is on `decl_line`; 0 where none shows. */
+uint32_t function_head_above(const struct source_text *source, const struct source_clues *clues);
 /* A quick test, which may give false also for a line that is far below the function. */
 bool function_ends_above(const struct source_text *source, uint32_t decl_line, uint32_t line);
 

@@ -1,7 +1,6 @@
 #include "stack/places.h"
 
 #include "address/shared_code.h"
-#include "code/links.h"
 
 void places_release(struct places *places)
 {
@@ -55,10 +54,6 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 	}
 	TRY(note_shared_code(point->image, location, UNRESERVED_NAMES, &places->modules.arena,
 			     &codes[count - 1].notes));
-	const char *callee =
-		codes->function ? NULL : plt_callee(point->image, lookup_address(point));
-	if (callee)
-		TRY_ALLOC(codes->function = arena_printf(&places->modules.arena, "%s@plt", callee));
 	place->code = codes;
 	return NULL;
 }

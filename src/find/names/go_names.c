@@ -33,14 +33,47 @@ struct slice go_last_name(const char *name)
 	return (struct slice){last, strcspn(last, "[")};
 }
 
-/* Go's DWARF names a generic by its shapes, which no source spells, so they are not compared. */
-static bool same_but_for_arguments(const char *typed, const char *recorded, const char *end)
+/* Go's DWARF names a generic by its shapes. Types, which it does not record, are not compared. */
+static bool arguments_match(struct slice typed, struct slice recorded)
+{
+	if (typed.length == 0 ||
+	    !memmem(typed.start, typed.length, "go.shape.", strlen("go.shape.")))
+		return true;
+	return typed.length == recorded.length &&
+	       memcmp(typed.start, recorded.start, typed.length) == 0;
+}
+
+static struct slice take_arguments(const char **at, const char *end)
+{
+	const char *start = *at;
+	*at = past_arguments(start, end);
+	return (struct slice){start, (size_t)(*at - start)};
+}
+
+/* The length of the "%2ev2" or "/v2" that ends an import path, and is no part of a package's name.
+ */
+static size_t version_length(const char *at)
+{
+	size_t length = starts_with(at, "%2ev") ? strlen("%2ev")
+			: starts_with(at, "/v") ? strlen("/v")
+						: 0;
+	size_t digits = length ? strspn(at + length, "0123456789") : 0;
+	return digits && at[length + digits] == '.' ? length + digits : 0;
+}
+
+/* In the last element of an import path, Go writes a dot as %2e. */
+static bool is_spelling_of(const char *typed, const char *recorded, const char *end)
 {
 	const char *typed_end = typed + strlen(typed);
 	for (;; typed++, recorded++) {
-		typed = past_arguments(typed, typed_end);
-		recorded = past_arguments(recorded, end);
-		if (*typed != *recorded || !*typed)
+		if (!arguments_match(take_arguments(&typed, typed_end),
+				     take_arguments(&recorded, end)))
+			return false;
+		if (*typed == '.' && !(typed[1] == 'v' && isdigit((unsigned char)typed[2])))
+			recorded += version_length(recorded);
+		if (*typed == '.' && starts_with(recorded, "%2e"))
+			recorded += strlen("2e");
+		else if (*typed != *recorded || !*typed)
 			return *typed == *recorded;
 	}
 }
@@ -50,7 +83,7 @@ bool go_name_means(const char *typed, const char *recorded)
 	const char *end = recorded + strlen(recorded);
 	for (const char *at = recorded; *(at = past_arguments(at, end)); at++)
 		if ((at == recorded || at[-1] == '/' || at[-1] == '.') &&
-		    same_but_for_arguments(typed, at, end))
+		    is_spelling_of(typed, at, end))
 			return true;
 	return false;
 }

@@ -10,7 +10,7 @@ bool is_go_name(const char *name);
 bool go_name_has_wildcards(const char *name);
 /* What follows the last dot, without generic arguments. */
 struct slice go_last_name(const char *name);
-/* `typed` may leave out the start of the path, the receiver, and generic arguments. */
+/* `typed` may leave out the start of the path, its version, the receiver, and generic arguments. */
 bool go_name_means(const char *typed, const char *recorded);
 void go_append_without_arguments(struct text *text, const char *name);
 

@@ -40,7 +40,9 @@ const char *bracket_end(const char *open, const char *end)
 	size_t angles = 0;
 	size_t others = 0;
 	for (const char *at = open; at < end; at++) {
-		if (*at == '(' || *at == '[' || *at == '{')
+		if (*at == '\\' && at + 1 < end && at[1])
+			at++;
+		else if (*at == '(' || *at == '[' || *at == '{')
 			others++;
 		else if ((*at == ')' || *at == ']' || *at == '}') && others > 0)
 			others--;
@@ -108,9 +110,11 @@ static const char *read_part(const char *start, const char *end, struct name_par
 		part->base.length--;
 	while (slice_starts_with(between(at, end), "[abi:"))
 		at = bracket_end(at, end);
-	/* Rust writes f::<T>, but slice::<impl [T]> is a scope. */
+	/* Rust writes f::<T>, but slice::<impl [T]> is a scope. GCC calls a constructor <lambda>.
+	 */
 	if (slice_starts_with(between(at, end), "::<") &&
-	    !slice_starts_with(between(at, end), "::<impl "))
+	    !slice_starts_with(between(at, end), "::<impl ") &&
+	    !slice_starts_with(between(at, end), "::<lambda>"))
 		at += strlen("::");
 	at = skip_spaces(at, end);
 	if (at < end && *at == '<')
@@ -120,7 +124,7 @@ static const char *read_part(const char *start, const char *end, struct name_par
 		part->parameters = between(at, bracket_end(at, end));
 	const char *rest = at + part->parameters.length;
 	for (at = rest; at < end && !is_separator(at, end);)
-		at++;
+		at = *at == '(' ? bracket_end(at, end) : at + 1;
 	part->qualifiers = between(rest, at);
 	return at;
 }
@@ -140,4 +144,29 @@ void name_split(struct slice name, struct name_parts *parts)
 		}
 		at = read_part(at, end, &parts->items[parts->count++]);
 	} while (at < end);
+}
+
+size_t special_prefix_length(const char *name)
+{
+	static const char *const prefixes[] = {
+		"non-virtual thunk to ",     "virtual thunk to ",      "covariant return thunk to ",
+		"TLS wrapper function for ", "TLS init function for ", "transaction clone for ",
+		"non-transaction clone for "};
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+		if (starts_with(name, prefixes[i]))
+			return strlen(prefixes[i]);
+	return 0;
+}
+
+char *unescaped_name(const char *start, const char *end, struct arena *arena)
+{
+	char *name = ARENA_NEW(arena, char, (size_t)(end - start) + 1);
+	for (char *out = name; name && start < end; *out++ = *start++) {
+		if (*start != '\\' || start + 1 == end)
+			continue;
+		if (strchr("*?[]\\", start[1]))
+			*out++ = '\\';
+		start++;
+	}
+	return name;
 }

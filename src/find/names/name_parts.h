@@ -2,6 +2,8 @@
 #ifndef FIND_NAMES_NAME_PARTS_H
 #define FIND_NAMES_NAME_PARTS_H
 
+#include "base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -37,5 +39,9 @@ bool slice_starts_with(struct slice slice, const char *prefix);
 /* Just after the bracket that closes the one at `open`, else `end`. */
 const char *bracket_end(const char *open, const char *end);
 bool is_operator_name(struct slice base);
+/* Of the words, such as "virtual thunk to ", that make a name that of a helper. Else 0. */
+size_t special_prefix_length(const char *name);
+/* A copy of a typed name, with only those backslashes that a glob needs. NULL without memory. */
+char *unescaped_name(const char *start, const char *end, struct arena *arena);
 
 #endif

@@ -55,7 +55,9 @@ static struct dwfind_error *parse_path(struct arena *arena, struct name_pattern 
 struct dwfind_error *name_pattern_parse(const char *typed, struct arena *arena,
 					struct name_pattern *pattern)
 {
-	*pattern = (struct name_pattern){.style = NAME_PATH};
+	*pattern = (struct name_pattern){.style = NAME_PATH,
+					 .special = {typed, special_prefix_length(typed)}};
+	typed += pattern->special.length;
 	size_t length = strcspn(typed, "@");
 	if (typed[length])
 		pattern->version = typed + length + strspn(typed + length, "@");
@@ -95,6 +97,9 @@ static bool own_name_may_match(const struct name_pattern *pattern, const char *n
 	}
 	struct name_parts parts;
 	name_split(slice_of(name), &parts);
+	/* A conversion's DIE may name a typedef, where its linkage name has the type. */
+	if (starts_with(pattern->last, "operator ") && starts_with(name, "operator "))
+		return true;
 	return bases_match(slice_of(pattern->last), last_part(&parts)->base);
 }
 
@@ -107,7 +112,7 @@ static bool is_spelled(const struct name_pattern *pattern, const char *name)
 bool name_may_match(const struct name_pattern *pattern, struct function_ref function)
 {
 	const struct function_die *die = function.die;
-	if (pattern->version)
+	if (pattern->version || pattern->special.length > 0)
 		return false;
 	if (function.tree->language == DW_LANG_Go && die->name && pattern->stem)
 		return strstr(die->name, pattern->stem) != NULL;
@@ -149,6 +154,9 @@ static struct dwfind_error *text_means(const struct name_pattern *pattern, const
 
 struct dwfind_error *name_means(const struct name_pattern *pattern, const char *name, bool *matches)
 {
+	*matches = false;
+	if (pattern->special.length > 0)
+		return NULL;
 	AUTO_FREE char *typed =
 		is_mangled(pattern->text) ? demangle(pattern->text, DEMANGLE_NAME) : NULL;
 	*matches = typed ? !strchr(pattern->text, '.') && strcmp(typed, name) == 0
@@ -161,9 +169,13 @@ static struct dwfind_error *mangled_means(const struct name_pattern *pattern, co
 {
 	/* Thunks and the like lead to a function, but are not it. */
 	bool is_special = starts_with(mangled, "_ZT") || starts_with(mangled, "_ZG");
-	AUTO_FREE char *name = is_special ? NULL : demangle(mangled, DEMANGLE_NAME);
+	struct slice special = pattern->special;
+	AUTO_FREE char *name =
+		is_special == (special.length > 0) ? demangle(mangled, DEMANGLE_NAME) : NULL;
 	*matches = false;
-	return name ? text_means(pattern, name, matches) : NULL;
+	if (!name || strncmp(name, special.start, special.length) != 0)
+		return NULL;
+	return text_means(pattern, name + special.length, matches);
 }
 
 struct dwfind_error *name_matches(const struct name_pattern *pattern, struct function_ref function,
@@ -181,8 +193,11 @@ struct dwfind_error *name_matches(const struct name_pattern *pattern, struct fun
 	if (has_scopes)
 		TRY(function_scoped_name(function.tree, function.die, &arena, &name));
 	TRY(text_means(pattern, name, matches));
-	if (!*matches && linkage_name && (has_scopes || strchr(pattern->text, '<')))
-		TRY(mangled_means(pattern, linkage_name, matches));
+	if (!*matches && linkage_name && (has_scopes || strpbrk(pattern->text, "< "))) {
+		TRY(function_qualified_name(function.tree, function.die, &arena, &name));
+		if (special_prefix_length(name) == 0)
+			TRY(text_means(pattern, name, matches));
+	}
 	if (*matches && pattern->style == NAME_PATH &&
 	    last_part(&pattern->parts)->parameters.length > 0)
 		return overload_matches(last_part(&pattern->parts), function.tree->unit->info,
@@ -205,8 +220,8 @@ static struct dwfind_error *symbol_matches(const struct name_pattern *pattern, c
 			*matches = mangled_overload_matches(last, symbol);
 		return NULL;
 	}
-	*matches = is_spelled(pattern, symbol);
-	if (*matches || !strchr(symbol, '.'))
+	*matches = pattern->special.length == 0 && is_spelled(pattern, symbol);
+	if (*matches || pattern->special.length > 0 || !strchr(symbol, '.'))
 		return NULL;
 	AUTO_FREE char *name = strndup(symbol, length_without_suffix(symbol));
 	TRY_ALLOC(name);
@@ -232,7 +247,8 @@ static bool holds_word(const char *name, const char *word)
 }
 
 struct dwfind_error *symbols_matching(const struct symbols *symbols,
-				      const struct name_pattern *pattern, symbol_list *found)
+				      const struct name_pattern *pattern, const struct map *known,
+				      symbol_list *found)
 {
 	const char *word = required_word(pattern);
 	struct symbol_span all = symbols_in_code(symbols);
@@ -243,8 +259,9 @@ struct dwfind_error *symbols_matching(const struct symbols *symbols,
 		if (!holds_word(symbol->name, word) ||
 		    (pattern->version && compare_strings(pattern->version, symbol->version) != 0))
 			continue;
-		bool matches;
-		TRY(symbol_matches(pattern, symbol->name, &matches));
+		bool matches = is_mangled(symbol->name) && map_get_string(known, symbol->name);
+		if (!matches)
+			TRY(symbol_matches(pattern, symbol->name, &matches));
 		if (matches)
 			TRY(VECTOR_PUSH(found, symbol));
 	}

@@ -15,6 +15,7 @@ enum name_style {
 struct name_pattern {
 	const char *text; /* As typed, without a version. */
 	const char *version;
+	struct slice special; /* Words such as "virtual thunk to ", which `text` lacks. */
 	enum name_style style;
 	struct name_parts parts; /* Of a NAME_PATH. */
 	const char *last;	 /* The function's own name, without scopes or arguments. */
@@ -35,10 +36,10 @@ MUST_USE struct dwfind_error *name_matches(const struct name_pattern *pattern,
 MUST_USE struct dwfind_error *name_means(const struct name_pattern *pattern, const char *name,
 					 bool *matches);
 
-/* Appends the symbols in code that the name means. */
+/* Appends the symbols in code that the name means, or whose names are keys of `known`. */
 MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
 					       const struct name_pattern *pattern,
-					       symbol_list *found);
+					       const struct map *known, symbol_list *found);
 
 /* The name without the arguments of templates or generics. NULL without memory. */
 const char *name_without_arguments(const char *name, struct arena *arena);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct reader {
 	uint64_t pending_const; /* A bit for each depth. */
 	bool is_in_type;
 	bool drops_const;
+	bool may_have_globs;
 };
 
 static struct slice raw_token(struct reader *reader)
@@ -139,6 +141,68 @@ static bool is_type_keyword(struct slice word)
 	return slice_is(word, "char") || slice_is(word, "double") || slice_is(word, "__int128");
 }
 
+/* The template argument that the reader is at the start of. */
+static struct slice argument_at(const struct reader *reader)
+{
+	const char *start = reader->at;
+	while (start < reader->end && *start == ' ')
+		start++;
+	const char *at = start;
+	while (at < reader->end && *at != ',' && *at != '>')
+		at = strchr("<([{", *at) ? bracket_end(at, reader->end) : at + 1;
+	while (at > start && at[-1] == ' ')
+		at--;
+	return (struct slice){start, (size_t)(at - start)};
+}
+
+/* A star is a wildcard only where it cannot make a pointer: *, std::*, rgw_* or *Bucket. */
+static bool is_glob_argument(struct slice argument)
+{
+	const char *end = argument.start + argument.length;
+	for (const char *at = argument.start; at < end;
+	     at = strchr("<([{", *at) ? bracket_end(at, end) : at + 1) {
+		struct slice rest = {at + 1, (size_t)(end - at - 1)};
+		if (*at == '?')
+			return true;
+		if (*at != '*' || slice_starts_with(rest, "const") ||
+		    slice_starts_with(rest, "mut ") || slice_starts_with(rest, "volatile"))
+			continue;
+		if (at == argument.start || strchr(":_", at[-1]) ||
+		    (rest.length > 0 && is_word_character(at[1])))
+			return true;
+	}
+	return false;
+}
+
+/* Like a name, a glob may leave out outer scopes. */
+static bool glob_matches(struct slice glob, struct slice recorded)
+{
+	AUTO_FREE char *pattern = strndup(glob.start, glob.length);
+	AUTO_FREE char *type = strndup(recorded.start, recorded.length);
+	if (!pattern || !type)
+		return false;
+	struct name_parts parts;
+	name_split(slice_of(type), &parts);
+	for (size_t i = 0; i < parts.count; i++)
+		if (fnmatch(pattern, parts.items[i].base.start, 0) == 0)
+			return true;
+	return false;
+}
+
+/* At the start of an argument in both lists: passes it if it is a glob. False where that fails. */
+static bool pass_glob(struct reader *want, struct reader *have)
+{
+	if (!want->may_have_globs)
+		return true;
+	struct slice glob = argument_at(want);
+	if (!is_glob_argument(glob))
+		return true;
+	struct slice recorded = argument_at(have);
+	want->at = glob.start + glob.length;
+	have->at = recorded.start + recorded.length;
+	return glob_matches(glob, recorded);
+}
+
 static bool lists_match(struct slice typed, struct slice recorded, bool drops_const)
 {
 	if (recorded.length == 0)
@@ -150,6 +214,8 @@ static bool lists_match(struct slice typed, struct slice recorded, bool drops_co
 	struct reader have = {.at = recorded.start,
 			      .end = recorded.start + recorded.length,
 			      .drops_const = drops_const};
+	want.may_have_globs = typed.length > 0 && (memchr(typed.start, '*', typed.length) ||
+						   memchr(typed.start, '?', typed.length));
 	struct slice wanted = next_token(&want);
 	struct slice had = next_token(&have);
 	bool follows_type = false;
@@ -157,6 +223,10 @@ static bool lists_match(struct slice typed, struct slice recorded, bool drops_co
 		bool ends_parameter = want.depth <= 1 && (slice_is(had, ",") || slice_is(had, ")"));
 		if (same(wanted, had)) {
 			follows_type = have.is_in_type;
+			if ((slice_is(had, "<") ||
+			     (slice_is(had, ",") && (want.depth > 1 || *typed.start == '<'))) &&
+			    !pass_glob(&want, &have))
+				return false;
 			had = next_token(&have);
 		} else if (slice_is(wanted, "string") && slice_is(had, "basic_string")) {
 			next_token(&have);

@@ -8,7 +8,7 @@
 /*
  * Each is a list in its brackets. Spaces, namespaces, the place of const and the spelling of
  * integer types make no difference. `typed` may name its parameters, and may leave out the last
- * arguments of a template.
+ * arguments of a template, or give globs for some.
  */
 bool types_match(struct slice typed, struct slice recorded);
 /* The same, for a `recorded` list from which every const was dropped. */

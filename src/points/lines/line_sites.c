@@ -2,6 +2,7 @@
 
 #include "points/entry/entries.h"
 #include "points/lines/clues.h"
+#include "points/lines/declarations.h"
 #include "points/lines/row_sites.h"
 #include "source/extent.h"
 #include "source/search.h"
@@ -90,6 +91,15 @@ bool lines_need_source(const struct source_file *file)
 	return language_of_path(file->path) == LANGUAGE_C;
 }
 
+/* A runtime calls such a body, so no flow graph follows the statements of the source. */
+static bool has_moved_body(const struct definition *definition)
+{
+	VECTOR_FOREACH(instance, &definition->instances)
+		if (instance->is_moved_body)
+			return true;
+	return false;
+}
+
 struct dwfind_error *definition_sites_between(struct site_set *set,
 					      const struct definition *definition,
 					      struct line_choice choice, site_list *sites)
@@ -98,11 +108,14 @@ struct dwfind_error *definition_sites_between(struct site_set *set,
 		return NULL;
 	if (choice.lines.first <= definition->decl_line && !choice.column)
 		TRY(add_entries(set, definition, sites));
+	if (definition->evidence == EVIDENCE_SYMBOL_ONLY)
+		return sites_without_die(set->image, definition, choice, sites);
 
 	CLEANUP(search_release) struct search search = {.choice = choice};
 	struct source_clues clues = clues_of_definition(definition, &(site_list){0});
 	struct source_text *source = NULL;
-	if (lines_need_source(definition->file) && definition->decl_line)
+	if (lines_need_source(definition->file) && definition->decl_line &&
+	    !has_moved_body(definition))
 		TRY(definition_source(set->image, definition, &source));
 	if (source && !function_ends_above(source, definition->decl_line, choice.lines.first))
 		search.text = (struct function_text){source, function_body(source, &clues)};

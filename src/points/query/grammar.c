@@ -2,6 +2,7 @@
 
 #include "base/syntax.h"
 #include "base/text.h"
+#include "find/names/name_parts.h"
 #include "points/query/spelling.h"
 
 #include <ctype.h>

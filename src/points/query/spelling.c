@@ -1,6 +1,7 @@
 #include "points/query/spelling.h"
 
-#include "base/text.h"
+#include "base/symbol_spelling.h"
+#include "find/names/name_parts.h"
 #include "source/language.h"
 
 /* Longer ones first. "()" and "[]" pass as brackets. */
@@ -40,36 +41,22 @@ static const char *operator_end(const char *at, bool *names_type)
 	return next;
 }
 
-/* What follows the bracket that closes the one at `at`, or NULL. */
-static const char *bracket_end(const char *at)
-{
-	size_t depth = 0;
-	size_t angles =
-		0; /* Counted only outside other brackets, where they cannot be operators. */
-	for (char previous = 0; *at; previous = *at++) {
-		if (*at == '\\' && at[1])
-			at++;
-		else if (strchr("([{", *at))
-			depth++;
-		else if (strchr(")]}", *at) && depth)
-			depth--;
-		else if (*at == '<' && !depth)
-			angles++;
-		else if (*at == '>' && !depth && previous != '-')
-			angles--;
-		if (!depth && !angles)
-			return at + 1;
-	}
-	return NULL;
-}
-
 /* What follows the word after a space, where that word still belongs to the name; else NULL. */
 static const char *continuation_end(const char *space, bool has_signature, bool names_type)
 {
 	const char *word = skip_spaces(space);
+	/* As in Go's type:.eq.struct { n int }, or in operator void (*)(). */
+	if (*word == '{' || (names_type && starts_with(word, "(*)")))
+		return word;
 	if (has_signature)
 		return match_word(word, qualifiers, COUNT_OF(qualifiers));
 	return names_type ? match_word(word, type_words, COUNT_OF(type_words)) : NULL;
+}
+
+/* As in Go's gopkg.in/yaml%2ev3.Marshal. */
+static bool is_percent_escape(const char *at)
+{
+	return at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
 }
 
 const char *function_name_end(const char *start, const char **unclosed)
@@ -78,22 +65,25 @@ const char *function_name_end(const char *start, const char **unclosed)
 	bool has_signature = false;
 	bool names_type = false;
 	*unclosed = NULL;
-	for (const char *at = start, *next;; at = next) {
+	for (const char *at = start + special_prefix_length(start), *next;; at = next) {
 		bool starts_word = at == start || !is_word_character(at[-1]);
 		next = at + 1;
 		if (*at == '\\' && at[1]) {
 			next = at + 2;
+		} else if (at == start && starts_go_symbol(at)) {
+			next = strchr(at, ':') + 1;
 		} else if (starts_with(at, "::") && !isdigit((unsigned char)at[2])) {
 			next = at + 2;
 			has_signature = false;
-		} else if (!*at || strchr(":;@+%", *at)) {
+		} else if (!*at || (strchr(":;@+%", *at) && !is_percent_escape(at))) {
 			return at;
 		} else if (starts_word && starts_with(at, keyword)) {
 			next = operator_end(at + strlen(keyword), &names_type);
 		} else if (strchr("([{<", *at) && !*unclosed) {
-			const char *end = bracket_end(at);
-			*unclosed = end ? NULL : at;
-			next = end ? end : next;
+			const char *past_end = at + strlen(at) + 1;
+			const char *end = bracket_end(at, past_end);
+			*unclosed = end < past_end ? NULL : at;
+			next = end < past_end ? end : next;
 			has_signature = *at == '(';
 		} else if (isspace((unsigned char)*at)) {
 			next = continuation_end(at, has_signature, names_type);
@@ -115,7 +105,7 @@ static bool starts_offset(const char *at)
 const char *file_name_end(const char *start)
 {
 	const char *at = start;
-	for (; *at && !strchr(":;@%", *at) && !starts_offset(at); at++)
+	for (; *at && (!strchr(":;@%", *at) || is_percent_escape(at)) && !starts_offset(at); at++)
 		at += *at == '\\' && at[1];
 	return at;
 }
@@ -132,17 +122,4 @@ bool looks_like_file(const char *start, const char *end)
 		return dot > base && dot[-1] != '\\' &&
 		       language_of_ending(dot + 1, (size_t)(end - dot - 1), &language);
 	return slash && (is_word_character(*base) || *base == '*');
-}
-
-char *unescaped_name(const char *start, const char *end, struct arena *arena)
-{
-	char *name = ARENA_NEW(arena, char, (size_t)(end - start) + 1);
-	for (char *out = name; name && start < end; *out++ = *start++) {
-		if (*start != '\\' || start + 1 == end)
-			continue;
-		if (strchr("*?[]\\", start[1]))
-			*out++ = '\\';
-		start++;
-	}
-	return name;
 }

@@ -2,8 +2,6 @@
 #ifndef POINTS_QUERY_SPELLING_H
 #define POINTS_QUERY_SPELLING_H
 
-#include "base/arena.h"
-
 #include <stdbool.h>
 
 /*
@@ -15,7 +13,5 @@ const char *function_name_end(const char *start, const char **unclosed);
 const char *file_name_end(const char *start);
 /* "prog.c" and "bits/vector" are files; "main.handle" and "net/http.Get" are not. */
 bool looks_like_file(const char *start, const char *end);
-/* A copy with only those backslashes that a glob needs. NULL without memory. */
-char *unescaped_name(const char *start, const char *end, struct arena *arena);
 
 #endif

@@ -69,6 +69,8 @@ static struct dwfind_error *consider(const struct query *query, struct function_
 	TRY(function_identify(ref.tree, ref.die, &identity));
 	if (query->name)
 		TRY(name_matches(query->name, ref, &identity, &matches));
+	else
+		matches = !query->file || !is_body_name(identity.name);
 	if (!matches || (!identity.name && !identity.linkage_name))
 		return NULL;
 	struct candidate candidate = {
@@ -101,8 +103,10 @@ static struct dwfind_error *match_bodies(const struct name_pattern *name,
 		bool matches = false;
 		if (die_is_instance(tree, die))
 			TRY(body_source(body, &arena, &source));
-		if (source)
+		if (source && name)
 			TRY(name_means(name, source, &matches));
+		else
+			matches = source != NULL;
 		if (matches)
 			TRY(VECTOR_PUSH(bodies, body));
 	}
@@ -116,7 +120,7 @@ static struct dwfind_error *match_unit(const struct query *query, const struct u
 	TRY(unit_functions(unit, &tree));
 	VECTOR_FOREACH(die, &tree->functions)
 		TRY(consider(query, (struct function_ref){tree, die}, found));
-	if (query->name && tree_may_have_bodies(tree))
+	if ((query->name || query->file) && tree_may_have_bodies(tree))
 		TRY(match_bodies(query->name, tree, &found->bodies));
 	uint32_t file_limit;
 	if (found->candidates.count > 0)

@@ -13,7 +13,7 @@ struct query {
 
 /*
  * Fills `lookup->candidates` and `lookup->missing`. Verdicts go by each DIE alone, so far.
- * `bodies` gets those that were moved out of a function of the name, and are named otherwise.
+ * `bodies` gets those that were moved out of a function that is asked for, and are named otherwise.
  */
 MUST_USE struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query,
 					      function_ref_list *bodies);

@@ -248,6 +248,15 @@ static struct dwfind_error *find_bound(const struct flow_graph *graph, const str
 	return NULL;
 }
 
+/* clang sends the cases that cannot happen there. */
+static bool ends_code(const struct flow_graph *graph, uint64_t address)
+{
+	uint32_t count = flow_nodes_before(graph, address);
+	return count > 0 &&
+	       graph->nodes.items[count - 1].address + graph->nodes.items[count - 1].size ==
+		       address;
+}
+
 /* Without a bound, a table ends where the next starts, or where it leads astray. */
 static struct dwfind_error *add_cases(const struct flow_graph *graph, const struct table *table,
 				      uint64_t limit, edge_list *edges)
@@ -266,8 +275,9 @@ static struct dwfind_error *add_cases(const struct flow_graph *graph, const stru
 	for (uint64_t i = 0; i < MOST_CASES && (bound == 0 || i < bound); i++) {
 		uint64_t entry = cursor_uint(&cursor, term->entry_size);
 		entry = (uint64_t)((int64_t)(entry << unused_bits) >> unused_bits);
-		uint32_t node = flow_node_at(graph, term->constant + (entry << term->shift));
-		if (cursor.failed || (node == NO_NODE && bound == 0))
+		uint64_t target = term->constant + (entry << term->shift);
+		uint32_t node = flow_node_at(graph, target);
+		if (cursor.failed || (node == NO_NODE && bound == 0 && !ends_code(graph, target)))
 			break;
 		if (node != NO_NODE && node != graph->entry)
 			TRY(VECTOR_PUSH(edges, (struct edge){table->jump, node}));

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "kernel/kernel_rules.h"
 #include "points/lines/clues.h"
 #include "points/lines/declarations.h"
 #include "points/query/grammar.h"
@@ -152,6 +153,26 @@ static struct dwfind_error *past_the_function(const struct line_range *range,
 			 function->file, function->decl_line, function->end_line);
 }
 
+static struct dwfind_error *warn_if_refused(struct image *image,
+					    const struct definition *definition)
+{
+	if (image_kind(image) == IMAGE_PROGRAM || image_is_plain_object(image))
+		return NULL;
+	const char *first = NULL;
+	VECTOR_FOREACH(instance, &definition->instances) {
+		const char *refusal;
+		TRY(kernel_function_refusal(image, instance->entry, &refusal));
+		if (!refusal)
+			return NULL;
+		first = first ?: refusal;
+	}
+	if (first)
+		context_warn(image_context(image),
+			     "the kernel takes no probe on any line of %s: %s", definition->name,
+			     first);
+	return NULL;
+}
+
 static struct dwfind_error *list_definition(struct lister *lister,
 					    const struct definition *definition)
 {
@@ -163,6 +184,7 @@ static struct dwfind_error *list_definition(struct lister *lister,
 	struct source_clues clues = clues_of_definition(definition, &list);
 	struct source_text *source;
 	TRY(find_source(lister, &clues, &source));
+	TRY(warn_if_refused(lister->set.image, definition));
 
 	uint32_t base = definition->decl_line;
 	struct dwfind_listing header = {

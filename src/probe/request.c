@@ -53,7 +53,7 @@ static struct dwfind_error *parse_name(const struct parser *parser, struct span 
 /* The '=' that ends [GROUP:]EVENT, or NULL. That of "operator<=" belongs to the function. */
 static const char *find_event_end(const char *start)
 {
-	const char *end = start + strcspn(start, "=;@+%\\( \t");
+	const char *end = start + strcspn(start, "=;@+%\\(\"' \t");
 	const char *word_end = end;
 	while (word_end > start && ispunct((unsigned char)word_end[-1]) && word_end[-1] != '_')
 		word_end--;

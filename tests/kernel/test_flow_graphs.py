@@ -11,6 +11,10 @@ LISTS = ("next", "taken", "dominator", "post_dominator", "before_return", "loops
 FLAGS = "-fno-reorder-blocks-and-partition -fPIC -shared -Wl,-Bsymbolic"
 CLANG = "clang -fPIC -shared -fuse-ld=lld -nostdlib -Wl,-Bsymbolic"
 OPTIMISED = [f"gcc -O2 {FLAGS}", f"{CLANG} -O2", f"aarch64-linux-gnu-gcc -O2 {FLAGS}"]
+OBJECTS = [
+    "gcc -O2 -fno-reorder-blocks-and-partition -c -ffunction-sections",
+    "aarch64-linux-gnu-gcc -O2 -c",
+]
 OTHERS = [
     f"gcc -O0 {FLAGS}",
     f"gcc -Os {FLAGS}",
@@ -32,10 +36,11 @@ def graph(file, function):
 
 
 def exits(file, function):
-    return {(node["exit"], node["callee"]) for node in graph(file, function).values() if node["exit"]}
+    nodes = graph(file, function).values()
+    return {(node["exit"], node["callee"]) for node in nodes if node["exit"]}
 
 
-@pytest.mark.parametrize("command", [*OPTIMISED, "gcc -O2 -fno-reorder-blocks-and-partition -c -ffunction-sections", "aarch64-linux-gnu-gcc -O2 -c"])
+@pytest.mark.parametrize("command", OPTIMISED + OBJECTS)
 def test_exits_have_kinds_and_callees(build, command):
     file = build(command, "kernel/exits.c")
     assert exits(file, "inside") == {("return", "")}
@@ -77,7 +82,7 @@ def test_dominators_and_loops_meet_their_definitions(build, command):
     ends = {at for at, node in nodes.items() if node["exit"]}
     returns = {at for at in ends if nodes[at]["exit"] == "return"}
     assert returns < ends
-    backwards = {at: {"next": [other for other in nodes if at in nodes[other]["next"]]} for at in nodes}
+    backwards = {at: {"next": [one for one in nodes if at in nodes[one]["next"]]} for at in nodes}
     backwards.update({"ends": {"next": ends}, "returns": {"next": returns}})
     for key, edges, root in [
         ("dominator", nodes, min(nodes)),
@@ -96,9 +101,10 @@ def test_dominators_and_loops_meet_their_definitions(build, command):
 @pytest.mark.corpus
 @pytest.mark.parametrize("kernel", ["vmlinux", "arm64-vmlinux"])
 def test_a_kernel_has_a_way_to_all_its_code(kernel):
-    """These have jump labels, WARN()s, fix-ups and feature tests. The rest may enter from NAME.cold."""
+    """These have jump labels, WARN()s, fix-ups and feature tests."""
     file = corpus(kernel)
-    for function in ("vfs_read", "kfree", "filldir64", "kfree_skb_reason", "switch_mm_irqs_off" if kernel == "vmlinux" else "do_madvise"):
+    own = "switch_mm_irqs_off" if kernel == "vmlinux" else "do_madvise"
+    for function in ("vfs_read", "kfree", "filldir64", "kfree_skb_reason", own):
         nodes = graph(file, function).values()
         assert nodes and not any(node["orphan"] == "1" for node in nodes), function
         assert "unknown" not in {node["exit"] for node in nodes}, function

@@ -89,7 +89,8 @@ def details(tmp_path, machine, lines):
     run(tools + "as", "-o", tmp_path / "code.o", stdin="\n".join(lines) + "\n")
     rows = disassemble(tools, tmp_path / "code.o", True)
     text = "".join(f"1000 {code.hex(' ')}\n" for _, code, _ in rows)
-    return dict(zip(lines, run_driver("decode", *arguments, "details", stdin=text).records, strict=True))
+    records = run_driver("decode", *arguments, "details", stdin=text).records
+    return dict(zip(lines, records, strict=True))
 
 
 # The registers that an instruction reads and writes, and its flags and accesses as letters:
@@ -106,7 +107,10 @@ EFFECTS = {
         "div %rcx": ("rax rdx rcx", "rax rdx", "f"),
         "nopl 0(%rax)": ("", "", ""),
     },
-    "i386": {"add 4(%esp), %ecx": ("esp ecx", "ecx", "fl"), "xchg %bl, %dh": ("ebx edx", "ebx edx", "")},
+    "i386": {
+        "add 4(%esp), %ecx": ("esp ecx", "ecx", "fl"),
+        "xchg %bl, %dh": ("ebx edx", "ebx edx", ""),
+    },
     "aarch64": {
         "cmp x1, x2": ("x1 x2", "", "f"),
         "ccmp w1, #3, #4, ne": ("x1", "", "tf"),
@@ -163,7 +167,11 @@ def holds(got, word):
 
 COMPARISONS = {
     "x86-64": ("e ne b ae be a", "e ne l ge le g", ["j{} .", "cmov{} %eax, %ebx", "set{} %al"]),
-    "aarch64": ("eq ne lo hs ls hi", "eq ne lt ge le gt", ["b.{} .", "csinc x0, x1, x2, {}", "cset w0, {}"]),
+    "aarch64": (
+        "eq ne lo hs ls hi",
+        "eq ne lt ge le gt",
+        ["b.{} .", "csinc x0, x1, x2, {}", "cset w0, {}"],
+    ),
 }
 
 

@@ -60,3 +60,14 @@ def test_init_code_of_a_module_only_gets_a_warning(dwfind):
     )
     assert re.search(r" dummy:(dummy_)?init_module\+0", result.out)
     assert "before the module is loaded" in result.err
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [("start_kernel", "__init"), ("do_syscall_64", "noinstr"), ("vfs_read", None)],
+)
+def test_a_listing_says_where_no_line_takes_a_probe(dwfind, function, reason):
+    errors = dwfind("-k", corpus("vmlinux"), "-L", function).err
+    warnings = [line for line in errors.splitlines() if "takes no probe" in line]
+    assert [reason in line for line in warnings] == ([True] if reason else [])

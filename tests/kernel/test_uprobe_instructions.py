@@ -51,7 +51,7 @@ def test_an_address_is_not_moved(dwfind, awkward):
     ],
 )
 def test_other_machines(dwfind, tmp_path, tools, taken, refused):
-    """The kinds are those of each arch_uprobe_analyze_insn(). The nop is inside an atomic sequence."""
+    """These follow each arch_uprobe_analyze_insn(). The nop is inside an atomic sequence."""
     lines = [f"at{number}: {line}" for number, line in enumerate([taken, *refused])]
     source = ".globl f\n.type f, %function\nf:\n" + "\n".join(lines) + "\n.size f, .-f\n"
     file = tmp_path / "library"
@@ -78,11 +78,13 @@ def instruction_kinds(library):
 
 def program_of(kinds, folder):
     stubs = (
-        f".type s{n}, @function\ns{n}: nop\n.byte {', '.join(map(str, code))}\nud2\n.size s{n}, .-s{n}\n"
+        f".type s{n}, @function\ns{n}: nop\n"
+        f".byte {', '.join(map(str, code))}\nud2\n.size s{n}, .-s{n}\n"
         for n, code in enumerate(kinds.values())
     )
     table = "".join(f".quad s{n}\n" for n in range(len(kinds)))
-    (folder / "stubs.s").write_text("".join(stubs) + f".data\n.globl stubs\nstubs:\n{table}.quad 0\n")
+    data = f".data\n.globl stubs\nstubs:\n{table}.quad 0\n"
+    (folder / "stubs.s").write_text("".join(stubs) + data)
     sources = (ROOT / "testdata/kernel/each_stub.c", folder / "stubs.s")
     run("gcc", "-O1", "-static", "-Wl,-z,noexecstack", *sources, "-o", folder / "stubs")
     return folder / "stubs"
@@ -101,8 +103,8 @@ def outcome(kernel, dwfind, awkward, tmp_path_factory):
     guest.add(program)
     guest.add(awkward)
     guest.write("kinds", defined.out)
-    guest.write("moved", dwfind("-x", awkward, *(word for one in AWKWARD for word in ("-D", one))).out)
-    guest.step("moved", RUN.format(lines="moved", group="a", program=awkward) + "grep -v '^#' $T/trace")
+    guest.write("moved", dwfind("-x", awkward, *(f"-D{probe}" for probe in AWKWARD)).out)
+    guest.step("moved", RUN.format(lines="moved", group="a", program=awkward) + "cat $T/trace")
     guest.step("kinds", RUN.format(lines="kinds", group="k", program=program) + HITS)
     return {"kinds tried": kinds, "refusals": defined.err, **guest.boot("-cpu", "max")}
 
@@ -115,7 +117,7 @@ def test_each_kind_in_libc_fires_or_is_refused(outcome):
     print(f"{len(kinds)} kinds, {len(refused)} refused")
     for number, (kind, code) in enumerate(kinds.items()):
         if f"s{number}" in refused:
-            assert code[0] in VECTOR_ESCAPES or re.match(r"lock|rep|notrack|cs|data16|hlt", kind)
+            assert code[0] in VECTOR_ESCAPES or re.match("lock|rep|notrack|cs|data16|hlt", kind)
         else:
             assert hits[f"s{number}"] == "1", kind
     assert len(kinds) - len(refused) > 300

@@ -207,3 +207,12 @@ def test_variable_needs_debuginfo(dwfind, build):
 def test_bpftrace_warns_of_a_uprobe_inside_a_function(dwfind, program):
     assert dwfind(program, "--format=bpftrace", "-D", "members text").err == ""
     assert "0.17" in dwfind(program, "--format=bpftrace", "-D", "inlined").err
+
+
+@pytest.mark.parametrize("quote", "'\"")
+def test_names_may_be_quoted_as_for_perf(dwfind, build, quote):
+    program = build("gcc -O2 -g", "kernel/awkward.c")
+    for quoted in ("e='fill' unused", "'fill'@'awkward.c'%return", "'awkward.c':26", "'ma*'+0"):
+        plain = dwfind(program, "-D", quoted.replace("'", "")).out
+        assert dwfind(program, "-D", quoted.replace("'", quote)).out == plain
+    assert "a:b c" in dwfind(program, "-D", f"{quote}a:b c{quote}", status=1).err

@@ -158,8 +158,22 @@ size_t special_prefix_length(const char *name)
 	return 0;
 }
 
+const char *quoted_end(const char *start)
+{
+	if (*start != '"' && *start != '\'')
+		return NULL;
+	const char *at = start + 1;
+	for (; *at && *at != *start; at++)
+		at += *at == '\\' && at[1];
+	return *at && at > start + 1 ? at + 1 : NULL;
+}
+
 char *unescaped_name(const char *start, const char *end, struct arena *arena)
 {
+	if (quoted_end(start) == end) {
+		start++;
+		end--;
+	}
 	char *name = ARENA_NEW(arena, char, (size_t)(end - start) + 1);
 	for (char *out = name; name && start < end; *out++ = *start++) {
 		if (*start != '\\' || start + 1 == end)

@@ -41,6 +41,8 @@ const char *bracket_end(const char *open, const char *end);
 bool is_operator_name(struct slice base);
 /* Of the words, such as "virtual thunk to ", that make a name that of a helper. Else 0. */
 size_t special_prefix_length(const char *name);
+/* What follows a name that single or double quotes enclose, as perf takes it; else NULL. */
+const char *quoted_end(const char *start);
 /* A copy of a typed name, with only those backslashes that a glob needs. NULL without memory. */
 char *unescaped_name(const char *start, const char *end, struct arena *arena);
 

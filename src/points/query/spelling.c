@@ -65,6 +65,8 @@ const char *function_name_end(const char *start, const char **unclosed)
 	bool has_signature = false;
 	bool names_type = false;
 	*unclosed = NULL;
+	if (quoted_end(start))
+		return quoted_end(start);
 	for (const char *at = start + special_prefix_length(start), *next;; at = next) {
 		bool starts_word = at == start || !is_word_character(at[-1]);
 		next = at + 1;
@@ -104,6 +106,8 @@ static bool starts_offset(const char *at)
 
 const char *file_name_end(const char *start)
 {
+	if (quoted_end(start))
+		return quoted_end(start);
 	const char *at = start;
 	for (; *at && (!strchr(":;@%", *at) || is_percent_escape(at)) && !starts_offset(at); at++)
 		at += *at == '\\' && at[1];
@@ -112,6 +116,8 @@ const char *file_name_end(const char *start)
 
 bool looks_like_file(const char *start, const char *end)
 {
+	if (quoted_end(start) == end)
+		return looks_like_file(start + 1, end - 1);
 	if (*start == '/' || starts_with(start, "./") || starts_with(start, "../"))
 		return true;
 	const char *slash = memrchr(start, '/', (size_t)(end - start));

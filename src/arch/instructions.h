@@ -122,7 +122,7 @@ struct instruction {
 	uint8_t operand_count;
 	/* As the machine's manual orders them. x86 writes a result over operand 0. */
 	struct operand operands[MOST_OPERANDS];
-	/* Bit N is general register N. What a callee or the kernel does is left out. */
+	/* Bit N is general register N. A system call writes its result; a callee is left out. */
 	uint32_t registers_read;
 	uint32_t registers_written;
 	/* The arithmetic flags, at their places in the flags register. */

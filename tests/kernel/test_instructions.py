@@ -105,6 +105,7 @@ EFFECTS = {
         "adc $1, (%r15)": ("r15", "", "tfls"),
         "push %rbp": ("rbp rsp", "rsp", "s"),
         "div %rcx": ("rax rdx rcx", "rax rdx", "f"),
+        "syscall": ("", "rax rcx r11", "f"),
         "nopl 0(%rax)": ("", "", ""),
     },
     "i386": {
@@ -125,6 +126,9 @@ EFFECTS = {
         "msr tpidr_el0, x7": ("x7", "", ""),
         "tbz w9, #3, .": ("x9", "", ""),
         "blr x8": ("x8", "x30", ""),
+        "svc #0": ("", "x0", ""),
+        "ldpsw x1, x2, [x3]": ("x3", "x1 x2", "l"),
+        "ld1 {v0.16b}, [x4], #16": ("x4", "x4", "l"),
         "ret": ("x30", "", ""),
     },
 }

@@ -239,6 +239,8 @@ static void add_operands(uint32_t word, const cs_arm64 *given, struct instructio
 		instruction->registers_written |= register_bit(LINK_REGISTER);
 	if ((instruction->flow == FLOW_RETURN && given->op_count == 0) || signs_return)
 		instruction->registers_read |= register_bit(LINK_REGISTER);
+	if (IS_ONE_OF(name, "svc", "hvc", "smc"))
+		instruction->registers_written |= register_bit(0);
 	bool tests_flags = condition_is_known(instruction->condition) &&
 			   !condition_tests_register(instruction->condition);
 	if (tests_flags || (word & 0x1fe0fc00) == 0x1a000000) /* adc, sbc */
@@ -249,6 +251,15 @@ static void add_operands(uint32_t word, const cs_arm64 *given, struct instructio
 		      "negs", "ngcs", "fcmp", "fcmpe"))
 		instruction->flags_written = all_flags;
 	instruction->has_operands = true;
+}
+
+/* Newer versions of Capstone decode these, but their names do not tell what they write. */
+static bool has_irregular_operands(uint32_t word)
+{
+	return (word & 0x3b200c00) == 0x38200000 || /* ldadd, swp and their kin */
+	       (word & 0x3f207c00) == 0x08207c00 || /* cas */
+	       (word & 0x3b200c00) == 0x19000400 || /* cpy, set */
+	       (word & 0x1e000000) == 0x04000000;   /* SVE */
 }
 
 void aarch64_describe(uint32_t word, const cs_insn *decoded, enum decoding depth,
@@ -264,6 +275,6 @@ void aarch64_describe(uint32_t word, const cs_insn *decoded, enum decoding depth
 		instruction->condition = flag_condition(field(word, 12, 4));
 	else if (operation == OPERATION_SET)
 		instruction->condition = condition_opposite(flag_condition(field(word, 12, 4)));
-	if (depth == DECODE_OPERANDS)
+	if (depth == DECODE_OPERANDS && !has_irregular_operands(word))
 		add_operands(word, &decoded->detail->arm64, instruction);
 }

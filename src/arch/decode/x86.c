@@ -205,6 +205,10 @@ static void add_operands(const ZydisDecodedInstruction *decoded, const ZydisDeco
 		if (i < shown && i < MOST_OPERANDS)
 			instruction->operands[instruction->operand_count++] = operand;
 	}
+	if (decoded->meta.category == ZYDIS_CATEGORY_SYSCALL ||
+	    decoded->mnemonic == ZYDIS_MNEMONIC_INT)
+		instruction->registers_written |=
+			register_bit(number_of(decoded, ZYDIS_REGISTER_AX));
 	const ZydisAccessedFlags *flags = decoded->cpu_flags;
 	if (!flags)
 		return;

@@ -23,6 +23,7 @@ library_sources += files(
   'lines/line_starts.c',
   'lines/pattern.c',
   'lines/row_sites.c',
+  'paths/host_source.c',
   'paths/outcomes.c',
   'paths/passages.c',
   'paths/placement.c',

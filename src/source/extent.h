@@ -5,6 +5,11 @@
 #include "source/clues.h"
 #include "source/source_text.h"
 
+struct function_text {
+	const struct source_text *source;
+	const char *body; /* Its opening brace. NULL where there is no source in C or C++. */
+};
+
 /*
  * The line of the closing brace of the function that `clues` describe. For one that a macro makes,
  * it is the later of the macro's end and the body that follows it. Where the text shows no end, it

@@ -6,16 +6,11 @@
 #define POINTS_PATHS_STATEMENT_SITES_H
 
 #include "points/entry/hosts.h"
-#include "source/source_text.h"
+#include "source/extent.h"
 
 struct line_choice {
 	struct line_bounds lines;
 	uint32_t column; /* 0 stands for the first statement of each line. */
-};
-
-struct function_text {
-	const struct source_text *source;
-	const char *body; /* Its opening brace. NULL where there is no source in C or C++. */
 };
 
 /* What is known of one line in one copy. */

@@ -24,6 +24,7 @@ library_sources += files(
   'lines/pattern.c',
   'lines/row_sites.c',
   'paths/host_source.c',
+  'paths/joined_tests.c',
   'paths/outcomes.c',
   'paths/passages.c',
   'paths/placement.c',

@@ -38,6 +38,15 @@ APART int checks(const struct file *file, int n)
 	return 0; /* probe: all checks passed */
 }
 
+APART int joined(int flags, int from, int to)
+{
+	if ((flags & ~5) != 0)
+		return -EINVAL; /* probe: first of joined tests */
+	if (unlikely(from == to))
+		return -EINVAL; /* probe: second of joined tests */
+	return work(from) + to;
+}
+
 APART int both_and_either(int a, int b)
 {
 	work(a);
@@ -252,6 +261,7 @@ int main(void)
 	for (int i = 0; i < 97; i++) {
 		struct file file = {(unsigned)i * 7 % 11, i % 6, i % 5 ? &last : NULL};
 		checks(&file, i % 4);
+		sink += joined(i % 6, i % 5, 2);
 		both_and_either(i % 7, i);
 		cleans_up(i, i / 3);
 		loops(i % 9);

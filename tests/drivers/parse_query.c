@@ -11,7 +11,7 @@ static const char *const kind_names[] = {
 	[POINT_ENTRY] = "entry",	 [POINT_RETURN] = "return",
 	[POINT_OFFSET] = "offset",	 [POINT_FUNCTION_LINE] = "function-line",
 	[POINT_FILE_LINE] = "file-line", [POINT_PATTERN] = "pattern",
-	[POINT_ADDRESS] = "address",	 [POINT_MARKER] = "marker",
+	[POINT_EVERY_LINE] = "every-line", [POINT_ADDRESS] = "address",	 [POINT_MARKER] = "marker",
 };
 
 static const char *or_empty(const char *text)

@@ -15,6 +15,8 @@ COMPILERS = ["gcc -O2", "gcc -O1", "gcc -O3", "gcc -Os", "gcc -O0", "clang -O2",
 UNTOLD = {
     ("clang", "break of a macro's loop"),
     ("clang", "case"),
+    ("clang", "first of joined tests"),
+    ("clang", "second of joined tests"),
     ("gcc -O1", "moved assignment"),
 }
 TAGS = {

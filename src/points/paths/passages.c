@@ -215,6 +215,16 @@ static struct dwfind_error *add_converted(struct walk *walk, const struct way *w
 	return NULL;
 }
 
+static void doubt_arm(struct walk *walk, const struct way *way, size_t first)
+{
+	for (size_t i = first; i < way->best.steps.count; i++) {
+		struct run *run = &walk->passages->runs.items[way->first_run + i];
+		run->certainty = run->certainty == RUN_SURE ? RUN_LIKELY : run->certainty;
+		if (statement_of(walk, run->statement)->kind != STATEMENT_PLAIN)
+			break;
+	}
+}
+
 /* Tries the other outcomes of the condition that comes before step `next`. */
 static struct dwfind_error *question_outcome(struct walk *walk, const struct way *way, size_t next)
 {
@@ -222,6 +232,9 @@ static struct dwfind_error *question_outcome(struct walk *walk, const struct way
 	uint32_t condition = next ? step[-1].statement : way->terms.start;
 	if (statement_of(walk, condition)->successors.count < 2)
 		return NULL;
+	if (has_sign(walk->copy, condition, SIGN_JOINED) &&
+	    step->statement == statement_of(walk, condition)->successors.items[0])
+		doubt_arm(walk, way, next);
 	bool is_converted = is_if_converted(walk->copy, &way->stretch, condition, next > 0);
 	struct reading_terms terms = way->terms;
 	if (next == 0 && is_converted)

@@ -1,5 +1,7 @@
 #include "points/paths/sightings.h"
 
+#include "points/paths/joined_tests.h"
+
 static const struct {
 	unsigned own;
 	unsigned shared;
@@ -239,7 +241,7 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 		TRY(gather_markers(copy, rows));
 	VECTOR_FOREACH(marker, &copy->markers)
 		cover(copy, marker->node, marker->node + 1);
-	return NULL;
+	return part_joined_tests(copy);
 }
 
 bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t node)

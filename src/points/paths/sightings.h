@@ -23,6 +23,7 @@ enum sign {
 	SIGN_ENTRY,    /* Of an inlined copy. */
 	SIGN_EXIT,     /* A return or a tail call. */
 	SIGN_HANDOVER, /* The call of a part that was split off, and runs the rest. */
+	SIGN_JOINED,   /* No sighting: the condition's code may also test the `if` next to it. */
 };
 
 struct sighting {

@@ -147,15 +147,28 @@ static struct dwfind_error *parse_address(struct parser *parser, struct point *p
 	return expect_end(parser, "0xADDRESS");
 }
 
-/* [:N|+OFFSET|%return|;PATTERN] */
+static struct dwfind_error *parse_column(struct parser *parser, uint32_t *column)
+{
+	const char *number = parser->at;
+	uint64_t value = 0;
+	TRY(parse_number(parser, 10, MAX_LINE_NUMBER, "a column is expected here", &value));
+	*column = (uint32_t)value;
+	return value ? NULL : complain_at(parser, number, "columns count from 1");
+}
+
+/* [:*|:N|+OFFSET|%return|;PATTERN] */
 static struct dwfind_error *parse_position(struct parser *parser, struct point *point)
 {
-	if (accept_text(parser, ":")) {
+	if (point->function && accept_text(parser, ":*")) {
+		point->kind = POINT_EVERY_LINE;
+	} else if (accept_text(parser, ":")) {
 		const char *number = parser->at;
 		point->kind = point->function ? POINT_FUNCTION_LINE : POINT_FILE_LINE;
 		TRY(parse_line(parser, &point->line));
 		if (!point->function && point->line == 0)
 			return complain_at(parser, number, "the lines of a file count from 1");
+		if (!point->function && accept_text(parser, ":"))
+			return parse_column(parser, &point->column);
 	} else if (accept_text(parser, ";")) {
 		point->kind = POINT_PATTERN;
 		if (!parser->at[strspn(parser->at, " \t")])

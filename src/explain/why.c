@@ -68,8 +68,11 @@ static struct dwfind_error *explain(struct dwfind_target *target, const char *te
 				    struct explanation *explanation)
 {
 	AUTO_PLAN struct plan plan = {0};
-	AUTO_ERROR struct dwfind_error *error =
-		plan_probe(target, text, options, &tracefs_backend, &plan);
+	struct dwfind_site_options known;
+	TRY(OPTIONS_READ(&known, options));
+	struct backend backend = tracefs_backend;
+	backend.takes_branches = known.flags & DWFIND_SITES_WITH_BRANCHES;
+	AUTO_ERROR struct dwfind_error *error = plan_probe(target, text, options, &backend, &plan);
 	if (error && !can_be_explained(error))
 		return TAKE(error);
 

@@ -68,7 +68,7 @@ static struct dwfind_error *add_omission(const struct site_set *set,
 {
 	struct dwfind_reason reason = {.topic = DWFIND_TOPIC_OMISSION, .code = "no-site"};
 	AUTO_TEXT struct text text = {0};
-	if (skipped->site.instance)
+	if (skipped->site.instance && !skipped->site.shown.branch)
 		TRY(start_on_instance(set, skipped->site.instance, &reason, &text));
 	else
 		reason = start_on_site(reason.topic, reason.code, &skipped->site.shown, &text);
@@ -97,6 +97,9 @@ static struct dwfind_error *add_site(const struct site *site, const char *warnin
 	struct dwfind_reason reason = start_on_site(DWFIND_TOPIC_SITE, "site", &site->shown, &text);
 	if (site->chosen_by)
 		text_printf(&text, ": chosen by %s", site->chosen_by);
+	if (site->shown.branch)
+		text_printf(&text, "; only when the branch is %s",
+			    site->shown.branch == DWFIND_BRANCH_TAKEN ? "taken" : "not taken");
 	for (const struct dwfind_note *note = site->shown.notes; note; note = note->next)
 		text_printf(&text, "; %s", note->message);
 	if (warning)

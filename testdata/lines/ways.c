@@ -87,7 +87,7 @@ APART int loops(int n)
 		sum += work(sum & 3); /* probe: in the loop */
 	}
 	for_each(i, n) {
-		if (work(i) % 5 == 0)
+		if (work(i) % 5 == 0) /* probe: test in a macro's loop */
 			break; /* probe: break of a macro's loop */
 	}
 	return work(sum); /* probe: after the loops */

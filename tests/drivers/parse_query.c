@@ -8,10 +8,11 @@
 #include <stdio.h>
 
 static const char *const kind_names[] = {
-	[POINT_ENTRY] = "entry",	 [POINT_RETURN] = "return",
-	[POINT_OFFSET] = "offset",	 [POINT_FUNCTION_LINE] = "function-line",
-	[POINT_FILE_LINE] = "file-line", [POINT_PATTERN] = "pattern",
-	[POINT_EVERY_LINE] = "every-line", [POINT_ADDRESS] = "address",	 [POINT_MARKER] = "marker",
+	[POINT_ENTRY] = "entry",	   [POINT_RETURN] = "return",
+	[POINT_OFFSET] = "offset",	   [POINT_FUNCTION_LINE] = "function-line",
+	[POINT_FILE_LINE] = "file-line",   [POINT_PATTERN] = "pattern",
+	[POINT_EVERY_LINE] = "every-line", [POINT_ADDRESS] = "address",
+	[POINT_MARKER] = "marker",
 };
 
 static const char *or_empty(const char *text)

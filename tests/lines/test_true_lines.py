@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from itertools import compress
 
 import pytest
 from support.hits import hits_of
@@ -14,6 +15,7 @@ COMPILERS = ["gcc -O2", "gcc -O1", "gcc -O3", "gcc -Os", "gcc -O0", "clang -O2",
 # Here the code and the rows do not tell, so there is no site, or a note.
 UNTOLD = {
     ("clang", "break of a macro's loop"),
+    ("clang", "test in a macro's loop"),
     ("clang", "case"),
     ("clang", "first of joined tests"),
     ("clang", "second of joined tests"),
@@ -60,3 +62,36 @@ def test_a_line_fires_when_it_runs_and_only_then(probe, runs, compiler, tag):
         assert hits == 0 or notes == ["inexact-count"] * len(notes) != []
     else:
         assert (hits, notes) == (runs[TAGS[tag]], [])
+
+
+def test_lines_are_true_on_aarch64(dwfind, build, runs, tmp_path):
+    """QEMU logs each instruction with the flags before it, which tell each condition's outcome."""
+    program = build("aarch64-linux-gnu-gcc -O2 -g -static", WAYS)
+    points = (f"-Pways.c:{line}" for line in TAGS.values())
+    sites = dwfind(program, "--json", "--branches", *points, status=None).records
+    code = run("aarch64-linux-gnu-objdump", "-d", "--no-show-raw-insn", program).out
+    texts = {int(at, 16): text for at, text in re.findall(r"^ +(\w+):\t(.*)", code, re.M)}
+    addresses = [int(site["address"], 16) for site in sites]
+    watched = f"{min(addresses):#x}..{max(addresses) + 0x400:#x}"
+    stepping = "-one-insn-per-tb" if "-one-insn" in run("qemu-aarch64", "-h", status=None).out else "-singlestep"
+    run("qemu-aarch64", stepping, "-d", "cpu,nochain", "-dfilter", watched, "-D", tmp_path / "log", program)
+    states = re.findall(r"PC=(\w+).*?PSTATE=\w+ ([NZCV-]{4})", (tmp_path / "log").read_text(), re.S)
+    hits = dict.fromkeys(TAGS.values(), 0)
+    for (pc, flags), (following, _) in zip(states, states[1:] + [("0", "")]):
+        text = texts[int(pc, 16)]
+        for site in compress(sites, map(int(pc, 16).__eq__, addresses)):
+            is_taken = int(following, 16) != int(pc, 16) + 4
+            if site["branch"] and re.match("cs|cinc|cneg", text):
+                is_taken = aarch64_holds(re.search(r", (\w\w)\b\s*(//.*)?$", text)[1], flags)
+            hits[site["line"]] += site["branch"] in (None, "taken" if is_taken else "not-taken")
+    assert {site["branch"] for site in sites} == {None, "taken", "not-taken"}
+    # One branch there tests both conditions, by a conditional compare.
+    told = {tag: line for tag, line in TAGS.items() if "joined" not in tag}
+    assert {tag: hits[line] for tag, line in told.items()} == {tag: runs[line] for tag, line in told.items()}
+    assert all(site["notes"] for site in sites if site["line"] not in told.values())
+
+
+def aarch64_holds(condition, flags):
+    n, z, c, v = (flag != "-" for flag in flags)
+    tests = {"eq ne": z, "cs cc": c, "mi pl": n, "hi ls": c and not z, "ge lt": n == v, "gt le": n == v and not z}
+    return next(holds == pair.startswith(condition) for pair, holds in tests.items() if condition in pair.split())

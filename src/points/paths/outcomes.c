@@ -128,19 +128,40 @@ static bool is_test_of(const struct labelled_copy *copy, uint32_t node, uint32_t
 	return statement == condition;
 }
 
-bool is_if_converted(const struct labelled_copy *copy, const struct stretch *stretch,
-		     uint32_t condition, bool is_entered)
+/* Sets `*comparison` to the node that a select has its flags from, if the condition is tested by
+ * either. */
+static struct dwfind_error *selects_by(const struct labelled_copy *copy, uint32_t node,
+				       uint32_t condition, bool *selects, uint32_t *comparison)
 {
+	*selects = false;
+	*comparison = node;
+	if (!is_select(copy, node))
+		return NULL;
+	struct instruction setter;
+	TRY(find_writer(&copy->code->flow, 0, UINT32_MAX, comparison, &setter));
+	*selects = is_test_of(copy, node, condition) ||
+		   (*comparison != NO_NODE && is_test_of(copy, *comparison, condition));
+	return NULL;
+}
+
+struct dwfind_error *is_if_converted(const struct labelled_copy *copy,
+				     const struct stretch *stretch, uint32_t condition,
+				     bool is_entered, bool *is_converted)
+{
+	*is_converted = false;
 	if (copy->source->statements.items[condition].kind != STATEMENT_IF)
-		return false;
+		return NULL;
 	bool is_computed = false;
 	VECTOR_FOREACH(node, &stretch->nodes) {
 		is_computed |= copy->nodes[*node].statement == condition;
-		if (is_select(copy, *node) &&
-		    (is_computed || (is_entered && is_test_of(copy, *node, condition))))
-			return true;
+		if (is_entered)
+			TRY(selects_by(copy, *node, condition, is_converted, &(uint32_t){0}));
+		*is_converted |= is_computed && is_select(copy, *node);
+		if (*is_converted)
+			return NULL;
 	}
-	return is_entered && is_computed && !has_sign(copy, condition, SIGN_BRANCH);
+	*is_converted = is_entered && is_computed && !has_sign(copy, condition, SIGN_BRANCH);
+	return NULL;
 }
 
 static bool is_among(uint32_t statement, struct statement_span arm)
@@ -223,14 +244,10 @@ struct dwfind_error *find_select(const struct labelled_copy *copy, const struct 
 	const struct flow_graph *flow = &copy->code->flow;
 	uint32_t found = NO_NODE, comparison = NO_NODE;
 	VECTOR_FOREACH(node, &stretch->nodes) {
-		if (!is_select(copy, *node) ||
-		    flow->nodes.items[*node].condition <= CONDITION_UNKNOWN)
-			continue;
-		struct instruction setter;
-		uint32_t setter_node = *node;
-		TRY(find_writer(flow, 0, UINT32_MAX, &setter_node, &setter));
-		if (!is_test_of(copy, *node, condition) &&
-		    (setter_node == NO_NODE || !is_test_of(copy, setter_node, condition)))
+		bool selects;
+		uint32_t setter_node;
+		TRY(selects_by(copy, *node, condition, &selects, &setter_node));
+		if (!selects || flow->nodes.items[*node].condition <= CONDITION_UNKNOWN)
 			continue;
 		/* Several tests make up the condition, and no one of them stands for it. */
 		if (found != NO_NODE && setter_node != comparison)

@@ -31,8 +31,9 @@ MUST_USE struct dwfind_error *sense_of_test(const struct labelled_copy *copy, ui
  * Whether an `if` that is left within a stretch is computed there without a branch, and not just
  * known beforehand. `is_entered` where it also starts within it.
  */
-bool is_if_converted(const struct labelled_copy *copy, const struct stretch *stretch,
-		     uint32_t condition, bool is_entered);
+MUST_USE struct dwfind_error *is_if_converted(const struct labelled_copy *copy,
+					      const struct stretch *stretch, uint32_t condition,
+					      bool is_entered, bool *is_converted);
 /* The conditional move that chooses between the arms of such an `if`. */
 MUST_USE struct dwfind_error *find_select(const struct labelled_copy *copy,
 					  const struct stretch *stretch, uint32_t condition,

@@ -235,7 +235,8 @@ static struct dwfind_error *question_outcome(struct walk *walk, const struct way
 	if (has_sign(walk->copy, condition, SIGN_JOINED) &&
 	    step->statement == statement_of(walk, condition)->successors.items[0])
 		doubt_arm(walk, way, next);
-	bool is_converted = is_if_converted(walk->copy, &way->stretch, condition, next > 0);
+	bool is_converted;
+	TRY(is_if_converted(walk->copy, &way->stretch, condition, next > 0, &is_converted));
 	struct reading_terms terms = way->terms;
 	if (next == 0 && is_converted)
 		terms.ban_count = 0;

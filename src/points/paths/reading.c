@@ -5,6 +5,7 @@
 enum {
 	/* For a way into an inlined copy that passes none of its entries. */
 	SIDE_ENTRANCE_COST = 8,
+	SKIPPED_BRANCH_COST = 5,
 	/* For taking a sighting as that of a like statement, whose code was merged with it. */
 	LIKELY_TWIN_COST = 1,
 	UNLIKELY_TWIN_COST = 4,
@@ -20,10 +21,16 @@ static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement
 	if (has_sign(copy, statement, SIGN_CALL))
 		return 10;
 	if (has_sign(copy, statement, SIGN_BRANCH))
-		return 5;
+		return SKIPPED_BRANCH_COST;
 	if (has_sign(copy, statement, SIGN_MARKER))
 		return 3;
 	return has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
+}
+
+static bool awaits_branch(const struct labelled_copy *copy, uint32_t statement)
+{
+	return is_condition(&copy->source->statements.items[statement]) &&
+	       has_sign(copy, statement, SIGN_BRANCH);
 }
 
 static bool is_banned(const struct reading_terms *terms, uint32_t from, uint32_t to)
@@ -181,7 +188,11 @@ static struct dwfind_error *weigh_beliefs(struct path_reader *reader, const stru
 			unsigned ignored = slots[-1].weight - all[from].weight;
 			if (ignored > MOST_IGNORED_WEIGHT)
 				break;
-			unsigned cost = all[from].cost + ignored;
+			bool skips_branch = from > 0 &&
+					    sighting->statement != all[from].statement &&
+					    awaits_branch(reader->copy, all[from].statement);
+			unsigned cost =
+				all[from].cost + ignored + (skips_branch ? SKIPPED_BRANCH_COST : 0);
 			offer(slots, sighting->statement, from,
 			      cost + cost_to(reader, all[from].statement, sighting));
 			offer_twin(reader, sighting, slots, from, cost);

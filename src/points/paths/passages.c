@@ -321,9 +321,12 @@ static struct dwfind_error *add_passage(struct walk *walk, uint32_t from, struct
 	TRY(question_round(walk, from, way));
 	if (doubted)
 		TRY(add_rival(walk, way, doubted, arms_after(&way->best, 0, doubted, 0)));
-	struct passage passage = {from, NO_INDEX,
+	struct passage passage = {from,
+				  NO_INDEX,
 				  way->stretch.nodes.count ? way->stretch.nodes.items[0] : NO_NODE,
-				  way->first_run, (uint32_t)passages->runs.count - way->first_run};
+				  way->first_run,
+				  (uint32_t)passages->runs.count - way->first_run,
+				  (uint32_t)way->best.steps.count};
 	if (way->stretch.fork != NO_NODE)
 		TRY(find_visit(walk, way->stretch.fork, way->best.end, &passage.to));
 	return VECTOR_PUSH(&passages->all, passage);
@@ -334,7 +337,7 @@ static struct dwfind_error *follow(struct walk *walk, uint32_t from, uint32_t fi
 {
 	/* Most of a host lies outside the copy that is inlined into it. */
 	if (statement == FUNCTION_END && !stretch_meets_copy(walk->copy, first)) {
-		struct passage passage = {from, NO_INDEX, first, 0, 0};
+		struct passage passage = {.from = from, .to = NO_INDEX, .first = first};
 		uint32_t last = first == NO_NODE ? NO_NODE : walk->copy->nodes[first].last;
 		if (last != NO_NODE && walk->copy->nodes[last].is_fork)
 			TRY(find_visit(walk, last, statement, &passage.to));

@@ -42,6 +42,7 @@ struct passage {
 	uint32_t first; /* Its first node, or NO_NODE for a conditional tail call. */
 	uint32_t first_run;
 	uint32_t run_count;
+	uint32_t step_count; /* So many of its first runs are the cheapest reading, in order. */
 };
 
 struct passages {

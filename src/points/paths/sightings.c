@@ -262,16 +262,16 @@ void labelled_copy_release(struct labelled_copy *copy)
 
 /* Scheduling mixes the instructions of statements, so between calls only the first of each counts.
  */
-static bool is_seen_since_call(const struct stretch *stretch, uint32_t statement)
+static struct sighting *seen_since_call(const struct stretch *stretch, uint32_t statement)
 {
 	for (size_t i = stretch->sightings.count; i-- > 0;) {
-		const struct sighting *seen = &stretch->sightings.items[i];
+		struct sighting *seen = &stretch->sightings.items[i];
 		if (seen->statement == statement)
-			return true;
+			return seen;
 		if (seen->sign >= SIGN_CALL)
 			break;
 	}
-	return false;
+	return NULL;
 }
 
 static struct dwfind_error *add_sighting(struct stretch *stretch, struct sighting sighting)
@@ -279,6 +279,15 @@ static struct dwfind_error *add_sighting(struct stretch *stretch, struct sightin
 	size_t count = stretch->sightings.count;
 	if (count == 0)
 		return VECTOR_PUSH(&stretch->sightings, sighting);
+	/* An instruction may run before the last statement is done; only at a statement row is it
+	 * so. */
+	struct sighting *earlier = seen_since_call(stretch, sighting.statement);
+	if (earlier && earlier->sign == SIGN_INSTRUCTION &&
+	    !(earlier->row && earlier->row->is_statement) && sighting.row &&
+	    sighting.row->is_statement) {
+		earlier->first = sighting.first;
+		earlier->row = sighting.row;
+	}
 	struct sighting *last = &stretch->sightings.items[count - 1];
 	bool goes_on = last->statement == sighting.statement;
 	if (goes_on && (sighting.sign == SIGN_INSTRUCTION || sighting.sign == last->sign) &&
@@ -286,7 +295,7 @@ static struct dwfind_error *add_sighting(struct stretch *stretch, struct sightin
 		last->after = sighting.after;
 		return NULL;
 	}
-	if (sighting.sign == SIGN_INSTRUCTION && is_seen_since_call(stretch, sighting.statement))
+	if (sighting.sign == SIGN_INSTRUCTION && earlier)
 		return NULL;
 	return VECTOR_PUSH(&stretch->sightings, sighting);
 }

@@ -111,6 +111,15 @@ static struct dwfind_error *start_event(struct plan *plan, struct event_index *i
 	return VECTOR_PUSH(&plan->events, event);
 }
 
+/* Lines of FUNC:* may share an address, so each has an event, named as that of FUNC:N is. */
+static const char *line_suffix(struct plan *plan, const struct site *site)
+{
+	if (plan->request.point.kind != POINT_EVERY_LINE)
+		return "";
+	uint32_t first = site->definition ? site->definition->decl_line : 0;
+	return arena_printf(&plan->arena, "_L%u", site->line - (first <= site->line ? first : 0));
+}
+
 static struct dwfind_error *assign_site(struct plan *plan, struct event_index *index,
 					const struct planned_site *site)
 {
@@ -119,6 +128,10 @@ static struct dwfind_error *assign_site(struct plan *plan, struct event_index *i
 	if (site->site->marker && !plan->request.event)
 		TRY_ALLOC(key = arena_printf(&plan->arena, "%s:%s", site->site->marker->provider,
 					     subject));
+	const char *suffix = line_suffix(plan, site->site);
+	TRY_ALLOC(suffix);
+	if (*suffix)
+		TRY_ALLOC(key = arena_printf(&plan->arena, "%s%s", key, suffix));
 	struct namesake *first = map_get_string(&index->by_function, key);
 	for (const struct namesake *each = first; each; each = each->next)
 		if (site_fits(&plan->events.items[each->event], site))
@@ -127,6 +140,9 @@ static struct dwfind_error *assign_site(struct plan *plan, struct event_index *i
 	struct namesake *added = ARENA_NEW(&plan->arena, struct namesake, 1);
 	const char *name = name_event(&plan->request, site->site, subject, &plan->arena);
 	TRY_ALLOC(added && name);
+	TRY_ALLOC(name = arena_printf(&plan->arena, "%.*s%s",
+				      (int)(TRACEFS_MAX_EVENT_NAME - strlen(suffix)), name,
+				      suffix));
 	*added = (struct namesake){first, plan->events.count};
 	TRY(map_put_string(&index->by_function, key, added));
 	TRY(start_event(plan, index, site, name));

@@ -104,6 +104,15 @@ def results(version, dwfind, build, tmp_path_factory):
 
     guest.write("/tmp/marked", "12345")
     trace("kernel", f"{DD} if=/tmp/marked bs=77", (kernel.vmlinux, "-D", OPEN, "-D", READ))
+    source = kernel.corpus("linux-source")
+    lines = (source / "fs/read_write.c").read_text().split("\n")
+    start = next(at for at, text in enumerate(lines) if text.startswith("ssize_t vfs_read("))
+    refusal = lines.index("\t\treturn ret;", start) - start
+    trace(
+        "branch",
+        f"{DD} if=/tmp/marked bs=77; {DD} if=/tmp/marked bs=1 skip={2**63 - 1}",
+        (kernel.vmlinux, "-s", source, "-D", f"refused=vfs_read:{refusal} count"),
+    )
     guest.step("threads", "cat /proc/sys/kernel/threads-max")
 
     module = "arch/x86/kernel/msr.ko"
@@ -144,10 +153,15 @@ def test_a_kprobe_reads_members_and_globals(results):
     assert 0 < member - file < 200
 
 
+def test_a_branch_site_fires_only_on_its_own_way(results):
+    """Of all reads, rw_verify_area() refuses only the one whose end overflows."""
+    assert hits(results["branch"], "refused") == [[1]]
+
+
 def test_a_modules_function_is_not_the_kernels_of_that_name(results):
     assert hits(results["module"], "msr_read") == [[8, 16]]
 
 
-@pytest.mark.parametrize("step", ["programs", "kernel"])
+@pytest.mark.parametrize("step", ["programs", "kernel", "branch"])
 def test_bpftrace_has_nothing_to_warn_of(results, step):
     assert "WARNING" not in results[step].err

@@ -106,7 +106,7 @@ def test_go_names_are_not_taken_for_clones(dwfind, tmp_path):
     for name in ("main.part2", "main.cold", "main.part", "main.part.func1"):
         (record,) = dwfind(program, "--json", "-D", name).records
         assert record["event"] == name.replace(".", "_")
-        assert int(record["address"], 16) == addresses[name]
+        assert int(record["address"], 16) - record["offset"] == addresses[name]
 
 
 def test_library_global_is_read_through_the_got(dwfind, build):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from support.known_values import ALL_SET, SOURCES
+from support.programs import line_of
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,15 @@ def limits(build):
 )
 def test_event_names(dwfind, program, probe, head):
     assert dwfind(program, "-D", probe).out.split()[0] == head
+
+
+@pytest.mark.parametrize("event, stem", [("", "members"), ("mine=", "mine")])
+def test_each_line_gets_the_event_of_its_number(dwfind, build, event, stem):
+    program = build("gcc -O0 -g", *SOURCES)
+    records = dwfind(program, "--json", "-D", f"{event}members:*").records
+    first = line_of(SOURCES[0], " members(struct")
+    assert len({record["line"] for record in records}) > 1
+    assert all(record["event"] == f"{stem}_L{record['line'] - first}" for record in records)
 
 
 def test_glob_gives_each_function_an_event(dwfind, program):

@@ -20,6 +20,13 @@ static inline bool is_padding_symbol(const char *symbol)
 /* Go names what it generates type:.eq.main.T, go:(*struct { io.Reader }).Read or go:buildid. */
 bool starts_go_symbol(const char *text);
 
+/* On ppc64, GNU ld names a stub after its target, as in 0000001f.plt_call.read. */
+static inline bool is_stub_symbol(const char *symbol)
+{
+	return isxdigit((unsigned char)symbol[0]) &&
+	       (strstr(symbol, ".plt_") || strstr(symbol, ".long_branch"));
+}
+
 /* Whether `symbol` is `name` itself, or `name` with a suffix such as .isra.0. */
 bool is_made_from(const char *symbol, const char *name);
 

@@ -73,7 +73,8 @@ static struct dwfind_error *check_unit(void *data, size_t index)
 	struct unit_check check = {.survey = &image->common.survey->units[index]};
 	prepare(image, &contents, &check.inspections);
 	if (!contents.die_damage)
-		contents.die_damage = inspect_dies(contents.unit, &check);
+		contents.die_damage =
+			unit_unsupported(contents.unit) ?: inspect_dies(contents.unit, &check);
 	TRY(take_if_fatal(&contents.die_damage));
 	check.survey->facts = contents.facts;
 	check.survey->is_readable = !contents.die_damage;

@@ -28,4 +28,5 @@ library_sources += files(
   'rules/undecodable_list.c',
   'rules/undecodable_unit.c',
   'rules/unmarked_declaration.c',
+  'rules/unsupported_unit.c',
 )

@@ -21,6 +21,7 @@ extern const struct rule symbol_mismatch_rule;
 extern const struct rule discarded_over_live_rule;
 extern const struct rule no_cfi_rule;
 extern const struct rule return_never_saved_rule;
+extern const struct rule unsupported_unit_rule;
 extern const struct rule folded_function_rule;
 extern const struct rule parameter_without_location_rule;
 extern const struct rule incomplete_aranges_rule;
@@ -42,6 +43,7 @@ static const struct rule *const RULES[] = {
 	&discarded_over_live_rule,
 	&no_cfi_rule,
 	&return_never_saved_rule,
+	&unsupported_unit_rule,
 	&folded_function_rule,
 	&parameter_without_location_rule,
 	&incomplete_aranges_rule,

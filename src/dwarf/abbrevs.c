@@ -59,12 +59,13 @@ static enum slot slot_of(uint64_t attribute)
 void abbrev_table_use(struct abbrev_table *table, const struct unit_view *view)
 {
 	const struct unit *header = &view->header;
-	if (table->start && table->start == view->abbrevs.data &&
-	    table->header.version == header->version &&
-	    table->header.address_size == header->address_size &&
-	    table->header.offset_size == header->offset_size)
-		return;
+	bool is_same = table->start && table->start == view->abbrevs.data &&
+		       table->header.version == header->version &&
+		       table->header.address_size == header->address_size &&
+		       table->header.offset_size == header->offset_size;
 	table->header = *header;
+	if (is_same)
+		return;
 	table->start = view->abbrevs.data;
 	table->unread = cursor_over(view->abbrevs, view->big_endian);
 	table->abbrevs.count = 0;

@@ -87,6 +87,9 @@ const struct dwfind_error *debuginfo_damage(const struct debuginfo *info);
 const struct unit *debuginfo_unit_at(const struct debuginfo *info, uint64_t offset, bool in_alt);
 const struct unit *debuginfo_unit_of(const struct debuginfo *info, die_id die);
 
+/* Why a unit that may be sound cannot be read in full; else NULL. Read its functions first. */
+MUST_USE struct dwfind_error *unit_unsupported(const struct unit *unit);
+
 /* The calling worker's own handle, with the dwz file set. */
 MUST_USE struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf);
 /*

@@ -1,6 +1,12 @@
 #include "dwarf/forms.h"
 
+#include "dwarf/state.h"
+
 #include <dwarf.h>
+
+enum {
+	FORM_LLVM_ADDRX_OFFSET = 0x2001, /* From clang's -minimize-addr-in-v5=Form. */
+};
 
 struct cursor cursor_contribution(struct cursor *cursor, uint8_t *offset_size)
 {
@@ -69,6 +75,16 @@ struct form_value variable_value_read(struct cursor *cursor, const struct unit *
 		value.bytes = (const uint8_t *)cursor_string(cursor);
 		break;
 	case DW_FORM_exprloc:
+		value.number = cursor_uleb(cursor);
+		value.bytes = cursor_take(cursor, value.number);
+		break;
+	case FORM_LLVM_ADDRX_OFFSET:
+		value.bytes = cursor->at;
+		cursor_uleb(cursor);
+		cursor_u32(cursor);
+		value.number = cursor->failed ? 0 : (uint64_t)(cursor->at - value.bytes);
+		atomic_store(&header->cache->is_beyond_libdw, true);
+		break;
 	case DW_FORM_block:
 		cursor_take(cursor, cursor_uleb(cursor));
 		break;
@@ -151,6 +167,30 @@ bool indexed_address(const struct unit_view *view, uint64_t index, uint64_t *add
 	return table_entry(view, view->addresses, index, view->header.address_size, address);
 }
 
+/* So that one relocation serves many addresses, clang can write each as an index and an offset. */
+static bool address_with_offset(const struct unit_view *view, const struct form_value *value,
+				uint64_t *address)
+{
+	struct cursor cursor = cursor_over(
+		(struct bytes){value->bytes, value->bytes ? value->number : 0}, view->big_endian);
+	bool is_expression = value->form == DW_FORM_exprloc;
+	bool is_known = !is_expression || cursor_u8(&cursor) == DW_OP_addrx;
+	uint64_t index = cursor_uleb(&cursor);
+	uint64_t offset = 0;
+	if (!is_expression) {
+		offset = cursor_u32(&cursor);
+	} else if (cursor_left(&cursor) > 0) {
+		is_known &= cursor_u8(&cursor) == DW_OP_const4u;
+		offset = cursor_u32(&cursor);
+		is_known &= cursor_u8(&cursor) == DW_OP_plus;
+	}
+	if (!is_known || cursor.failed || cursor_left(&cursor) > 0 ||
+	    !indexed_address(view, index, address))
+		return false;
+	*address += offset;
+	return true;
+}
+
 bool value_address(const struct unit_view *view, const struct form_value *value, uint64_t *address)
 {
 	switch (value->form) {
@@ -164,6 +204,9 @@ bool value_address(const struct unit_view *view, const struct form_value *value,
 	case DW_FORM_addrx4:
 	case DW_FORM_GNU_addr_index:
 		return indexed_address(view, value->number, address);
+	case DW_FORM_exprloc:
+	case FORM_LLVM_ADDRX_OFFSET:
+		return address_with_offset(view, value, address);
 	default:
 		return false;
 	}

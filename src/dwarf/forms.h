@@ -30,7 +30,7 @@ struct unit_view {
 struct form_value {
 	uint16_t form;
 	uint64_t number;
-	const uint8_t *bytes; /* Of a string in place, or of DW_FORM_data16. */
+	const uint8_t *bytes; /* Of a string in place, of DW_FORM_data16, or of `number` bytes. */
 };
 
 /* Steps over a length and what it covers, and gives a cursor over the latter. */

@@ -134,6 +134,7 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die)
 {
 	const struct unit *unit = debuginfo_unit_of(info, id);
+	TRY(unit_unsupported(unit));
 	Dwarf_Die root;
 	TRY(unit_root_die(unit, &root));
 	Dwarf_Off unit_start = dwarf_dieoffset(&root) - dwarf_cuoffset(&root);

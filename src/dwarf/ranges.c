@@ -141,12 +141,39 @@ static bool has_wild_list(const struct unit *unit, Dwarf_Die *die)
 	return cursor_left(&list) == 0;
 }
 
+/* libdw takes a DW_AT_low_pc that is an expression for none. */
+static struct dwfind_error *add_computed_range(const struct unit *unit, Dwarf_Die *die,
+					       Dwarf_Block low, range_list *ranges,
+					       const char **damage)
+{
+	struct unit_root root;
+	TRY(unit_root_read(unit, &root));
+	Dwarf_Attribute attribute;
+	Dwarf_Word size = 0;
+	struct range range;
+	*damage = "its DW_AT_low_pc is an expression that is not supported";
+	if (!value_address(&root.view, &(struct form_value){DW_FORM_exprloc, low.length, low.data},
+			   &range.low))
+		return NULL;
+	*damage = NULL;
+	if (dwarf_formudata(dwarf_attr(die, DW_AT_high_pc, &attribute), &size) != 0)
+		return NULL;
+	range.high = range.low + size;
+	return VECTOR_PUSH(ranges, range);
+}
+
 struct dwfind_error *die_written_ranges(const struct unit *unit, Dwarf_Die *die, range_list *ranges,
 					const char **damage)
 {
 	*damage = "the list lies outside its section";
 	if (has_wild_list(unit, die))
 		return NULL;
+	Dwarf_Attribute attribute;
+	Dwarf_Block expression;
+	if (unit->version >= 5 && dwarf_attr(die, DW_AT_low_pc, &attribute) &&
+	    dwarf_whatform(&attribute) == DW_FORM_exprloc &&
+	    dwarf_formblock(&attribute, &expression) == 0)
+		return add_computed_range(unit, die, expression, ranges, damage);
 	Dwarf_Addr base, low, high;
 	ptrdiff_t next = 0;
 	while ((next = dwarf_ranges(die, next, &base, &low, &high)) > 0)

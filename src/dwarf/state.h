@@ -15,6 +15,7 @@ enum {
 
 struct unit_cache {
 	_Atomic(struct unit_reading *) parts[UNIT_PARTS];
+	atomic_bool is_beyond_libdw; /* Set as its functions are read. */
 };
 
 struct worker_state {

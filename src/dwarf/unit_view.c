@@ -15,7 +15,8 @@ static struct dwfind_error *read_root_die(struct unit_root *root)
 {
 	const struct unit *header = &root->view.header;
 	if (header->is_unreadable)
-		return unit_damaged(header, "its header is not that of DWARF 2 to 5");
+		return unit_unsupported(header)
+			       ?: unit_damaged(header, "its header is not that of DWARF 2 to 5");
 	root->abbrevs = &header->info->workers[parallel_worker()].abbrevs;
 	abbrev_table_use(root->abbrevs, &root->view);
 	root->children =

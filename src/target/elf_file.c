@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "target/compact_relocations.h"
 #include "target/files.h"
 #include "target/inflate.h"
 
@@ -164,6 +165,28 @@ static struct dwfind_error *map_file(struct elf_file *file)
 	return NULL;
 }
 
+static struct dwfind_error *adopt(const char *name, void *buffer, size_t size,
+				  struct elf_file **opened)
+{
+	AUTO_FREE void *owned = buffer;
+	AUTO_ELF_FILE struct elf_file *file = NULL;
+	TRY(new_file(name, &file));
+	file->buffer = TAKE(owned);
+	file->bytes = (struct bytes){file->buffer, size};
+	file->elf = TRY_ELFUTILS(elf_memory(file->buffer, size));
+	TRY(read_headers(file));
+	*opened = TAKE(file);
+	return NULL;
+}
+
+static struct dwfind_error *open_expanded(const struct elf_file *file, struct elf_file **opened)
+{
+	void *buffer;
+	size_t size;
+	TRY(expand_compact_relocations(file, &buffer, &size));
+	return adopt(file->path, buffer, size, opened);
+}
+
 struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
 {
 	AUTO_ELF_FILE struct elf_file *file = NULL;
@@ -176,6 +199,8 @@ struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
 		return elf_file_adopt(path, buffer, size, opened);
 	}
 	TRY(read_headers(file));
+	if (has_compact_relocations(file))
+		return open_expanded(file, opened);
 	/* A process may have more libraries than we may have descriptors. */
 	if (!elf_file_has_debug_section(file, "info") && elf_cntl(file->elf, ELF_C_FDDONE) == 0)
 		close_pointee(&file->fd);
@@ -186,13 +211,10 @@ struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
 struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 				    struct elf_file **opened)
 {
-	AUTO_FREE void *owned = buffer;
 	AUTO_ELF_FILE struct elf_file *file = NULL;
-	TRY(new_file(name, &file));
-	file->buffer = TAKE(owned);
-	file->bytes = (struct bytes){file->buffer, size};
-	file->elf = TRY_ELFUTILS(elf_memory(file->buffer, size));
-	TRY(read_headers(file));
+	TRY(adopt(name, buffer, size, &file));
+	if (has_compact_relocations(file))
+		return open_expanded(file, opened);
 	*opened = TAKE(file);
 	return NULL;
 }

@@ -73,6 +73,7 @@ struct dwfind_error *symbol_table_open(const struct elf_file *file, GElf_Word ty
 void symbol_table_release(struct symbol_table *table)
 {
 	vector_release(&table->versions);
+	vector_release(&table->descriptors.targets);
 }
 
 bool symbol_table_is_definition(const struct symbol_table *table, const struct symbol_entry *entry)

@@ -2,11 +2,12 @@
 #ifndef TARGET_SYMBOL_TABLE_H
 #define TARGET_SYMBOL_TABLE_H
 
-#include "target/elf_file.h"
+#include "target/descriptors.h"
 #include "target/symbols.h"
 
 struct symbol_table {
 	const struct elf_file *file;
+	struct descriptors descriptors;
 	const uint8_t *entries;
 	size_t entry_size;
 	size_t count;
@@ -32,6 +33,15 @@ struct symbol_entry {
 MUST_USE struct dwfind_error *symbol_table_open(const struct elf_file *file, GElf_Word type,
 						struct symbol_table *table);
 void symbol_table_release(struct symbol_table *table);
+
+static inline void follow_descriptor(const struct symbol_table *table, struct symbol_entry *entry)
+{
+	const struct descriptor_target *code = descriptor_target(&table->descriptors, entry->value);
+	if (code && GELF_ST_TYPE(entry->info) != STT_SECTION) {
+		entry->value = code->value;
+		entry->section = code->section;
+	}
+}
 
 static inline void symbol_table_prefetch(const struct symbol_table *table, size_t index)
 {
@@ -61,6 +71,8 @@ static inline struct symbol_entry symbol_table_entry(const struct symbol_table *
 		entry.name = __builtin_bswap32(entry.name);
 		entry.section = __builtin_bswap16(entry.section);
 	}
+	if (table->descriptors.section != 0 && entry.section == table->descriptors.section)
+		follow_descriptor(table, &entry);
 	return entry;
 }
 

@@ -57,6 +57,9 @@ static struct dwfind_error *open_tables(struct image *image, struct symbols *sym
 							       &symbols->tables[DYNAMIC_TABLE])));
 	TRY(context_tolerate(image->context,
 			     symbol_table_open(full, SHT_SYMTAB, &symbols->tables[FULL_TABLE])));
+	for (size_t i = 0; i < COUNT_OF(symbols->tables); i++)
+		TRY(descriptors_read(symbols->tables[i].file, image->file,
+				     &symbols->tables[i].descriptors));
 	if (symbols_entry_count(symbols) >= UINT32_MAX)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s has too many symbols", image->path);
 	return NULL;

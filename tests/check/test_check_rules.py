@@ -12,7 +12,7 @@ SEVERITIES = {
     "error": "unmarked-declaration broken-link inverted-range bad-file-index undecodable-unit "
     "undecodable-list undecodable-lines missing-debug-file",
     "warning": "code-without-address code-without-die instance-outside-parent "
-    "entry-outside-function symbol-mismatch discarded-over-live",
+    "entry-outside-function symbol-mismatch discarded-over-live unsupported-unit",
     "note": "folded-function parameter-without-location incomplete-aranges",
 }
 SEVERITY = {code: severity for severity, names in SEVERITIES.items() for code in names.split()}

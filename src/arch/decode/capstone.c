@@ -136,7 +136,8 @@ static void classify_s390x(const struct capstone *capstone, struct instruction *
 		instruction->is_conditional = instruction->flow > FLOW_NOP && mask != ALWAYS;
 	} else if (IS_ONE_OF(name, "bras", "brasl")) {
 		set_transfer(instruction, FLOW_CALL, target);
-	} else if (IS_ONE_OF(name, "bas", "basr")) {
+	} else if (IS_ONE_OF(name, "bas") || (IS_ONE_OF(name, "basr") && base != 0)) {
+		/* With %r0 for its target, basr only saves its own address. */
 		instruction->flow = FLOW_CALL;
 	} else if (IS_ONE_OF(name, "brc", "brcl") && mask == NEVER) {
 		instruction->flow = FLOW_NOP;

@@ -20,9 +20,20 @@ static struct dwfind_error *judge(struct inspection *inspection, const struct un
 	return report_finding(inspection, subject, "its unit has no DIE for this code");
 }
 
+/* Such a unit may hold any code. */
+static bool has_unreadable_header(const struct debuginfo *info)
+{
+	struct unit_span units = debuginfo_units(info);
+	VECTOR_FOREACH(unit, &units)
+		if (unit->is_unreadable)
+			return true;
+	return false;
+}
+
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
-	if (!inspection->info || debuginfo_damage(inspection->info))
+	if (!inspection->info || debuginfo_damage(inspection->info) ||
+	    has_unreadable_header(inspection->info))
 		return NULL;
 	const struct unit_map *map;
 	TRY(image_unit_map(inspection->image, &map));

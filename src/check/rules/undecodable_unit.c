@@ -4,7 +4,8 @@
 static struct dwfind_error *inspect_unit(struct inspection *inspection)
 {
 	const struct unit_contents *contents = inspection->contents;
-	if (!contents->die_damage ||
+	AUTO_ERROR struct dwfind_error *unsupported = unit_unsupported(contents->unit);
+	if (!contents->die_damage || unsupported ||
 	    dwfind_error_code(contents->die_damage) == DWFIND_ERROR_MISSING_FILE)
 		return NULL;
 	return report_finding(inspection, (struct subject){.unit = contents->unit}, "%s",

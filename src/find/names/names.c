@@ -221,7 +221,8 @@ static struct dwfind_error *symbol_matches(const struct name_pattern *pattern, c
 		return NULL;
 	}
 	*matches = pattern->special.length == 0 && is_spelled(pattern, symbol);
-	if (*matches || pattern->special.length > 0 || !strchr(symbol, '.'))
+	if (*matches || pattern->special.length > 0 || !strchr(symbol, '.') ||
+	    is_stub_symbol(symbol))
 		return NULL;
 	AUTO_FREE char *name = strndup(symbol, length_without_suffix(symbol));
 	TRY_ALLOC(name);

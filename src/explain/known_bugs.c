@@ -65,10 +65,11 @@ static struct dwfind_error *explain_bug_97060(const struct lookup *lookup, struc
 		write_producer(&text, candidate->tree);
 		text_append(&text, " left DW_AT_declaration off the prototype at ");
 		write_place(&text, candidate->tree, candidate->file, candidate->decl_line);
-		text_append(&text, ". An old perf probe takes such a DIE for the definition, and "
-				   "finds no code. dwfind goes by evidence, so its answer is not "
-				   "affected. To get round it, add probes with dwfind, or rebuild "
-				   "with a GCC that has the fix.");
+		text_append(&text,
+			    ". A tool that trusts the flag takes such a DIE for the definition, "
+			    "and finds no code, as the perf probe of Fedora 33 did; perf 6.1 and "
+			    "7.2 work round it. dwfind goes by evidence, so its answer is not "
+			    "affected. For other tools, rebuild with a GCC that has the fix.");
 		return add_bug(lookup, candidate, "gcc-97060", REMEDY(CHECK, NULL), &text, reasons);
 	}
 	return NULL;

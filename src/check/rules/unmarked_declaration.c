@@ -65,8 +65,7 @@ const struct rule unmarked_declaration_rule = {
 	.shown.code = "unmarked-declaration",
 	.shown.severity = DWFIND_SEVERITY_ERROR,
 	.shown.summary = "a prototype without DW_AT_declaration",
-	.shown.cost =
-		"perf probe and other tools take the prototype for the definition, and find no "
-		"code. This is GCC bug 97060: rebuild with a compiler that has the fix.",
+	.shown.cost = "Tools that trust the flag take the prototype for the definition, and find "
+		      "no code. This is GCC bug 97060: rebuild with a compiler that has the fix.",
 	.inspect_image = inspect_image,
 };

@@ -106,7 +106,8 @@ _dwfind() {
 	--color) _dwfind_offer_words auto always never ;;
 	-s | --source | --debug-dir | --sysroot | --symfs) compopt -o dirnames ;;
 	-[djlp] | --del | --list | --jobs | --pid | --target-ns | --max-probes | --filter | \
-		--load-address | --kaslr-offset) ;;
+		--load-address) ;;
+	--kaslr-offset) _dwfind_offer_words auto ;;
 	*) compopt -o default ;;
 	esac
 }

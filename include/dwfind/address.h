@@ -27,6 +27,13 @@ struct dwfind_address_options {
 	{sizeof(struct dwfind_address_options), 0, DWFIND_ADDRESS_DEFAULT, false, false}
 /* clang-format on */
 
+/*
+ * How far the running kernel was moved, for DWFIND_ADDRESS_KASLR. Fails with REFUSED where the
+ * target is not that kernel, or where the caller may not see its addresses.
+ */
+DWFIND_API struct dwfind_error *dwfind_running_kaslr_offset(struct dwfind_target *target,
+							    uint64_t *offset);
+
 /* A function, and the place in it. An unknown string is NULL, and an unknown number is 0. */
 struct dwfind_source_frame {
 	const struct dwfind_source_frame *next; /* The function that this one is inlined into. */

@@ -60,7 +60,8 @@ DWFIND_API struct dwfind_error *dwfind_context_add_debug_dir(struct dwfind_conte
 							     const char *folder);
 DWFIND_API struct dwfind_error *dwfind_context_add_source_dir(struct dwfind_context *context,
 							      const char *folder);
-/* Sources recorded under the prefix `recorded` are looked for under `actual`. */
+/* Sources recorded under the prefix `recorded` are looked for under `actual`. If that is "", the
+ * prefix is also dropped from the paths in results. */
 DWFIND_API struct dwfind_error *dwfind_context_add_source_map(struct dwfind_context *context,
 							      const char *recorded,
 							      const char *actual);

@@ -3,6 +3,7 @@ library_sources += files(
   'batch.c',
   'cfi_rows.c',
   'cfi_rules.c',
+  'kaslr.c',
   'locate.c',
   'names.c',
   'oops.c',

@@ -52,3 +52,21 @@ bool path_matches(const char *path, const char *pattern)
 	}
 	return true;
 }
+
+const char *path_without_leading_dot(const char *path)
+{
+	return starts_with(path, "./") ? path + strlen("./") : path;
+}
+
+const char *path_after_prefix(const char *path, const char *prefix)
+{
+	path = path_without_leading_dot(path);
+	prefix = path_without_leading_dot(prefix);
+	if (!*prefix || strcmp(prefix, ".") == 0)
+		return *path == '/' ? NULL : path;
+	size_t length = strlen(prefix);
+	while (length > 0 && prefix[length - 1] == '/')
+		length--;
+	bool covers = strncmp(path, prefix, length) == 0 && (path[length] == '/' || !path[length]);
+	return covers ? path + length : NULL;
+}

@@ -29,8 +29,8 @@ static const struct argp_option options[] = {
 	{"file-offsets", KEY_FILE_OFFSETS, NULL, 0, "Addresses are offsets in the file", 0},
 	{"load-address", KEY_LOAD_ADDRESS, "HEX", 0,
 	 "Addresses are from a run with the file loaded at HEX", 0},
-	{"kaslr-offset", KEY_KASLR_OFFSET, "HEX", 0,
-	 "Addresses are from a kernel that was moved by HEX", 0},
+	{"kaslr-offset", KEY_KASLR_OFFSET, "HEX|auto", 0,
+	 "Addresses are from a kernel that was moved by HEX, or from the running one", 0},
 	{"return-addresses", KEY_RETURN_ADDRESSES, NULL, 0,
 	 "Addresses are return addresses: describe the calls before them", 0},
 	{0},
@@ -38,6 +38,7 @@ static const struct argp_option options[] = {
 
 static struct dwfind_address_options address_options = DWFIND_ADDRESS_OPTIONS;
 static const char *space_flag;
+static bool asks_running_kernel;
 
 struct session {
 	const struct command *command;
@@ -78,8 +79,12 @@ static enum exit_status run(const struct command *command, queries_answerer *ans
 {
 	struct session session = {.command = command, .answer = answerer};
 	struct dwfind_error *error = command_open_target(command, &session.target);
-	if (error)
+	if (!error && asks_running_kernel)
+		error = dwfind_running_kaslr_offset(session.target, &address_options.base);
+	if (error) {
+		dwfind_target_close(session.target);
 		return report_error(error);
+	}
 	address_options.no_inlines = command->site_options.no_inlines;
 
 	const struct words *queries = &command->queries;
@@ -159,7 +164,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		choose_space("--load-address", DWFIND_ADDRESS_LOADED, argument);
 		return 0;
 	case KEY_KASLR_OFFSET:
-		choose_space("--kaslr-offset", DWFIND_ADDRESS_KASLR, argument);
+		asks_running_kernel = strcmp(argument, "auto") == 0;
+		choose_space("--kaslr-offset", DWFIND_ADDRESS_KASLR,
+			     asks_running_kernel ? NULL : argument);
 		return 0;
 	case KEY_RETURN_ADDRESSES:
 		address_options.are_returns = true;

@@ -92,8 +92,8 @@ static void set_once(const char *flag, const char **setting, const char *argumen
 static void add_source_map(struct dwfind_context *context, const char *argument)
 {
 	const char *equals = strchr(argument, '=');
-	if (!equals || !equals[1])
-		usage_error("--source-map takes OLD=NEW, not '%s'", argument);
+	if (!equals || strcmp(argument, "=") == 0)
+		usage_error("--source-map takes OLD=NEW or OLD=, not '%s'", argument);
 	char *recorded = allocated(strndup(argument, (size_t)(equals - argument)));
 	struct dwfind_error *error = dwfind_context_add_source_map(context, recorded, equals + 1);
 	free(recorded);

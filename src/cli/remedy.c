@@ -52,7 +52,8 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 	case DWFIND_REMEDY_GIVE_LOAD_ADDRESS:
 		return new_text("For a run-time address, use --load-address, or -p for a process.");
 	case DWFIND_REMEDY_GIVE_KASLR_OFFSET:
-		return new_text("For a run-time address, use --kaslr-offset.");
+		return new_text("For a run-time address, use --kaslr-offset, with 'auto' for the "
+				"running kernel.");
 	case DWFIND_REMEDY_KEEP_INLINES:
 		return new_text("Leave --no-inlines out.");
 	case DWFIND_REMEDY_ALLOW_MORE_SITES:

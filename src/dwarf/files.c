@@ -128,20 +128,33 @@ static void descend(struct text *path, const char *part)
 	text_append(path, part);
 }
 
+/* A source map to nothing drops its prefix from the paths that are shown. */
+static const char *shown_path(const struct dwfind_context *context, const char *recorded)
+{
+	VECTOR_FOREACH(map, &context->source_maps) {
+		const char *rest = *map->actual ? NULL : path_after_prefix(recorded, map->recorded);
+		if (rest && *rest)
+			return rest + strspn(rest, "/");
+	}
+	return recorded;
+}
+
 static const struct source_file *intern(struct debuginfo *info, const char *path,
 					const uint8_t *md5)
 {
+	size_t dropped = (size_t)(shown_path(image_context(info->image), path) - path);
 	HOLD_LOCK(&info->lock);
-	struct source_file *file = map_get_string(&info->files_by_path, path);
+	struct source_file *file = map_get_string(&info->files_by_path, path + dropped);
 	if (!file) {
 		file = ARENA_NEW(&info->arena, struct source_file, 1);
 		char *kept = arena_strdup(&info->arena, path);
 		AUTO_ERROR struct dwfind_error *error =
-			file && kept ? map_put_string(&info->files_by_path, kept, file)
+			file && kept ? map_put_string(&info->files_by_path, kept + dropped, file)
 				     : error_no_memory();
 		if (error)
 			return NULL;
-		file->path = kept;
+		file->path = kept + dropped;
+		file->recorded = kept;
 	}
 	if (!file->md5)
 		file->md5 = md5;
@@ -163,6 +176,12 @@ static const struct source_file *resolve(const struct unit *unit, const struct f
 		return NULL;
 	path_normalise(path.bytes.items);
 	return intern(unit->info, path.bytes.items, entry->md5);
+}
+
+bool source_file_matches(const struct source_file *file, const char *pattern)
+{
+	return path_matches(file->path, pattern) ||
+	       (file->recorded != file->path && path_matches(file->recorded, pattern));
 }
 
 const struct source_file *unit_file(const struct unit *unit, uint32_t index)
@@ -207,7 +226,7 @@ const struct source_file *unit_file_matching(const struct unit *unit, uint32_t i
 	    !is_named(&table->files.items[index], base_name, is_glob(base_name)))
 		return NULL;
 	const struct source_file *file = unit_file(unit, index);
-	return file && path_matches(file->path, pattern) ? file : NULL;
+	return file && source_file_matches(file, pattern) ? file : NULL;
 }
 
 struct dwfind_error *unit_lists_file(const struct unit *unit, const char *base_name,

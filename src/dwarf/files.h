@@ -6,9 +6,13 @@
 
 /* There is one for each path in a debuginfo, so pointers can be compared. */
 struct source_file {
-	const char *path;   /* With the unit's directory in front, and no "/./" or "x/.." in it. */
-	const uint8_t *md5; /* 16 bytes, or NULL. */
+	const char *path; /* With the unit's directory in front, and no "/./" or "x/.." in it. */
+	const char *recorded; /* The same, with any prefix that a source map drops from `path`. */
+	const uint8_t *md5;   /* 16 bytes, or NULL. */
 };
+
+/* As for path_matches(), by either of its paths. */
+bool source_file_matches(const struct source_file *file, const char *pattern);
 
 /* NULL where the index names no file, or the table is damaged. Reads only the program's header. */
 const struct source_file *unit_file(const struct unit *unit, uint32_t index);

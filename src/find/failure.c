@@ -2,9 +2,11 @@
 #include "base/demangle.h"
 #include "base/nearest.h"
 #include "base/parallel.h"
+#include "find/kernel_names.h"
 #include "find/lookup.h"
 #include "find/names/names.h"
 
+#include <dwarf.h>
 #include <stdatomic.h>
 
 enum {
@@ -115,7 +117,7 @@ struct name_search {
 	struct unit_span units;
 	const char *typed;
 	near_name_list by_worker[MAX_WORKERS];
-	atomic_bool has_llvm_unit;
+	atomic_bool has_clang_unit;
 };
 
 static void name_search_release(struct name_search *search)
@@ -130,8 +132,9 @@ static struct dwfind_error *offer_unit(void *data, size_t index)
 	CLEANUP(function_tree_release) struct function_tree tree;
 	/* A unit that cannot be read has no names to offer. */
 	dwfind_error_free(function_tree_read(&search->units.items[index], &tree));
-	if (tree.producer && strstr(tree.producer, "clang"))
-		atomic_store(&search->has_llvm_unit, true);
+	/* rustc calls itself "clang LLVM", and a kernel built by GCC has some units of Rust. */
+	if (tree.producer && strstr(tree.producer, "clang") && tree.language != DW_LANG_Rust)
+		atomic_store(&search->has_clang_unit, true);
 	VECTOR_FOREACH(die, &tree.functions)
 		if (die->name &&
 		    (die->is_abstract || die->range_count > 0 || die->scope != NO_INDEX))
@@ -157,7 +160,7 @@ static struct dwfind_error *unknown_name(const struct lookup *lookup, const stru
 		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
 			TRY(nearest_offer(near, stem, symbol->name));
 	struct dwfind_error *error = nearest_suggest(near, no_such_function(lookup, name));
-	if (!atomic_load(&search.has_llvm_unit))
+	if (!atomic_load(&search.has_clang_unit))
 		return error;
 	return error_add_line(error, "If the source has it: clang records no instance and no line "
 				     "row for a function that it inlined away or never used.");
@@ -226,6 +229,8 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 					       "no function with code matches '%s' in %s", name,
 					       image_path(lookup->image)),
 				     REMEDY(LIST_FUNCTIONS, NULL));
+	if (image_kind(lookup->image) != IMAGE_PROGRAM && strcmp(pattern.last, name) == 0)
+		TRY(lead_to_kernel_name(lookup->image, name));
 	TRY(point_to_why(without_code(lookup, name), name));
 	if (strcmp(pattern.last, name) != 0)
 		TRY(other_scopes(lookup, name, &pattern));

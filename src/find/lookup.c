@@ -63,7 +63,7 @@ static void drop_other_files(struct lookup *lookup, const char *file)
 {
 	size_t kept = 0;
 	VECTOR_FOREACH(definition, &lookup->definitions) {
-		if (definition->file && path_matches(definition->file->path, file))
+		if (definition->file && source_file_matches(definition->file, file))
 			lookup->definitions.items[kept++] = *definition;
 		else
 			pass_over(lookup, definition);

@@ -83,7 +83,7 @@ static struct dwfind_error *consider(const struct query *query, struct function_
 		.verdict = first_verdict(ref.tree, ref.die),
 	};
 	/* A function whose DIEs name no file is judged later, by its rows. */
-	if (query->file && identity.file && !path_matches(identity.file->path, query->file)) {
+	if (query->file && identity.file && !source_file_matches(identity.file, query->file)) {
 		if (!query->name)
 			return NULL;
 		if (candidate.verdict == VERDICT_INSTANCE)

@@ -3,6 +3,7 @@ library_sources += files(
   'failure.c',
   'file_units.c',
   'functions.c',
+  'kernel_names.c',
   'lookup.c',
   'matches.c',
   'moved_bodies.c',

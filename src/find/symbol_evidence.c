@@ -169,7 +169,7 @@ static struct dwfind_error *find_holder(const struct lookup *lookup, const struc
 static bool is_in_file(const struct query *query, const struct candidate *candidate)
 {
 	return !query->file || (candidate && (!candidate->file ||
-					      path_matches(candidate->file->path, query->file)));
+					      source_file_matches(candidate->file, query->file)));
 }
 
 static struct dwfind_error *weigh_symbol(struct weighing *weighing, const struct symbol *symbol)

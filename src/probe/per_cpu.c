@@ -25,7 +25,8 @@ struct dwfind_error *is_per_cpu_pointer(struct image *image, Dwarf_Die declarati
 	    context->source_dirs.count + context->source_maps.count == 0)
 		return NULL;
 	const char *name = dwarf_diename(&declaration);
-	struct source_file file = {.path = dwarf_decl_file(&declaration)};
+	const char *path = dwarf_decl_file(&declaration);
+	struct source_file file = {.path = path, .recorded = path};
 	int number;
 	if (!name || !file.path || dwarf_decl_line(&declaration, &number) != 0)
 		return NULL;

@@ -1,5 +1,6 @@
 #include "source/search.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "target/debug_file.h"
 #include "target/root.h"
@@ -150,28 +151,15 @@ static const char *path_under(struct search *search, const char *folder, const c
 			    rest + strspn(rest, "/"));
 }
 
-static const char *without_leading_dot(const char *path)
-{
-	return starts_with(path, "./") ? path + strlen("./") : path;
-}
-
-/* What follows `prefix` in `path`, where it covers whole components; else NULL. */
-static const char *after_prefix(const char *path, const char *prefix)
-{
-	path = without_leading_dot(path);
-	prefix = without_leading_dot(prefix);
-	if (!*prefix || strcmp(prefix, ".") == 0)
-		return *path == '/' ? NULL : path;
-	size_t length = (size_t)length_without_final_slashes(prefix);
-	bool covers = strncmp(path, prefix, length) == 0 && (path[length] == '/' || !path[length]);
-	return covers ? path + length : NULL;
-}
-
 static struct dwfind_error *try_source_map(struct search *search, const struct source_map *map)
 {
-	const char *rest = after_prefix(search->clues->file->path, map->recorded);
+	const char *rest = path_after_prefix(search->clues->file->recorded, map->recorded);
 	if (!rest)
 		return NULL;
+	if (!*map->actual)
+		return *rest ? try_path(search, rest + strspn(rest, "/"),
+					strchr(rest + 1, '/') ? TRUST_PATH : TRUST_NAME_ONLY)
+			     : NULL;
 	return try_path(search, *rest ? path_under(search, map->actual, rest) : map->actual,
 			TRUST_PATH);
 }
@@ -180,7 +168,7 @@ static struct dwfind_error *try_source_map(struct search *search, const struct s
 static struct dwfind_error *try_source_dirs(struct search *search,
 					    const struct dwfind_context *context)
 {
-	const char *rest = without_leading_dot(search->clues->file->path);
+	const char *rest = path_without_leading_dot(search->clues->file->recorded);
 	for (int i = 0; rest && !search->found && i < MAX_STRIPPED_COMPONENTS; i++) {
 		rest += strspn(rest, "/");
 		const char *slash = strchr(rest, '/');
@@ -195,7 +183,7 @@ static struct dwfind_error *try_source_dirs(struct search *search,
 static struct dwfind_error *try_everywhere(struct search *search, struct image *image)
 {
 	const struct dwfind_context *context = image_context(image);
-	const char *recorded = search->clues->file->path;
+	const char *recorded = search->clues->file->recorded;
 	VECTOR_FOREACH(map, &context->source_maps)
 		TRY(try_source_map(search, map));
 	TRY(try_source_dirs(search, context));

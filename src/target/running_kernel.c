@@ -181,3 +181,18 @@ struct dwfind_error *running_kernel_symbols(struct elf_file **made)
 	TRY(read_text_file(&arena, KALLSYMS, &text));
 	return kallsyms_to_file(KALLSYMS, text, made);
 }
+
+struct dwfind_error *running_text_address(uint64_t *address)
+{
+	AUTO_ARENA struct arena arena = {0};
+	char *text;
+	TRY(read_text_file(&arena, KALLSYMS, &text));
+	*address = 0;
+	for (const char *line; *address == 0 && (line = strsep(&text, "\n"));)
+		if (ends_with(line, " _stext"))
+			*address = strtoull(line, NULL, 16);
+	if (*address != 0)
+		return NULL;
+	return error_new(DWFIND_ERROR_REFUSED,
+			 KALLSYMS " is absent or hides its addresses; root may see them");
+}

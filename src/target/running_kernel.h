@@ -9,6 +9,8 @@ const char *running_kernel_release(struct arena *arena);
 /* Of a loaded module, or with NULL of the kernel. Empty where it is not told. */
 MUST_USE struct dwfind_error *running_build_id(struct arena *arena, const char *module,
 					       struct bytes *id);
+/* Where _stext is now. Fails with REFUSED where addresses are hidden from the caller. */
+MUST_USE struct dwfind_error *running_text_address(uint64_t *address);
 /* An ELF file with the symbols of /proc/kallsyms, at their present addresses, and nothing else. */
 MUST_USE struct dwfind_error *running_kernel_symbols(struct elf_file **file);
 /* The same from a copy of that list, which is cut up. */

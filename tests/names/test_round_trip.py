@@ -74,3 +74,15 @@ def test_go(dwfind, tmp_path):
     run("go", "build", "-o", tmp_path / "forms", TESTDATA / "names/forms.go")
     assert lost_functions(dwfind, tmp_path / "forms", 60) == {}
     assert lost_frames(dwfind, tmp_path / "forms", 60) == {}
+
+
+@pytest.mark.corpus
+def test_a_real_cxx_library(dwfind):
+    root = corpus("rados")
+    (library,) = root.glob("usr/lib/*/librados.so.2.*")
+
+    def under_root(*arguments, **options):
+        return dwfind("--sysroot", root, *arguments, **options)
+
+    assert lost_functions(under_root, library, 60) == {}
+    assert lost_frames(under_root, library, 40) == {}

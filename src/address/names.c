@@ -1,6 +1,7 @@
 #include "address/names.h"
 
 #include "base/path.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "find/lookup.h"
 #include "find/names/name_parts.h"
@@ -117,13 +118,27 @@ static struct dwfind_error *symbols_of_function(struct image *image, const char 
 	return NULL;
 }
 
+/* This spares reading the debuginfo where the name is a symbol's own. */
+static struct dwfind_error *add_clones(struct image *image, const char *name, symbol_list *found)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	struct symbol_span all = symbols_in_code(symbols);
+	VECTOR_FOREACH(symbol, &all)
+		if (symbol->name[0] == name[0] && is_made_from(symbol->name, name))
+			TRY(VECTOR_PUSH(found, symbol));
+	return NULL;
+}
+
 static struct dwfind_error *symbols_in_image(struct image *image, const struct address_query *query,
 					     bool with_parts, symbol_list *found)
 {
 	TRY(code_symbols_named(image, query->name, found));
 	/* Only a kernel gives a size, and its offsets count from the very symbol that it names. */
-	if (with_parts || (found->count == 0 && query->size == 0))
+	if (found->count == 0 && query->size == 0)
 		TRY(symbols_of_function(image, query->name, with_parts, found));
+	else if (with_parts)
+		TRY(add_clones(image, query->name, found));
 	VECTOR_SORT(found, compare_symbol_addresses);
 	VECTOR_UNIQUE(found, compare_symbol_addresses);
 	return NULL;

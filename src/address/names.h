@@ -17,7 +17,7 @@ MUST_USE struct dwfind_error *code_symbols_named(struct image *image, const char
 
 /*
  * Appends the symbols in code that bear the query's name, or else those of the functions that it
- * means, from the first image that has any. `with_parts` adds the latter in any case, with their
+ * means, from the first image that has any. `with_parts` adds their clones and
  * continuations. Fails with NOT_FOUND where no image has any.
  */
 MUST_USE struct dwfind_error *symbols_for_query(struct dwfind_target *target,

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/symbol_spelling.h"
 #include "dwarf/unit_part.h"
+#include "target/debug_search.h"
 
 #include <dwarf.h>
 
@@ -91,8 +92,22 @@ static struct dwfind_error *read_discards(void *data, size_t index)
 	return error ? take_if_fatal(&error) : add_remnants(&discards->by_unit[index], &tree, NULL);
 }
 
+/* lld and mold sign the file. What any other linker drops is unused or a repeat, and there is much.
+ */
+static bool is_of_other_linker(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_file_section(file, ".comment");
+	struct bytes comment = section ? section->stored : (struct bytes){0};
+	return comment.size > 0 && !memmem(comment.data, comment.size, "LLD", strlen("LLD")) &&
+	       !memmem(comment.data, comment.size, "mold", strlen("mold"));
+}
+
 static struct dwfind_error *gather_discards(struct image *image, struct discards *discards)
 {
+	struct elf_file *file;
+	TRY(image_fullest_file(image, &file));
+	if (is_of_other_linker(file))
+		return NULL;
 	TRY(parallel_for(image_context(image)->jobs, discards->units.count, read_discards,
 			 discards));
 	for (size_t i = 0; i < discards->units.count; i++)

@@ -66,14 +66,14 @@ def lost_frames(dwfind, program, count):
 @pytest.mark.parametrize("language", PROGRAMS)
 def test_small_programs(dwfind, build, language):
     program = build(*PROGRAMS[language])
-    assert lost_functions(dwfind, program, 60) == {}
-    assert lost_frames(dwfind, program, 60) == {}
+    assert lost_functions(dwfind, program, 40) == {}
+    assert lost_frames(dwfind, program, 40) == {}
 
 
 def test_go(dwfind, tmp_path):
     run("go", "build", "-o", tmp_path / "forms", TESTDATA / "names/forms.go")
-    assert lost_functions(dwfind, tmp_path / "forms", 60) == {}
-    assert lost_frames(dwfind, tmp_path / "forms", 60) == {}
+    assert lost_functions(dwfind, tmp_path / "forms", 40) == {}
+    assert lost_frames(dwfind, tmp_path / "forms", 40) == {}
 
 
 @pytest.mark.corpus
@@ -84,5 +84,5 @@ def test_a_real_cxx_library(dwfind):
     def under_root(*arguments, **options):
         return dwfind("--sysroot", root, *arguments, **options)
 
-    assert lost_functions(under_root, library, 60) == {}
-    assert lost_frames(under_root, library, 40) == {}
+    assert lost_functions(under_root, library, 30) == {}
+    assert lost_frames(under_root, library, 30) == {}

@@ -10,6 +10,25 @@ enum dwfind_site_kind {
 	DWFIND_SITE_INLINE, /* The entry of an inlined copy. */
 	DWFIND_SITE_LINE,   /* A line, an offset or a marker. */
 	DWFIND_SITE_RETURN, /* The entry of a copy whose return is probed. */
+	DWFIND_SITE_EXIT,   /* A place where a call of the function ends. */
+	DWFIND_SITE_CALL,   /* A call that the function makes. */
+};
+
+/* How a call ends at an exit. */
+enum dwfind_exit {
+	DWFIND_EXIT_NONE,
+	DWFIND_EXIT_RETURN,
+	DWFIND_EXIT_INLINE, /* The end of an inlined copy. */
+	/* At these, the last of the work is still to be done: by a callee, or by shared code. */
+	DWFIND_EXIT_TAIL_CALL,
+	DWFIND_EXIT_SHARED_TAIL,
+};
+
+enum dwfind_call {
+	DWFIND_CALL_NONE,
+	DWFIND_CALL_PLAIN,
+	DWFIND_CALL_TAIL,
+	DWFIND_CALL_INLINE,
 };
 
 /*
@@ -57,6 +76,9 @@ struct dwfind_site {
 	const struct dwfind_note *notes;
 	const struct dwfind_note *caveats; /* The warnings that a probe here calls for. */
 	enum dwfind_branch branch;
+	enum dwfind_exit exit;
+	enum dwfind_call call;
+	const char *callee; /* Of a call that is not indirect. */
 };
 
 /* A place that belongs to the point, and gets no probe. dwfind(1) lists the codes. */

@@ -5,10 +5,28 @@
 #include <inttypes.h>
 
 static const char *const kind_names[] = {
-	[DWFIND_SITE_ENTRY] = "entry",
-	[DWFIND_SITE_INLINE] = "inline",
-	[DWFIND_SITE_LINE] = "line",
-	[DWFIND_SITE_RETURN] = "return",
+	[DWFIND_SITE_ENTRY] = "entry", [DWFIND_SITE_INLINE] = "inline",
+	[DWFIND_SITE_LINE] = "line",   [DWFIND_SITE_RETURN] = "return",
+	[DWFIND_SITE_EXIT] = "exit",   [DWFIND_SITE_CALL] = "call",
+};
+
+/* A value of a JSON key, and its words. */
+struct wording {
+	const char *code;
+	const char *words;
+};
+
+static const struct wording exits[] = {
+	[DWFIND_EXIT_RETURN] = {"return", NULL},
+	[DWFIND_EXIT_INLINE] = {"inline", NULL},
+	[DWFIND_EXIT_TAIL_CALL] = {"tail-call", "before its last call"},
+	[DWFIND_EXIT_SHARED_TAIL] = {"shared-tail", "before code that it shares with others"},
+};
+
+static const struct wording calls[] = {
+	[DWFIND_CALL_PLAIN] = {"plain", ""},
+	[DWFIND_CALL_TAIL] = {"tail", ", by a jump"},
+	[DWFIND_CALL_INLINE] = {"inline", ", inlined"},
 };
 
 static const char *const branch_names[] = {
@@ -63,6 +81,13 @@ void print_branch(const struct dwfind_site *site, const char *indentation)
 			   site->branch == DWFIND_BRANCH_TAKEN ? "taken" : "not taken");
 }
 
+void print_callee(const struct dwfind_site *site, const char *indentation)
+{
+	if (site->call)
+		print_line("%scalls %s%s", indentation, site->callee ?: "through a pointer",
+			   calls[site->call].words);
+}
+
 void print_site(const struct dwfind_site *site)
 {
 	print_styled(STYLE_NUMBER, "0x%" PRIx64, site->address);
@@ -75,6 +100,9 @@ void print_site(const struct dwfind_site *site)
 	}
 	print_source_place(site->file, site->line);
 	print_newline();
+	print_callee(site, "    ");
+	if (exits[site->exit].words)
+		print_line("    %s", exits[site->exit].words);
 	for (const struct dwfind_caller *caller = site->callers; caller; caller = caller->next) {
 		print("    inlined into ");
 		print_styled(STYLE_NAME, "%s", caller->function ? caller->function : "??");
@@ -109,6 +137,9 @@ void record_site(json_object *record, const struct dwfind_site *site)
 	record_string(record, "section", site->section);
 	record_hex_if(record, "runtime_address", site->has_runtime_address, site->runtime_address);
 	record_string(record, "branch", branch_names[site->branch]);
+	record_string(record, "exit", exits[site->exit].code);
+	record_string(record, "call", calls[site->call].code);
+	record_string(record, "callee", site->callee);
 }
 
 static void add_caveats(json_object *array, const struct dwfind_note *caveats)

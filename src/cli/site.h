@@ -9,6 +9,8 @@
 /* With its callers and its notes, each on a line of its own. */
 void print_branch(const struct dwfind_site *site, const char *indentation);
 void print_site(const struct dwfind_site *site);
+/* For a call, a line that says of what. */
+void print_callee(const struct dwfind_site *site, const char *indentation);
 /* Adds the keys of -P. */
 void record_site(json_object *record, const struct dwfind_site *site);
 

@@ -97,6 +97,7 @@ static void print_scope(const struct dwfind_scope *scope)
 		print_line("\t@<%s+%" PRIu64 ">", site->symbol, site->offset);
 	else
 		print_line("\t@<0x%" PRIx64 ">", site->address);
+	print_callee(site, "\t");
 	print_branch(site, "\t");
 
 	size_t total = 0, count = 0;

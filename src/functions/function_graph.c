@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/parallel.h"
+#include "base/symbol_spelling.h"
 #include "functions/function_lists.h"
 #include "functions/rows.h"
 
@@ -124,4 +125,53 @@ struct dwfind_error *function_graph(const struct function_tree *tree,
 	const struct function_graph *found = graphs_find(graphs, die->id);
 	*graph = found->flow.nodes.count > 0 ? found : NULL;
 	return NULL;
+}
+
+struct dwfind_error *symbol_graph_read(struct image *image, const struct symbol *symbol,
+				       struct flow_graph *graph)
+{
+	TRY(flow_graph_read_symbol(image, symbol, graph));
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	const struct symbol *cold = NULL;
+	VECTOR_FOREACH(node, &graph->nodes) {
+		const struct symbol *other =
+			node->exit == EXIT_UNKNOWN ? symbol_holding(symbols, node->target) : NULL;
+		if (other && is_cold_symbol(other->name) && starts_with(other->name, symbol->name))
+			cold = other;
+	}
+	if (!cold)
+		return NULL;
+	flow_graph_release(graph);
+	struct range ranges[] = {{symbol->address, symbol->address + symbol->size},
+				 {cold->address, cold->address + cold->size}};
+	return flow_graph_read(image,
+			       &(struct function_code){.ranges = {ranges, COUNT_OF(ranges)},
+						       .entry = symbol->address},
+			       graph);
+}
+
+const struct function_die *function_child_holding(const struct function_tree *tree,
+						  const struct function_die *die, uint64_t address)
+{
+	const struct function_die *all = tree->functions.items;
+	for (const struct function_die *child = die + 1; child < all + die->end;
+	     child = all + child->end)
+		if (child->is_inlined && function_holds(tree, child, address))
+			return child;
+	return NULL;
+}
+
+uint32_t node_line_in(const struct function_graph *graph, uint32_t node, struct function_ref copy,
+		      const struct source_file *file)
+{
+	uint64_t address = graph->flow.nodes.items[node].address;
+	const struct line_row *row = graph->rows[node].row;
+	const struct function_die *callee = function_child_holding(copy.tree, copy.die, address);
+	if (callee)
+		return unit_file(copy.tree->unit, callee->call_file) == file ? callee->call_line
+									     : 0;
+	bool is_own = row && function_holds(copy.tree, copy.die, address) &&
+		      unit_file(copy.tree->unit, row->file) == file;
+	return is_own ? row->line : 0;
 }

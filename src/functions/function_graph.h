@@ -3,8 +3,8 @@
 #define FUNCTIONS_FUNCTION_GRAPH_H
 
 #include "code/flow_graph.h"
-#include "dwarf/function_tree.h"
 #include "dwarf/lines.h"
+#include "functions/identity.h"
 
 struct node_rows {
 	const struct line_row *row; /* The one in force, or NULL. */
@@ -23,5 +23,23 @@ struct function_graph {
 MUST_USE struct dwfind_error *function_graph(const struct function_tree *tree,
 					     const struct function_die *die,
 					     const struct function_graph **graph);
+
+/* For code that has only a symbol: its graph with its cold part. `graph` is as flow_graph_read()
+ * has it. */
+MUST_USE struct dwfind_error *symbol_graph_read(struct image *image, const struct symbol *symbol,
+						struct flow_graph *graph);
+
+/* The view in which the instruction itself runs, after all the rows at its address. */
+static inline uint16_t node_last_view(const struct function_graph *graph, uint32_t node)
+{
+	return graph->rows[node].count > 0 ? graph->rows[node].row->view : 0;
+}
+
+/* The copy inlined directly into `die` that holds `address`, or NULL. */
+const struct function_die *function_child_holding(const struct function_tree *tree,
+						  const struct function_die *die, uint64_t address);
+/* The line of `copy` on which a node stands, by its row or by an inlined call. 0 for none. */
+uint32_t node_line_in(const struct function_graph *graph, uint32_t node, struct function_ref copy,
+		      const struct source_file *file);
 
 #endif

@@ -233,3 +233,9 @@ struct dwfind_error *function_kept_name(const struct function_tree *tree,
 	TRY(function_display_name(tree, die, debuginfo_arena(tree->unit->info), name));
 	return *name ? map_put(&names->by_die, key, (void *)*name) : NULL;
 }
+
+bool code_is_go(struct image *image, const struct function_tree *tree)
+{
+	return tree ? tree->language == DW_LANG_Go
+		    : image_section_named(image, ".go.buildinfo") != NULL;
+}

@@ -26,6 +26,9 @@ static inline const char *symbol_name_of(const struct identity *identity)
 /* Whether two DIEs stand for one function, as its copies in several units do. */
 bool is_same_function(const struct identity *a, const struct identity *b);
 
+/* `tree` is NULL for code that has no DIE. */
+bool code_is_go(struct image *image, const struct function_tree *tree);
+
 struct function_ref {
 	const struct function_tree *tree;
 	const struct function_die *die;

@@ -5,9 +5,8 @@
 #include "base/text.h"
 #include "functions/folding.h"
 #include "points/ifunc.h"
+#include "points/unwinding.h"
 #include "target/symbols.h"
-
-#include <dwarf.h>
 
 enum {
 	MOST_FOLDED_NAMED = 8,
@@ -118,31 +117,50 @@ static struct dwfind_error *never_returns(const struct instance *instance, bool 
 	return NULL;
 }
 
+static struct dwfind_error *caution_hazard(struct site_set *set, struct site *site)
+{
+	static const char *const dangers[] = {
+		[HAZARD_THROWS] = "an exception from",
+		[HAZARD_MAY_THROW] = "an exception from",
+		[HAZARD_SWITCHES_STACKS] = "a switch of stacks by",
+	};
+	struct hazard hazard;
+	TRY(find_return_hazard(set->image, site, &set->harmless, &hazard));
+	if (hazard.kind == HAZARD_NONE)
+		return NULL;
+	const char *callee = "an indirect call";
+	if (hazard.callee)
+		TRY(symbol_display_name(set->image, &(struct symbol){.name = hazard.callee},
+					&set->arena, &callee));
+	return caveat_warn(
+		site_caveats(set, site), "unsafe-return",
+		"a uretprobe on %s kills the program if %s %s passes through it\n%s%%exit is safe.",
+		site->shown.function, dangers[hazard.kind], callee, site->shown.function);
+}
+
 static struct dwfind_error *check_uretprobe(struct site_set *set, struct site *site)
 {
 	const struct instance *instance = site->instance;
-	bool is_go = instance->tree ? instance->tree->language == DW_LANG_Go
-				    : image_section_named(set->image, ".go.buildinfo") != NULL;
-	if (is_go)
-		return error_suggest(error_new(DWFIND_ERROR_REFUSED,
-					       "%%return is refused for Go: a uretprobe replaces "
-					       "the return address, "
-					       "which crashes the program when its stack "
-					       "moves\nProbe the lines of the "
-					       "return statements instead."),
-				     REMEDY(LIST_LINES, site->shown.function));
+	const char *function = site->shown.function;
+	if (code_is_go(set->image, instance->tree))
+		return error_new(
+			DWFIND_ERROR_REFUSED,
+			"%%return is refused for Go: a uretprobe replaces the return address, "
+			"which crashes the program when its stack moves\nProbe %s%%exit instead.",
+			function);
 	const char *name = instance->symbol ? instance->symbol->name : "";
 	if (strcmp(name, "_start") == 0)
-		TRY(caveat_warn(site_caveats(set, site), "unsafe-return",
-				"_start has no return address, so a uretprobe on it may overwrite "
-				"argc and crash the program"));
-	else if (returns_twice(name))
-		TRY(caveat_warn(
+		return caveat_warn(
+			site_caveats(set, site), "unsafe-return",
+			"_start has no return address, so a uretprobe on it may overwrite "
+			"argc and crash the program");
+	if (returns_twice(name))
+		return caveat_warn(
 			site_caveats(set, site), "unsafe-return",
 			"%s keeps its return address to use it again, so a uretprobe, which "
-			"replaces that address, may crash the program",
-			name));
-	return NULL;
+			"replaces that address, may crash the program\n%s%%exit is safe.",
+			name, function);
+	return caution_hazard(set, site);
 }
 
 static struct dwfind_error *caution_return(struct site_set *set, struct site *site)

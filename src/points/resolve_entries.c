@@ -56,13 +56,10 @@ struct dwfind_error *resolve_entries(struct site_set *set, const struct point *p
 	VECTOR_FOREACH(definition, &set->lookup.definitions)
 		TRY(add_definition(set, point, definition, &missed));
 	if (set->sites.count == 0 && missed > 0)
-		return error_suggest(
-			error_new(
-				DWFIND_ERROR_REFUSED,
-				"'%s' exists only inlined, in %zu place%s, so it has no return to "
-				"probe\nProbe one of its last lines instead.",
-				point->function, missed, plural(missed)),
-			REMEDY(LIST_LINES, point->function));
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "'%s' exists only inlined, in %zu place%s, so it has no return to "
+				 "probe\nProbe %s%%exit instead.",
+				 point->function, missed, plural(missed), point->function);
 	if (set->sites.count == 0)
 		return error_suggest(
 			error_new(
@@ -73,8 +70,9 @@ struct dwfind_error *resolve_entries(struct site_set *set, const struct point *p
 			REMEDY(EXPLAIN, point->function));
 	if (missed > 0)
 		TRY(caveat_warn(site_caveats(set, NULL), "missed-inlined",
-				"%s%%return misses %zu inlined call%s, which %s no return to probe",
+				"%s%%return misses %zu inlined call%s, which %s no return to "
+				"probe\n%s%%exit sees those too.",
 				point->function, missed, plural(missed),
-				missed == 1 ? "has" : "have"));
+				missed == 1 ? "has" : "have", point->function));
 	return NULL;
 }

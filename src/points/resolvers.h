@@ -5,8 +5,10 @@
 
 #include "points/sites.h"
 
-/* These three read the definitions of `set->lookup`, of which there is at least one. */
+/* These read the definitions of `set->lookup`, of which there is at least one. */
 MUST_USE struct dwfind_error *resolve_entries(struct site_set *set, const struct point *point);
+MUST_USE struct dwfind_error *resolve_exits(struct site_set *set, const struct point *point);
+MUST_USE struct dwfind_error *resolve_calls(struct site_set *set, const struct point *point);
 MUST_USE struct dwfind_error *resolve_offset(struct site_set *set, const struct point *point);
 MUST_USE struct dwfind_error *resolve_function_lines(struct site_set *set,
 						     const struct point *point);

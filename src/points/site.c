@@ -109,6 +109,9 @@ int site_order(const void *left, const void *right)
 	if (a->shown.branch != b->shown.branch)
 		return ORDER(a->shown.branch, b->shown.branch);
 	/* Of a function and a copy inlined at its entry, the function comes first. */
+	if (a->die == b->die && a->callee.die != b->callee.die)
+		return ORDER(a->callee.die ? a->callee.die->id : NO_DIE,
+			     b->callee.die ? b->callee.die->id : NO_DIE);
 	if (a->die != b->die)
 		return ORDER(a->die ? a->die->id : NO_DIE, b->die ? b->die->id : NO_DIE);
 	return a->line != b->line ? ORDER(a->line, b->line) : ORDER(a->view, b->view);
@@ -175,5 +178,6 @@ void site_set_release(struct site_set *set)
 	lookup_release(&set->file_lookup);
 	vector_release(&set->sites);
 	vector_release(&set->skipped);
+	map_release(&set->harmless);
 	arena_release(&set->arena);
 }

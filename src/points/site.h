@@ -3,13 +3,13 @@
 #define POINTS_SITE_H
 
 #include "base/caveats.h"
+#include "dwarf/lines.h"
 #include "find/lookup.h"
 #include "target/markers.h"
 
 #include <dwfind/sites.h>
 
-/* Whoever chooses a site gives the first part, `shown.kind` and `shown.branch`. site_describe()
- * adds the rest. */
+/* Whoever chooses a site gives the first part, and the kinds in `shown`. */
 struct site {
 	uint64_t address; /* The link address. */
 	uint16_t view;	  /* Which of the rows at that address is meant. */
@@ -26,6 +26,15 @@ struct site {
 	/* Both are NULL in code that no function of the lookup accounts for. */
 	const struct definition *definition;
 	const struct instance *instance;
+	/*
+	 * Of an inlined copy's exit: one of its last instructions, whose blocks are in scope, or 0;
+	 * and the row of its last statement, if that is at the site.
+	 */
+	uint64_t last_own_address;
+	const struct line_row *last_statement;
+	/* Of a call: the inlined copy, or the function at `callee_entry`. Its `die` may be NULL. */
+	struct function_ref callee;
+	uint64_t callee_entry;
 	const struct marker *marker; /* NULL but for an SDT marker. */
 	const char *chosen_by;	     /* In words, the evidence for this address. */
 	const char *doubt;	     /* Why it may fire too often or too seldom; else NULL. */
@@ -55,6 +64,7 @@ struct site_set {
 	struct lookup file_lookup; /* The functions of a file that is named by itself. */
 	site_list sites;	   /* In the end by address, with no address and branch twice. */
 	const struct dwfind_note *caveats;
+	struct map harmless;		       /* See find_return_hazard(). */
 	VECTOR(struct skipped_site *) skipped; /* Their `shown` parts are linked in this order. */
 	struct arena arena;
 };

@@ -17,6 +17,10 @@ static struct dwfind_error *resolve_function(struct dwfind_target *target,
 	else if (point->kind == POINT_PATTERN || point->kind == POINT_EVERY_LINE ||
 		 (point->kind == POINT_FUNCTION_LINE && point->line > 0))
 		TRY(resolve_function_lines(set, point));
+	else if (point->kind == POINT_EXIT)
+		TRY(resolve_exits(set, point));
+	else if (point->kind == POINT_CALL)
+		TRY(resolve_calls(set, point));
 	else
 		TRY(resolve_entries(set, point));
 	return lookup_add_caveat(&set->lookup, site_caveats(set, NULL));
@@ -117,6 +121,13 @@ static struct dwfind_error *drop_branches(struct site_set *set, const struct poi
 /* Whether two sites at one address each stand for a run of their own. */
 static bool is_other_call(const struct site *first, const struct site *site)
 {
+	if (site->shown.call && site->die == first->die)
+		return site->callee.die != first->callee.die;
+	if (site->shown.exit || site->shown.call)
+		return site->die != first->die && site->tree == first->tree && site->die &&
+		       first->die &&
+		       function_outermost(site->tree, site->die) ==
+			       function_outermost(first->tree, first->die);
 	if (site->die == first->die || !site->die || !site->die->is_inlined)
 		return false;
 	if (site->is_entry || site->line != first->line)

@@ -1,6 +1,8 @@
 library_sources += files(
   'branches.c',
+  'call_values.c',
   'events.c',
+  'exit_result.c',
   'expression_grammar.c',
   'fetch_syntax.c',
   'global_names.c',

@@ -1,6 +1,7 @@
 /* Which variable a name means at a site. */
 #include "dwarf/dies.h"
 #include "dwarf/values/enclosing.h"
+#include "probe/exit_result.h"
 #include "probe/global_names.h"
 #include "probe/type_lookup.h"
 #include "types/c_types.h"
@@ -144,8 +145,7 @@ static struct dwfind_error *value_from_raw(const struct site_scope *scope,
 	TRY(value_of_raw(scope, &base, value));
 	if (value->missing)
 		return NULL;
-	Dwarf_Die function = scope->frame.function_die;
-	struct type type = type_of(&function);
+	struct type type = result_type(&scope->frame);
 	if (strcmp(base.expression, "$retval") != 0 ||
 	    !(type_is_pointer(&type) || type_is_integer(&type)))
 		c_type_named(scope->frame.arch, "unsigned long", &type);

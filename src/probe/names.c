@@ -97,6 +97,10 @@ const char *name_event(const struct probe_request *request, const struct site *s
 	char suffix[sizeof("_L4294967295")] = "";
 	if (point->kind == POINT_RETURN)
 		(void)snprintf(suffix, sizeof(suffix), "__return");
+	else if (point->kind == POINT_EXIT)
+		(void)snprintf(suffix, sizeof(suffix), "__exit");
+	else if (point->kind == POINT_CALL)
+		(void)snprintf(suffix, sizeof(suffix), "__call");
 	else if (point->kind == POINT_FUNCTION_LINE && point->line)
 		(void)snprintf(suffix, sizeof(suffix), "_L%u", point->line);
 	return make_valid(subject, stem_length(subject, site), suffix, TRACEFS_MAX_EVENT_NAME,

@@ -1,4 +1,5 @@
 /* From a variable to the thing that an expression such as a->b[2].c stands for. */
+#include "probe/call_values.h"
 #include "probe/globals.h"
 #include "probe/per_cpu.h"
 #include "probe/type_lookup.h"
@@ -343,6 +344,10 @@ static bool is_static(const struct dwfind_term *term)
 struct dwfind_error *value_start(const struct site_scope *scope, const struct variable *variable,
 				 struct value *value)
 {
+	if (scope->site->shown.call && !variable->is_global) {
+		*value = (struct value){.declaration = variable->die};
+		return call_value_locate(scope, variable, &value->object);
+	}
 	*value = (struct value){.symbol = variable_symbol_name(variable),
 				.declaration = variable->die};
 	if (variable->is_global && !variable->holder.addr)

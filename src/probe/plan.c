@@ -168,7 +168,8 @@ static struct dwfind_error *move_to_neighbour(struct planner *planner,
 	there.frame.view = LAST_VIEW;
 	there.frame.is_inline_entry = there.frame.is_early = false;
 	CLEANUP(planned_site_release) struct planned_site other = {.site = site};
-	if (scope->has_frame && function_holds(site->tree, site->die, site->address))
+	if (scope->has_frame && !site->shown.call &&
+	    function_holds(site->tree, site->die, site->address))
 		TRY(add_arguments(planner, &there, &other));
 	for (size_t i = 0; i < planned->arguments.count; i++) {
 		struct planned_argument *argument = &planned->arguments.items[i];

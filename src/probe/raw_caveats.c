@@ -1,7 +1,7 @@
 #include "probe/raw_caveats.h"
 
 #include "dwarf/dies.h"
-#include "types/dwarf_types.h"
+#include "probe/exit_result.h"
 
 /* -g1 and assemblers record no types, so that every function seems to return nothing. */
 static bool records_types(Dwarf_Die function)
@@ -14,7 +14,7 @@ static bool records_types(Dwarf_Die function)
 static const char *result_doubt(const struct frame *frame)
 {
 	Dwarf_Die function = frame->function_die;
-	struct type result = type_of(&function);
+	struct type result = result_type(frame);
 	if (result.kind == DWFIND_TYPE_VOID)
 		return records_types(function) ? "returns nothing, so this is a leftover" : NULL;
 	if (result.kind == DWFIND_TYPE_FLOAT)
@@ -25,17 +25,17 @@ static const char *result_doubt(const struct frame *frame)
 	return NULL;
 }
 
-static bool may_have_other_signature(const struct site *site)
+static bool may_have_other_signature(const char *symbol)
 {
-	return site->symbol &&
-	       (strstr(site->symbol->name, ".isra.") || strstr(site->symbol->name, ".constprop."));
+	return symbol && (strstr(symbol, ".isra.") || strstr(symbol, ".constprop."));
 }
 
-static const char *function_doubt(const struct site_scope *scope, enum fetch_base base)
+static const char *function_doubt(const struct site_scope *scope, const char *symbol,
+				  enum fetch_base base)
 {
 	const char *doubt =
 		base == FETCH_RETVAL && scope->has_frame ? result_doubt(&scope->frame) : NULL;
-	if (doubt || !may_have_other_signature(scope->site))
+	if (doubt || !may_have_other_signature(symbol))
 		return doubt;
 	return base == FETCH_RETVAL
 		       ? "is a clone, which returns nothing if no caller uses the result"
@@ -47,10 +47,16 @@ struct dwfind_error *raw_add_caveat(const struct site_scope *scope, const struct
 {
 	if (fetch->base != FETCH_RETVAL && fetch->base != FETCH_ARGUMENT)
 		return NULL;
-	const char *doubt = function_doubt(scope, fetch->base);
+	const struct site *site = scope->site;
+	const struct symbols *symbols;
+	TRY(image_symbols(scope_image(scope), &symbols));
+	const struct symbol *symbol = site->shown.call ? symbol_holding(symbols, site->callee_entry)
+				      : site->shown.exit == DWFIND_EXIT_INLINE ? NULL
+									       : site->symbol;
+	const char *doubt = function_doubt(scope, symbol ? symbol->name : NULL, fetch->base);
 	if (doubt)
 		TRY_ALLOC(value->caveat =
 				  arena_printf(scope->source->arena, "%s %s",
-					       scope->site->shown.symbol ?: "the function", doubt));
+					       symbol ? symbol->name : "the function", doubt));
 	return NULL;
 }

@@ -1,7 +1,8 @@
 /* A fetch that the user wrote in the language of tracefs, whose rules it has to keep. */
+#include "probe/call_values.h"
+#include "probe/exit_result.h"
 #include "probe/globals.h"
 #include "probe/raw_caveats.h"
-#include "types/dwarf_types.h"
 
 #include <elf.h>
 
@@ -70,7 +71,7 @@ static const char *base_refusal(const struct site_scope *scope, const struct fet
 	const struct site *site = scope->site;
 	switch (fetch->base) {
 	case FETCH_RETVAL:
-		return scope->is_return ? NULL : "$retval needs a %return probe";
+		return scope->is_return ? NULL : "$retval needs a %return or an %exit probe";
 	case FETCH_ARGUMENT:
 		if (is_uprobe)
 			return "a uprobe has no $argN; name the parameter or its register";
@@ -108,8 +109,7 @@ static uint8_t natural_bits(const struct site_scope *scope, const struct fetch *
 	const struct arch *arch = image_arch(scope_image(scope));
 	uint64_t size = arch ? arch->address_size : sizeof(uint64_t);
 	if (fetch->base == FETCH_RETVAL && fetch->load_count == 0 && scope->has_frame) {
-		Dwarf_Die function = scope->frame.function_die;
-		struct type result = type_of(&function);
+		struct type result = result_type(&scope->frame);
 		if (type_is_integer(&result) && result.size < size &&
 		    __builtin_popcountll(result.size) == 1)
 			size = result.size;
@@ -148,7 +148,8 @@ static const struct dwfind_term *base_term(const struct term_maker *maker,
 	return term_make(maker, term);
 }
 
-static void make_tree(const struct term_maker *maker, struct fetch fetch, struct value *value)
+static void make_tree(const struct term_maker *maker, const struct dwfind_term *term,
+		      struct fetch fetch, struct value *value)
 {
 	unsigned word = maker->arch ? word_bits(maker->arch) : NUMBER_BITS;
 	bool is_in_place = fetch_type_is_in_place(value->declared);
@@ -156,12 +157,25 @@ static void make_tree(const struct term_maker *maker, struct fetch fetch, struct
 	    fetch.base != FETCH_TEXT)
 		fetch.load_count = 1;
 	value->bits = is_in_place ? 0 : value->declared.bits ?: word;
-	const struct dwfind_term *term = base_term(maker, &fetch);
 	for (size_t i = 0; i < fetch.load_count; i++)
 		term = term_load(maker, term_add(maker, term, (uint64_t)fetch.loads[i].offset),
 				 i + 1 < fetch.load_count ? word : value->bits,
 				 fetch.loads[i].is_user);
 	value->term = fetch_type_apply(maker, &value->declared, term);
+}
+
+/* The kernel has no $retval at an exit, and no $argN at a call, so a tree stands in for them. */
+static struct dwfind_error *find_stand_in(const struct site_scope *scope, const struct fetch *fetch,
+					  const struct dwfind_term **term, const char **refusal)
+{
+	const struct dwfind_site *site = &scope->site->shown;
+	if (fetch->base == FETCH_RETVAL && site->exit)
+		return result_at_exit(scope, term, refusal);
+	if (fetch->base == FETCH_ARGUMENT && site->call)
+		*term = call_argument(scope, fetch->number, refusal);
+	else
+		*refusal = base_refusal(scope, fetch);
+	return NULL;
 }
 
 struct dwfind_error *value_of_raw(const struct site_scope *scope,
@@ -173,10 +187,14 @@ struct dwfind_error *value_of_raw(const struct site_scope *scope,
 	if (type.format != FORMAT_DEFAULT && type.format < FORMAT_BIT_FIELD && type.bits == 0)
 		type.bits = natural_bits(scope, &fetch);
 	*value = (struct value){.declared = type};
-	make_tree(scope_maker(scope), fetch, value);
+	const struct dwfind_term *stand_in = NULL;
+	const char *refusal;
+	TRY(find_stand_in(scope, &fetch, &stand_in, &refusal));
+	make_tree(scope_maker(scope), stand_in ?: base_term(scope_maker(scope), &fetch), fetch,
+		  value);
 	TRY_ALLOC(term_loss(value->term) != LOSS_NO_MEMORY);
 
-	const char *refusal = base_refusal(scope, &fetch) ?: type_refusal(&fetch, type);
+	refusal = refusal ?: type_refusal(&fetch, type);
 	if (refusal)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "%s", refusal);
 	if (fetch.base == FETCH_REGISTER)
@@ -185,5 +203,7 @@ struct dwfind_error *value_of_raw(const struct site_scope *scope,
 		TRY(global_check_symbol(scope, &fetch, value));
 	else
 		TRY(raw_add_caveat(scope, &fetch, value));
-	return value->missing ? NULL : scope->source->backend->record(scope, request, value);
+	return value->missing
+		       ? NULL
+		       : scope->source->backend->record(scope, stand_in ? NULL : request, value);
 }

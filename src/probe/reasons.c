@@ -161,7 +161,7 @@ struct dwfind_error *value_suggest_place(const struct site_scope *scope,
 	struct suggestion suggestion = {.request = request, .site = *scope->site, .scope = *scope};
 	suggestion.scope.site = &suggestion.site;
 	suggestion.scope.frame.is_inline_entry = suggestion.scope.frame.is_early = false;
-	if (value->loss == LOSS_NONE || scope->is_return ||
+	if (value->loss == LOSS_NONE || scope->is_return || scope->site->shown.call ||
 	    !(suggestion.variable = scope_find(&scope->locals, request->variable)))
 		return NULL;
 	TRY(find_best_row(scope, value->loss, &suggestion));

@@ -1,6 +1,7 @@
 /* Which variables a site has, and the one move that a site may make to reach them. */
 #include "probe/value.h"
 
+#include "probe/call_values.h"
 #include "target/addresses.h"
 
 struct value_source value_source_for(struct site_set *set, const struct backend *backend,
@@ -71,6 +72,9 @@ static struct dwfind_error *follow_escapes(struct site_scope *scope)
 static struct dwfind_error *read_scope(const struct point *point, struct site_scope *scope)
 {
 	const struct site *site = scope->site;
+	scope->has_frame = true;
+	if (site->shown.call)
+		return call_scope_read(scope);
 	bool names_no_row = point->kind == POINT_ADDRESS || point->kind == POINT_MARKER ||
 			    (point->kind == POINT_OFFSET && !site->is_entry);
 	/* The debuginfo of a function that starts with padding holds for the padding too. */
@@ -82,9 +86,10 @@ static struct dwfind_error *read_scope(const struct point *point, struct site_sc
 		       &scope->frame));
 	scope->frame.is_inline_entry = site->is_entry && site->die->is_inlined;
 	scope->frame.is_early = site->is_early;
-	scope->has_frame = true;
 	scope->locals.count = 0;
-	TRY(scope_locals(&scope->frame, &scope->locals));
+	struct frame blocks = scope->frame;
+	blocks.address = site->last_own_address ?: address;
+	TRY(scope_locals(&blocks, &scope->locals));
 	return follow_escapes(scope);
 }
 
@@ -112,7 +117,8 @@ static bool lives_in_slots(const struct site_scope *scope)
 
 static bool stays_at_entry(const struct point *point)
 {
-	return point->kind == POINT_RETURN || point->kind == POINT_OFFSET ||
+	return point->kind == POINT_RETURN || point->kind == POINT_EXIT ||
+	       point->kind == POINT_CALL || point->kind == POINT_OFFSET ||
 	       point->kind == POINT_ADDRESS || point->kind == POINT_MARKER;
 }
 
@@ -145,7 +151,7 @@ struct dwfind_error *site_scope_open(struct value_source *source, const struct p
 {
 	*scope = (struct site_scope){
 		.source = source, .site = site, .is_return = point->kind == POINT_RETURN};
-	if (!site->die)
+	if (!site->die && !site->callee.die)
 		return NULL;
 	TRY(read_scope(point, scope));
 	return may_move ? move_past_prologue(point, site, scope) : NULL;

@@ -38,7 +38,8 @@ struct backend {
 	const char *string_filler;
 	/*
 	 * Refuses a value, or fills in the rest of it. It comes with an object or, from a raw fetch
-	 * or a marker, with `term`, `bits` and `declared`. A marker's has no `request`.
+	 * or a marker, with `term`, `bits` and `declared`. One that has no text to be copied, as a
+	 * marker's, has no `request`.
 	 */
 	struct dwfind_error *(*record)(const struct site_scope *scope,
 				       const struct argument_request *request, struct value *value);

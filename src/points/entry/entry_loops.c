@@ -4,8 +4,6 @@
 #include "code/dominators.h"
 #include "functions/function_graph.h"
 
-#include <dwarf.h>
-
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */
 	MOST_BYTES_WITHOUT_PROLOGUE = 512,
@@ -97,16 +95,16 @@ static struct dwfind_error *heed_loop(const struct flow_graph *graph, struct sit
 }
 
 /* A kernel's functions start with a call or a no-op for ftrace. */
-static bool may_loop_to_entry(struct image *image, uint64_t size, bool is_go)
+static bool may_loop_to_entry(struct image *image, const struct function_tree *tree, uint64_t size)
 {
-	return image_kind(image) == IMAGE_PROGRAM && (is_go || size <= MOST_BYTES_WITHOUT_PROLOGUE);
+	return image_kind(image) == IMAGE_PROGRAM &&
+	       (size <= MOST_BYTES_WITHOUT_PROLOGUE || code_is_go(image, tree));
 }
 
 struct dwfind_error *entry_heed_loops(const struct host *host, struct site *entry)
 {
 	const struct function_graph *graph = NULL;
-	if (may_loop_to_entry(debuginfo_image(host->tree->unit->info), host_size(host),
-			      host->tree->language == DW_LANG_Go))
+	if (may_loop_to_entry(debuginfo_image(host->tree->unit->info), host->tree, host_size(host)))
 		TRY(function_graph(host->tree, host->die, &graph));
 	if (graph)
 		TRY(heed_loop(&graph->flow, entry));
@@ -116,7 +114,7 @@ struct dwfind_error *entry_heed_loops(const struct host *host, struct site *entr
 struct dwfind_error *symbol_entry_heed_loops(struct image *image, struct site *entry)
 {
 	const struct symbol *symbol = entry->instance->symbol;
-	if (!may_loop_to_entry(image, symbol->size, image_section_named(image, ".go.buildinfo")))
+	if (!may_loop_to_entry(image, NULL, symbol->size))
 		return NULL;
 	AUTO_FLOW_GRAPH struct flow_graph graph = {0};
 	TRY(flow_graph_read_symbol(image, symbol, &graph));

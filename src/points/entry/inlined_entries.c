@@ -9,8 +9,8 @@ enum {
 	MOST_STEPS_TO_SHARED_TAIL = 16,
 	/* Copies times instructions, since each copy costs a walk of its host's whole graph. */
 	MOST_GRAPH_WORK = 2000000,
-	/* A listing asks only about the few calls whose lines have no row. */
-	CALLS_PER_CALL_ASKED = 16,
+	/* Inlined calls times bytes, where each call of a host may be asked about in turn. */
+	MOST_CALL_WORK = 128000000,
 };
 
 static const char *const placement_evidence[] = {
@@ -151,12 +151,6 @@ static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 	return false;
 }
 
-/* The view in which the instruction itself runs, after all the rows at its address. */
-static uint16_t last_view(struct node_rows rows)
-{
-	return rows.count > 0 ? rows.row->view : 0;
-}
-
 static struct site entry_at(const struct function_graph *graph, const struct instance *instance,
 			    const site_list *recorded, const struct placement *placement)
 {
@@ -166,7 +160,7 @@ static struct site entry_at(const struct function_graph *graph, const struct ins
 	struct site entry = {
 		.instance = instance,
 		.address = node->address,
-		.view = last_view(graph->rows[placement->node]),
+		.view = node_last_view(graph, placement->node),
 		.chosen_by = placement_evidence[placement->kind],
 		.is_early = is_before && node->flow != FLOW_NOP && node->flow != FLOW_JUMP,
 	};
@@ -237,11 +231,12 @@ static struct dwfind_error *add_instance(const struct evidence_in_host *evidence
 }
 
 /* NULL also where so many copies would make the work grow with the square of the host's size. */
-static struct dwfind_error *graph_for_copies(const struct host *host, size_t copies,
+static struct dwfind_error *graph_for_copies(const struct host *host,
 					     const struct function_graph **graph)
 {
 	TRY(function_graph(host->tree, host->die, graph));
-	if (*graph && (uint64_t)copies * (*graph)->flow.nodes.count > MOST_GRAPH_WORK)
+	if (*graph &&
+	    (uint64_t)host->instances.count * (*graph)->flow.nodes.count > MOST_GRAPH_WORK)
 		*graph = NULL;
 	return NULL;
 }
@@ -281,7 +276,7 @@ struct dwfind_error *host_inlined_entries(const struct host *host, struct entrie
 		if (!needs_graph && (*at)->kind == INSTANCE_INLINED)
 			TRY(has_branch(*at, &needs_graph));
 	if (needs_graph)
-		TRY(graph_for_copies(host, host->instances.count, &evidence.graph));
+		TRY(graph_for_copies(host, &evidence.graph));
 	if (has_unrecorded && !evidence.graph)
 		TRY(host_rows(host, (struct line_bounds){0, UINT32_MAX}, ROWS_STATEMENTS,
 			      &evidence.statements.all));
@@ -301,11 +296,22 @@ struct dwfind_error *inlined_call_entries(const struct host *host,
 	TRY(image_symbols(debuginfo_image(host->tree->unit->info), &symbols));
 	struct instance instance;
 	TRY(instance_of_die(symbols, (struct function_ref){host->tree, callee}, NULL, &instance));
-	struct evidence_in_host evidence = {host, .entries = entries};
-	size_t calls = (size_t)(host->tree->functions.items + host->die->end - host->die);
-	if (instance.entry_source != ENTRY_FROM_ENTRY_PC)
-		TRY(graph_for_copies(host, calls / CALLS_PER_CALL_ASKED, &evidence.graph));
-	TRY(add_instance(&evidence, &instance));
+	struct identity identity;
+	TRY(function_identify(host->tree, callee, &identity));
+	struct definition definition = {.base_name = identity.name ?: "",
+					.file = identity.file,
+					.decl_line = identity.decl_line};
+	struct host callees = {&definition,
+			       host->tree,
+			       host->die,
+			       host->ranges,
+			       {&(const struct instance *){&instance}, 1}};
+	uint64_t calls = (uint64_t)(host->tree->functions.items + host->die->end - host->die);
+	if (instance.kind == INSTANCE_INLINED && calls * host_size(host) <= MOST_CALL_WORK)
+		TRY(host_inlined_entries(&callees, entries));
+	else
+		TRY(add_instance(&(struct evidence_in_host){&callees, .entries = entries},
+				 &instance));
 	VECTOR_FOREACH(entry, &entries->taken)
 		entry->instance = NULL;
 	entries->omitted.count = 0;

@@ -156,7 +156,41 @@ static struct dwfind_error *parse_column(struct parser *parser, uint32_t *column
 	return value ? NULL : complain_at(parser, number, "columns count from 1");
 }
 
-/* [:*|:N|+OFFSET|%return|;PATTERN] */
+/* The parenthesis that closes the one at `open`, or NULL. */
+static const char *callee_end(const char *open)
+{
+	size_t depth = 0;
+	for (const char *at = open; *at; at += *at == '\\' && at[1] ? 2 : 1) {
+		depth += *at == '(';
+		if (*at == ')' && --depth == 0)
+			return at;
+	}
+	return NULL;
+}
+
+/* return, exit or call[(CALLEE)] */
+static struct dwfind_error *parse_event(struct parser *parser, struct point *point)
+{
+	if (accept_text(parser, "return"))
+		point->kind = POINT_RETURN;
+	else if (accept_text(parser, "exit"))
+		point->kind = POINT_EXIT;
+	else if (accept_text(parser, "call"))
+		point->kind = POINT_CALL;
+	else
+		return complain(parser, "'return', 'exit' or 'call' is expected here");
+	if (point->kind != POINT_CALL || *parser->at != '(')
+		return NULL;
+	const char *end = callee_end(parser->at);
+	if (!end)
+		return complain(parser, "this bracket is not closed");
+	parser->at++;
+	TRY(take_name(parser, end, "a function or a glob is expected here", &point->callee));
+	parser->at++;
+	return NULL;
+}
+
+/* [:*|:N|+OFFSET|%return|%exit|%call[(GLOB)]|;PATTERN] */
 static struct dwfind_error *parse_position(struct parser *parser, struct point *point)
 {
 	if (point->function && accept_text(parser, ":*")) {
@@ -182,9 +216,7 @@ static struct dwfind_error *parse_position(struct parser *parser, struct point *
 		return parse_number(parser, 0, UINT64_MAX, "an offset is expected here",
 				    &point->offset);
 	} else if (accept_text(parser, "%")) {
-		point->kind = POINT_RETURN;
-		if (!accept_text(parser, "return"))
-			return complain(parser, "'return' is expected here");
+		return parse_event(parser, point);
 	}
 	return NULL;
 }
@@ -204,16 +236,18 @@ struct dwfind_error *point_parse(const char *text, struct arena *arena, struct p
 	/* perf lets "f+0%return" stand for "f%return". */
 	if (point->kind == POINT_OFFSET && point->offset == 0 && accept_text(&parser, "%return"))
 		point->kind = POINT_RETURN;
-	return expect_end(&parser,
-			  "FUNC[@FILE][:N|+OFFSET|%return|;PATTERN], FILE:N or FILE;PATTERN");
+	return expect_end(&parser, "FUNC[@FILE][:N|:*|+OFFSET|%return|%exit|%call[(GLOB)]|;PATTERN]"
+				   ", FILE:N[:COLUMN] or FILE;PATTERN");
 }
 
 const char *point_end(const char *text)
 {
 	const char *unclosed;
 	const char *at = function_name_end(text, &unclosed);
-	for (; *at && !isspace((unsigned char)*at); at++)
-		at += *at == '\\' && at[1];
+	for (; *at && !isspace((unsigned char)*at); at++) {
+		const char *end = starts_with(at, "%call(") ? callee_end(strchr(at, '(')) : NULL;
+		at = end ?: at + (*at == '\\' && at[1]);
+	}
 	return at;
 }
 

@@ -17,6 +17,8 @@ enum point_kind {
 	POINT_PATTERN,	     /* FUNC[@FILE];PATTERN or FILE;PATTERN */
 	POINT_ADDRESS,	     /* 0xADDRESS */
 	POINT_MARKER,	     /* %sdt_PROVIDER:NAME */
+	POINT_EXIT,	     /* FUNC[@FILE]%exit */
+	POINT_CALL,	     /* FUNC[@FILE]%call[(CALLEE)] */
 };
 
 /* What is absent is NULL or 0. Backslashes that only hid a character from the grammar are gone. */
@@ -27,6 +29,7 @@ struct point {
 	const char *file;
 	const char *provider; /* Without "sdt_"; "*" where the marker names none. */
 	const char *pattern;
+	const char *callee;
 	uint32_t line;
 	uint32_t column;
 	uint64_t offset; /* Or the address. */

@@ -56,7 +56,8 @@ static const char *continuation_end(const char *space, bool has_signature, bool 
 /* As in Go's gopkg.in/yaml%2ev3.Marshal. */
 static bool is_percent_escape(const char *at)
 {
-	return at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+	return at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]) &&
+	       !starts_with(at, "%call");
 }
 
 const char *function_name_end(const char *start, const char **unclosed)

@@ -1,0 +1,109 @@
+#include "probe/exit_result.h"
+
+#include "dwarf/dies.h"
+#include "points/lines/clues.h"
+#include "source/search.h"
+#include "types/dwarf_types.h"
+
+#include <elf.h>
+
+/* Go lists results among the parameters. */
+static bool is_result_parameter(Dwarf_Die die)
+{
+	return dwarf_tag(&die) == DW_TAG_formal_parameter && !variable_from(die).is_parameter;
+}
+
+struct type result_type(const struct frame *frame)
+{
+	Dwarf_Die function = frame->function_die, parameter = {0};
+	while (next_parameter(&function, &parameter))
+		if (is_result_parameter(parameter))
+			return type_of(&parameter);
+	return type_of(&function);
+}
+
+/* Go's own convention has the first result where C has it, on the machines that have one. */
+static const char *convention_refusal(const struct site_scope *scope)
+{
+	uint16_t machine = scope_maker(scope)->arch->elf_machine;
+	const struct symbol *symbol = scope->site->symbol;
+	if (code_is_go(scope_image(scope), scope->site->tree) &&
+	    ((machine != EM_X86_64 && machine != EM_AARCH64 && machine != EM_PPC64) ||
+	     (symbol && ends_with(symbol->name, ".abi0"))))
+		return "Go returns this function's results on the stack; name them instead";
+	return NULL;
+}
+
+/* Gives NAME where the statement of the row is "return NAME;", and otherwise NULL. */
+static struct dwfind_error *returned_name(const struct site_scope *scope,
+					  const struct line_row *row, const char **name)
+{
+	static const char keyword[] = "return ";
+	struct source_clues clues = clues_of_definition(scope->site->definition, &(site_list){0});
+	struct source_text *source;
+	*name = NULL;
+	TRY(source_find_fitting(scope_image(scope), &clues, &source));
+	struct source_line line = source ? source_line(source, row->line) : (struct source_line){0};
+	if (!source || row->column == 0 || row->column > line.length)
+		return NULL;
+	const char *start = source->code + line.start + row->column - 1;
+	if (!starts_with(start, keyword))
+		return NULL;
+	const char *end = start += strlen(keyword);
+	while (is_word_character(*end))
+		end++;
+	if (*end == ';')
+		TRY_ALLOC(*name = arena_strndup(scope->source->arena, start,
+						(size_t)(end - start)));
+	return NULL;
+}
+
+/* An inlined copy has no convention. Its result is known where a variable is shown to hold it. */
+static struct dwfind_error *result_of_copy(const struct site_scope *scope,
+					   const struct dwfind_term **term)
+{
+	const struct line_row *row = scope->site->last_statement;
+	const char *name = NULL;
+	if (row)
+		TRY(returned_name(scope, row, &name));
+	const struct variable *variable = name ? scope_find(&scope->locals, name) : NULL;
+	if (!variable || variable->is_outside)
+		return NULL;
+	const struct frame *frame = &scope->frame;
+	struct object object;
+	TRY(variable_locate(scope_maker(scope), frame, variable, &object));
+	struct type result = result_type(frame);
+	if (!type_is_scalar(&result) || object.type.kind != result.kind ||
+	    object.type.size != result.size || result.size > frame->arch->address_size)
+		return NULL;
+	*term = object_number(scope_maker(scope), &object);
+	if (term_first_loss(*term))
+		*term = NULL;
+	return NULL;
+}
+
+struct dwfind_error *result_at_exit(const struct site_scope *scope, const struct dwfind_term **term,
+				    const char **refusal)
+{
+	const struct term_maker *maker = scope_maker(scope);
+	*term = NULL;
+	switch (scope->site->shown.exit) {
+	case DWFIND_EXIT_RETURN:
+		*refusal = convention_refusal(scope);
+		if (!*refusal)
+			*term = term_register(maker, (uint64_t)maker->arch->return_value);
+		return NULL;
+	case DWFIND_EXIT_INLINE:
+		TRY(result_of_copy(scope, term));
+		*refusal = *term ? NULL
+				 : "the copy is inlined, and nothing shows where its result is; "
+				   "name a variable";
+		return NULL;
+	case DWFIND_EXIT_TAIL_CALL:
+		*refusal = "it is not yet known at a tail call, whose callee is still to give it";
+		return NULL;
+	default:
+		*refusal = "it is not yet known, since the function ends in code that it shares";
+		return NULL;
+	}
+}

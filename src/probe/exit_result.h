@@ -1,0 +1,14 @@
+/* $retval at an exit, where no return probe hands it over. */
+#ifndef PROBE_EXIT_RESULT_H
+#define PROBE_EXIT_RESULT_H
+
+#include "probe/value.h"
+
+/* The type of the result of the frame's function. In Go, that of the first. */
+struct type result_type(const struct frame *frame);
+
+/* Gives the result as a word, or else NULL and the reason. */
+MUST_USE struct dwfind_error *result_at_exit(const struct site_scope *scope,
+					     const struct dwfind_term **term, const char **refusal);
+
+#endif

@@ -13,6 +13,7 @@
 #include <dwfind/markers.h>
 #include <dwfind/probe.h>
 #include <dwfind/remedy.h>
+#include <dwfind/shown.h>
 #include <dwfind/sites.h>
 #include <dwfind/stack.h>
 #include <dwfind/target.h>

@@ -1,7 +1,6 @@
 #include "backends/format.h"
 
 #include "probe/type_lookup.h"
-#include "values/strings.h"
 
 #include <dwarf.h>
 #include <sys/param.h>
@@ -111,18 +110,19 @@ static struct dwfind_error *read_counted_string(struct reading reading, enum fet
 {
 	const struct term_maker *maker = scope_maker(reading.scope);
 	struct value_source *source = reading.scope->source;
-	struct counted_string string;
+	struct inspector inspector = inspector_at(reading.scope);
+	struct container string;
 	if (reading.object.type.kind == DWFIND_TYPE_POINTER)
 		object_follow(maker, &reading.object, type_target(&reading.object.type), 0,
 			      reading.request->is_user);
-	TRY(object_as_string(maker, &reading.object, type_completer_of(source), &string));
-	if (!string.length)
+	TRY(container_of_object(&inspector, &reading.object, &string));
+	if (!container_holds_bytes(&string))
 		return NULL;
 	if (source->backend->takes_lengths)
 		reading.value->length = string.length;
 	else if (!string.is_terminated)
 		reading.value->caveat = no_terminator;
-	reading.value->object = reading.object = string.first;
+	reading.value->object = reading.object = string.content;
 	return read_in_place(&reading, (struct fetch_type){.format = format});
 }
 

@@ -18,6 +18,7 @@ cli_sources = files(
   'probe.c',
   'record.c',
   'remedy.c',
+  'shown.c',
   'site.c',
   'stack.c',
   'stack_folded.c',

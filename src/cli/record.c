@@ -18,22 +18,24 @@ static json_object *new_repaired_string(const uint8_t *bytes, size_t length)
 		at += (size_t)u8_mbtouc(&character, bytes + at, length - at);
 		used += (size_t)u8_uctomb(repaired + used, character, sizeof("\uFFFD"));
 	}
-	json_object *string = json_object_new_string((const char *)repaired);
+	json_object *string = json_object_new_string_len((const char *)repaired, (int)used);
 	free(repaired);
 	return string;
 }
 
-static json_object *new_string(const char *value)
+json_object *json_text(const char *text, size_t length)
 {
-	if (!value)
-		return NULL;
-	const uint8_t *bytes = (const uint8_t *)value;
-	size_t length = strlen(value);
+	const uint8_t *bytes = (const uint8_t *)text;
 	return allocated(u8_check(bytes, length) ? new_repaired_string(bytes, length)
-						 : json_object_new_string(value));
+						 : json_object_new_string_len(text, (int)length));
 }
 
-static json_object *new_hex(uint64_t value)
+json_object *json_string(const char *value)
+{
+	return value ? json_text(value, strlen(value)) : NULL;
+}
+
+json_object *json_hex(uint64_t value)
 {
 	char text[sizeof("0xffffffffffffffff")];
 	snprintf(text, sizeof(text), "0x%" PRIx64, value);
@@ -48,7 +50,7 @@ static json_object *put(json_object *record, const char *key, json_object *value
 	return value;
 }
 
-static json_object *append(json_object *array, json_object *value)
+json_object *array_add(json_object *array, json_object *value)
 {
 	if (json_object_array_add(array, value) != 0)
 		exit_out_of_memory();
@@ -89,7 +91,7 @@ void record_number(json_object *record, const char *key, int64_t value)
 
 void record_string(json_object *record, const char *key, const char *value)
 {
-	put(record, key, new_string(value));
+	put(record, key, json_string(value));
 }
 
 void record_line(json_object *record, const char *key, unsigned line)
@@ -99,12 +101,12 @@ void record_line(json_object *record, const char *key, unsigned line)
 
 void record_hex(json_object *record, const char *key, uint64_t value)
 {
-	put(record, key, new_hex(value));
+	put(record, key, json_hex(value));
 }
 
 void record_hex_if(json_object *record, const char *key, bool is_known, uint64_t value)
 {
-	put(record, key, is_known ? new_hex(value) : NULL);
+	put(record, key, is_known ? json_hex(value) : NULL);
 }
 
 json_object *record_object(json_object *record, const char *key)
@@ -119,10 +121,10 @@ json_object *record_array(json_object *record, const char *key)
 
 json_object *array_add_record(json_object *array)
 {
-	return append(array, record_new());
+	return array_add(array, record_new());
 }
 
 void array_add_string(json_object *array, const char *value)
 {
-	append(array, new_string(value));
+	array_add(array, json_string(value));
 }

@@ -10,6 +10,11 @@ json_object *record_new(void);
 /* Prints the record on a line of its own, and frees it. */
 void record_print(json_object *record);
 
+/* Values on their own, as the calls below make them. A text may hold NULs. */
+json_object *json_string(const char *value);
+json_object *json_text(const char *text, size_t length);
+json_object *json_hex(uint64_t value);
+
 /* Each `key` must outlive the record, and be new to it. */
 void record_null(json_object *record, const char *key);
 void record_bool(json_object *record, const char *key, bool value);
@@ -27,6 +32,8 @@ json_object *record_object(json_object *record, const char *key);
 json_object *record_array(json_object *record, const char *key);
 json_object *array_add_record(json_object *array);
 
+/* The array takes `value`, which is given back. */
+json_object *array_add(json_object *array, json_object *value);
 void array_add_string(json_object *array, const char *value);
 
 #endif

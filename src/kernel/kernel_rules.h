@@ -13,6 +13,7 @@ enum {
 	TRACEFS_MAX_DEREFERENCES = 14,
 	TRACEFS_MAX_ARRAY = 64,
 	TRACEFS_MAX_LINE = 4094,
+	TRACEFS_MAX_EVENT_SIZE = 3072, /* Of its fields, without the text of its strings. */
 };
 
 /* Letters, digits, '_' and '.', which tracefs reads as a symbol's name and nothing else. */

@@ -5,6 +5,7 @@
 #include "kernel/instruction_rules.h"
 #include "probe/branches.h"
 #include "target/addresses.h"
+#include "values/shown/view.h"
 
 #include <inttypes.h>
 
@@ -69,7 +70,7 @@ struct dwfind_error *place_site(struct plan *plan, struct planned_site *planned)
 }
 
 struct disturbance {
-	const struct arch *arch;
+	const struct term_maker *maker;
 	const struct detour *detour;
 	bool is_found;
 };
@@ -90,22 +91,31 @@ static const struct dwfind_term *look_for_disturbance(void *data, const struct d
 	if (term->kind == DWFIND_TERM_REGISTER)
 		search->is_found |= !(register_bit((int)term->number) & ~changed);
 	else if (term->kind == DWFIND_TERM_RESULT)
-		search->is_found |= (changed & register_bit(search->arch->return_value)) != 0;
+		search->is_found |=
+			(changed & register_bit(search->maker->arch->return_value)) != 0;
 	else if (term->kind == DWFIND_TERM_ARGUMENT)
 		search->is_found = true;
 	else if (term->kind == DWFIND_TERM_LOAD && search->detour->changes_frame)
-		search->is_found |= is_in_frame(search->arch, term->operands[0]);
+		search->is_found |= is_in_frame(search->maker->arch, term->operands[0]);
 	return term;
+}
+
+static const struct dwfind_term *look_through_term(void *data, const struct dwfind_term *term)
+{
+	const struct disturbance *search = data;
+	return term_rewrite(search->maker, term, look_for_disturbance, data);
 }
 
 bool detour_disturbs(const struct term_maker *maker, const struct detour *detour,
 		     const struct value *value)
 {
-	struct disturbance search = {maker->arch, detour, false};
+	struct disturbance search = {maker, detour, false};
 	if (value->term)
 		term_rewrite(maker, value->term, look_for_disturbance, &search);
 	if (value->length)
 		term_rewrite(maker, value->length, look_for_disturbance, &search);
+	if (value->view)
+		view_rewrite(value->view, look_through_term, &search);
 	return search.is_found;
 }
 

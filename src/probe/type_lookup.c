@@ -163,6 +163,12 @@ struct type_completer type_completer_of(struct value_source *source)
 	return (struct type_completer){complete_record, source};
 }
 
+struct inspector inspector_at(const struct site_scope *scope)
+{
+	return (struct inspector){scope_maker(scope), type_completer_of(scope->source),
+				  scope->has_frame ? scope->frame.tree->language : 0};
+}
+
 static struct dwfind_error *search_from_site(const struct site_scope *scope,
 					     struct type_search *search)
 {

@@ -21,6 +21,7 @@ struct value {
 	/* What the back end has made of the term: text in its language, or another tree. */
 	const char *fetch;
 	const struct dwfind_term *reached;
+	struct view *view; /* Where the value is computed and shown here, and not by the kernel. */
 
 	const char *missing;
 	enum dwfind_error_code code; /* Of the failure that `missing` would be. */

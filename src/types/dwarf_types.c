@@ -88,6 +88,8 @@ static void read_encoding(Dwarf_Die die, struct type *type)
 		die_unsigned(&die, DW_AT_encoding, &encoding);
 	type->kind = is_enumeration ? DWFIND_TYPE_ENUMERATION : kind_of_encoding(encoding);
 	type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+	if (encoding == DW_ATE_complex_float || encoding == DW_ATE_decimal_float)
+		type->float_form = encoding == DW_ATE_complex_float ? FLOAT_COMPLEX : FLOAT_DECIMAL;
 }
 
 static void read_pointer(Dwarf_Die die, enum dwfind_type_kind kind, struct type *type)
@@ -201,6 +203,7 @@ static struct type read_type(struct type_handle handle, unsigned depth)
 	case DW_TAG_union_type:
 	case DW_TAG_class_type:
 		type.kind = DWFIND_TYPE_RECORD;
+		type.is_union = tag == DW_TAG_union_type;
 		type.is_declaration = dwarf_hasattr(&die, DW_AT_declaration);
 		break;
 	case DW_TAG_subroutine_type:
@@ -321,6 +324,56 @@ static bool next_enumerator(const struct type *type, struct enumerator *enumerat
 	return false;
 }
 
+static bool find_child(const struct type *record, int tag, Dwarf_Die *child)
+{
+	Dwarf_Die parent = type_die(record);
+	*child = (Dwarf_Die){0};
+	return next_child_tagged(&parent, tag, child);
+}
+
+static bool discriminant(const struct type *record, struct member *member)
+{
+	Dwarf_Die die;
+	if (!find_child(record, DW_TAG_variant_part, &die) || !die_follow(&die, DW_AT_discr, &die))
+		return false;
+	*member = read_member(&die);
+	return true;
+}
+
+/* LLVM writes a signed number in the fewest bytes, and only the discriminant's type tells. */
+static bool read_variant_number(const struct type *record, Dwarf_Die *die, uint64_t *number)
+{
+	Dwarf_Attribute attribute;
+	struct member member;
+	if (discriminant(record, &member) && type_of_member(&member).is_signed)
+		return dwarf_formsdata(dwarf_attr(die, DW_AT_discr_value, &attribute),
+				       (Dwarf_Sword *)number) == 0;
+	return die_unsigned(die, DW_AT_discr_value, number);
+}
+
+static bool next_variant(const struct type *record, struct variant *variant)
+{
+	Dwarf_Die part, die = handle_die(variant->handle), member = {0};
+	if (!find_child(record, DW_TAG_variant_part, &part) ||
+	    !next_child_tagged(&part, DW_TAG_variant, &die))
+		return false;
+	*variant = (struct variant){.is_default = !dwarf_hasattr(&die, DW_AT_discr_value),
+				    .handle = handle_of(die)};
+	if (next_child_tagged(&die, DW_TAG_member, &member) &&
+	    !dwarf_hasattr(&die, DW_AT_discr_list) &&
+	    (variant->is_default || read_variant_number(record, &die, &variant->number)))
+		variant->member = read_member(&member);
+	return true;
+}
+
+static struct type parameter(const struct type *record)
+{
+	Dwarf_Die die;
+	return find_child(record, DW_TAG_template_type_parameter, &die)
+		       ? type_of(&die)
+		       : (struct type){.kind = DWFIND_TYPE_VOID};
+}
+
 static const char *tag_of(const struct type *type)
 {
 	Dwarf_Die die = type_die(type);
@@ -328,5 +381,6 @@ static const char *tag_of(const struct type *type)
 }
 
 static const struct type_reader dwarf_reader = {
-	describe, target, type_of_member, next_member, next_enumerator, tag_of, dwarf_type_name,
+	describe,     target,	    type_of_member, next_member, next_enumerator,
+	discriminant, next_variant, parameter,	    tag_of,	 dwarf_type_name,
 };

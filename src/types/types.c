@@ -50,6 +50,30 @@ bool type_next_enumerator(const struct type *type, struct enumerator *enumerator
 	       type->handle.reader->next_enumerator(type, enumerator);
 }
 
+bool type_next_variant(const struct type *record, struct variant *variant)
+{
+	return record->kind == DWFIND_TYPE_RECORD &&
+	       record->handle.reader->next_variant(record, variant);
+}
+
+bool type_discriminant(const struct type *record, struct member *member)
+{
+	return record->kind == DWFIND_TYPE_RECORD &&
+	       record->handle.reader->discriminant(record, member);
+}
+
+struct type type_parameter(const struct type *record)
+{
+	return record->kind == DWFIND_TYPE_RECORD ? record->handle.reader->parameter(record)
+						  : (struct type){.kind = DWFIND_TYPE_VOID};
+}
+
+const char *type_tag(const struct type *type)
+{
+	const struct type_reader *reader = type->stars ? NULL : type->handle.reader;
+	return (reader ? reader->tag(type) : NULL) ?: "";
+}
+
 struct type member_type(const struct member *member)
 {
 	return member->handle.reader->member_type(member);

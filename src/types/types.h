@@ -14,11 +14,19 @@ struct type_handle {
 	uint8_t dimension;		  /* How many of an array's bounds are already indexed. */
 };
 
+enum float_form {
+	FLOAT_BINARY,
+	FLOAT_COMPLEX, /* Two binary ones. */
+	FLOAT_DECIMAL,
+};
+
 /* What a type comes to without its typedefs and qualifiers, which only its name shows. */
 struct type {
 	enum dwfind_type_kind kind;
+	enum float_form float_form;
 	bool is_signed;
 	bool is_declaration;
+	bool is_union;
 	uint8_t stars;	 /* Pointers that the user put around the handle's type. */
 	uint64_t size;	 /* In bytes; 0 where unknown, as are the next two. */
 	uint64_t count;	 /* Of an array. */
@@ -49,6 +57,14 @@ struct enumerator {
 	struct type_handle handle;
 };
 
+/* One of the layouts of a Rust enum, of which its discriminant chooses one. */
+struct variant {
+	struct member member; /* Absent where the variant cannot be read. */
+	bool is_default;      /* It has every number that the others lack. */
+	uint64_t number;
+	struct type_handle handle;
+};
+
 /* A format of types. The calls below say what each does. */
 struct type_reader {
 	struct type (*describe)(struct type_handle type);
@@ -56,7 +72,10 @@ struct type_reader {
 	struct type (*member_type)(const struct member *member);
 	bool (*next_member)(const struct type *record, struct member *member);
 	bool (*next_enumerator)(const struct type *type, struct enumerator *enumerator);
-	const char *(*tag)(const struct type *type); /* A record's own name, or NULL. */
+	bool (*discriminant)(const struct type *record, struct member *member);
+	bool (*next_variant)(const struct type *record, struct variant *variant);
+	struct type (*parameter)(const struct type *record);
+	const char *(*tag)(const struct type *type);
 	void (*write_name)(const struct type *type, struct text *name);
 };
 
@@ -71,10 +90,17 @@ struct type type_target(const struct type *type);
 struct type type_pointer_to(const struct type *target, uint8_t address_size);
 /* Appends the name in the style of perf: "struct file*". */
 void type_name(const struct type *type, struct text *name);
+/* Its own name, with no typedef, keyword or scope; "" where it has none. */
+const char *type_tag(const struct type *type);
+/* The first type that a generic record was given, or void. */
+struct type type_parameter(const struct type *record);
 
 /* Each moves to the next of the type's own. Start with a zeroed one. */
 bool type_next_member(const struct type *record, struct member *member);
 bool type_next_enumerator(const struct type *type, struct enumerator *enumerator);
+bool type_next_variant(const struct type *record, struct variant *variant);
+/* False where a record has no variants, or needs nothing to choose among them. */
+bool type_discriminant(const struct type *record, struct member *member);
 
 struct type member_type(const struct member *member);
 /* Also searches the members that others lend. */

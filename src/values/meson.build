@@ -1,9 +1,15 @@
 library_sources += files(
   'expression.c',
   'frame.c',
+  'languages/container.c',
+  'languages/cxx.c',
+  'languages/go.c',
+  'languages/rust.c',
   'location.c',
   'object.c',
   'scope.c',
-  'strings.c',
+  'shown/errno_names.c',
+  'shown/show.c',
+  'shown/view.c',
   'term.c',
 )

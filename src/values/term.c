@@ -1,5 +1,7 @@
 #include "values/term.h"
 
+#include "base/text.h"
+
 #include <sys/param.h>
 
 enum {
@@ -260,6 +262,19 @@ const struct dwfind_term *term_find(const struct dwfind_term *term,
 	for (size_t i = 0; !found && i < COUNT_OF(term->operands) && term->operands[i]; i++)
 		found = term_find(term->operands[i], test);
 	return found;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the decoder bounds the pieces, and MAX_WEIGHT the rest. */
+bool terms_equal(const struct dwfind_term *a, const struct dwfind_term *b)
+{
+	if (a == b || !a || !b)
+		return a == b;
+	bool is_equal = a->kind == b->kind && a->number == b->number && a->bits == b->bits &&
+			a->bytes == b->bytes && a->is_user == b->is_user &&
+			compare_strings(a->name, b->name) == 0;
+	for (size_t i = 0; is_equal && i < COUNT_OF(a->operands); i++)
+		is_equal = terms_equal(a->operands[i], b->operands[i]);
+	return is_equal;
 }
 
 enum loss term_loss(const struct dwfind_term *term)

@@ -72,6 +72,8 @@ const struct dwfind_term *term_rewrite(const struct term_maker *maker,
 const struct dwfind_term *term_find(const struct dwfind_term *term,
 				    bool (*test)(const struct dwfind_term *term));
 
+bool terms_equal(const struct dwfind_term *a, const struct dwfind_term *b);
+
 /* What keeps every probe from reading this one term, whatever its operands are. */
 enum loss term_loss(const struct dwfind_term *term);
 /* The first term of the tree that has a loss, or NULL. */

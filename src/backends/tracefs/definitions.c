@@ -7,10 +7,6 @@
 #define EVENT_LIMITS                                                                               \
 	"tracefs takes 128 arguments, 3072 bytes of values and a line of 4094 characters"
 
-enum {
-	MAX_EVENT_SIZE = 3072, /* The kernel's MAX_PROBE_EVENT_SIZE. */
-};
-
 /* An array has to be read from memory. */
 static const char *filler_for(struct fetch_type type)
 {
@@ -51,7 +47,7 @@ static bool bulk_add(struct bulk *total, struct bulk more)
 {
 	struct bulk sum = {total->count + more.count, total->size + more.size,
 			   total->length + more.length};
-	if (sum.count > TRACEFS_MAX_ARGUMENTS || sum.size > MAX_EVENT_SIZE ||
+	if (sum.count > TRACEFS_MAX_ARGUMENTS || sum.size > TRACEFS_MAX_EVENT_SIZE ||
 	    sum.length > TRACEFS_MAX_LINE)
 		return false;
 	*total = sum;

@@ -29,8 +29,7 @@ static bool is_base(const struct dwfind_term *term)
 	return term->kind >= DWFIND_TERM_CONSTANT && term->kind <= DWFIND_TERM_RESULT;
 }
 
-/* Whether an address is a base with offsets and loads of words. */
-static bool is_chain(const struct arch *arch, const struct dwfind_term *address)
+bool tracefs_is_chain(const struct arch *arch, const struct dwfind_term *address)
 {
 	uint64_t offset;
 	while ((address = term_split_sum(address, &offset))->kind == DWFIND_TERM_LOAD &&
@@ -47,7 +46,7 @@ static bool is_fetchable(const struct arch *arch, struct field field, unsigned b
 		return false;
 	if (source->kind == DWFIND_TERM_LOAD)
 		return (is_whole || is_number_width(source->bits)) &&
-		       is_chain(arch, source->operands[0]);
+		       tracefs_is_chain(arch, source->operands[0]);
 	return is_base(source) && (is_whole || (source->kind != DWFIND_TERM_ADDRESS &&
 						field.shift + field.width <= word_bits(arch)));
 }
@@ -76,45 +75,51 @@ enum loss tracefs_loss(const struct term_maker *maker, const struct object *obje
 }
 
 /* As perf does, since older i386 kernels give no true stack pointer as a register. */
-static void write_base(struct writer *writer, const struct dwfind_term *base)
+static void write_base(const struct arch *arch, const struct dwfind_term *base, bool is_operand,
+		       struct text *fetch)
 {
-	const struct arch *arch = writer->arch;
 	if (base->kind == DWFIND_TERM_ARGUMENT)
-		text_printf(&writer->fetch, "$arg%" PRIu64, base->number);
+		text_printf(fetch, "$arg%" PRIu64, base->number);
 	else if (base->kind == DWFIND_TERM_RESULT)
-		text_append(&writer->fetch, "$retval");
+		text_append(fetch, "$retval");
 	else if (arch->elf_machine == EM_386 && (int)base->number == arch->stack_pointer &&
-		 !writer->is_operand)
-		text_append(&writer->fetch, "$stack");
+		 !is_operand)
+		text_append(fetch, "$stack");
 	else
-		text_printf(&writer->fetch, "%%%s", base->name);
+		text_printf(fetch, "%%%s", base->name);
 }
 
 /* Outermost first. A load at a symbol or a constant has a form of its own. */
-static void write_load(struct writer *writer, const struct dwfind_term *load)
+static void write_load(const struct arch *arch, const struct dwfind_term *load, bool is_operand,
+		       struct text *fetch)
 {
-	unsigned bits = word_bits(writer->arch), open = 0;
+	unsigned bits = word_bits(arch), open = 0;
 	for (; load->kind == DWFIND_TERM_LOAD; open++) {
 		uint64_t offset;
 		const struct dwfind_term *base = term_split_sum(load->operands[0], &offset);
 		if (base->kind == DWFIND_TERM_SYMBOL) {
-			text_printf(&writer->fetch, "@%s%+" PRId64, base->name,
-				    (int64_t)base->number);
+			text_printf(fetch, "@%s%+" PRId64, base->name, (int64_t)base->number);
 			break;
 		}
 		if (base->kind == DWFIND_TERM_CONSTANT) {
-			text_printf(&writer->fetch, "@0x%" PRIx64, base->number & low_bits(bits));
+			text_printf(fetch, "@0x%" PRIx64, base->number & low_bits(bits));
 			break;
 		}
 		offset = sign_extended(offset, bits);
-		text_printf(&writer->fetch, "%c%s%" PRIu64 "(", (int64_t)offset < 0 ? '-' : '+',
+		text_printf(fetch, "%c%s%" PRIu64 "(", (int64_t)offset < 0 ? '-' : '+',
 			    load->is_user ? "u" : "", (int64_t)offset < 0 ? -offset : offset);
 		load = base;
 	}
 	if (load->kind != DWFIND_TERM_LOAD)
-		write_base(writer, load);
+		write_base(arch, load, is_operand, fetch);
 	while (open-- > 0)
-		text_append(&writer->fetch, ")");
+		text_append(fetch, ")");
+}
+
+void tracefs_write_fetch(const struct arch *arch, const struct dwfind_term *term,
+			 struct text *fetch)
+{
+	write_load(arch, term, false, fetch);
 }
 
 static struct dwfind_error *write_constant(struct writer *writer, uint64_t number)
@@ -137,10 +142,10 @@ static struct dwfind_error *write_constant(struct writer *writer, uint64_t numbe
 static struct dwfind_error *refuse_computed(struct writer *writer, const struct dwfind_term *term)
 {
 	struct value *value = writer->value;
-	const char *hint =
-		value->object.type.kind == DWFIND_TYPE_POINTER && is_chain(writer->arch, term)
-			? ", though it can read through this one"
-			: "";
+	const char *hint = value->object.type.kind == DWFIND_TYPE_POINTER &&
+					   tracefs_is_chain(writer->arch, term)
+				   ? ", though it can read through this one"
+				   : "";
 	uint64_t addend;
 	const struct dwfind_term *base = term_split_sum(term, &addend);
 	bool is_negative = (int64_t)addend < 0;
@@ -214,7 +219,7 @@ static struct dwfind_error *write_number(struct writer *writer, const struct dwf
 	}
 	if (term_is_missing(source))
 		return value_lose(writer->scope, source, value);
-	write_load(writer, source);
+	write_load(writer->arch, source, writer->is_operand, &writer->fetch);
 	return NULL;
 }
 
@@ -238,9 +243,9 @@ static struct dwfind_error *write_fetch(struct writer *writer)
 		return NULL;
 	if (!fetch_type_is_in_place(value->type))
 		return write_number(writer, term);
-	if (!is_chain(writer->arch, term->operands[0]))
+	if (!tracefs_is_chain(writer->arch, term->operands[0]))
 		return refuse_computed(writer, term);
-	write_load(writer, term);
+	write_load(writer->arch, term, writer->is_operand, &writer->fetch);
 	return NULL;
 }
 

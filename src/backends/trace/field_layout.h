@@ -1,0 +1,77 @@
+/*
+ * What fields.c decides, and field_record.c reads back.
+ *
+ * A fetch that faults says nothing: a uprobe stores zeros, and a kprobe leaves old bytes of the
+ * buffer. Only a string has a length that tells. But one that runs on for a page makes the kernel
+ * drop the whole hit, so text is fetched as an array, and a kprobe gets witnesses: a word of the
+ * same memory as a symstr, which is a short string.
+ */
+#ifndef BACKENDS_TRACE_FIELD_LAYOUT_H
+#define BACKENDS_TRACE_FIELD_LAYOUT_H
+
+#include "backends/trace/fields.h"
+
+/* An address as tracefs takes it. A symbol or a constant has its own number in `offset`. */
+struct fetch_place {
+	const struct dwfind_term *base;
+	int64_t offset;
+	bool is_user;
+};
+
+/* A field with a copy of a register, or of `size` bytes of memory. */
+struct copy_field {
+	struct fetch_place place; /* Only the base, where it is no memory. */
+	bool is_memory;
+	bool is_exact; /* A filter may name it, so it must not grow. */
+	uint16_t size;
+	uint16_t length; /* Of its fetch. */
+	uint16_t at;	 /* In the record, from the first field. */
+	uint8_t witness; /* The index of its first among the strings. */
+	char name[sizeof("f255")];
+};
+
+/* A field with the command, or with the symbol at a number. */
+struct string_field {
+	const struct dwfind_term *term;
+	uint16_t length;
+};
+
+struct queued_view {
+	struct queued_view *next;
+	const struct view *view;
+};
+
+/* In a record, the strings follow the copies, and the witnesses follow the other strings. */
+struct fields {
+	struct term_maker maker;
+	struct image *image;
+	uint64_t address;
+	bool is_uprobe;
+	bool has_symbol_strings;
+	size_t line_room;
+	struct queued_view *views;
+
+	struct copy_field copies[TRACEFS_MAX_ARGUMENTS];
+	size_t copy_count;
+	struct string_field strings[TRACEFS_MAX_ARGUMENTS];
+	size_t string_count;
+	size_t witness_count;
+	size_t strings_at;
+	bool lacks_room;
+};
+
+/* The place `offset` bytes after an address. Its base may be a choice between two addresses. */
+struct fetch_place fetch_place_at(const struct dwfind_term *address, int64_t offset, bool is_user);
+/* The field that has the most of the memory from `place` on, if that is `size` bytes or more. */
+const struct copy_field *copy_of_memory(const struct fields *fields, struct fetch_place place,
+					uint64_t size);
+const struct copy_field *copy_of_register(const struct fields *fields,
+					  const struct dwfind_term *term);
+const struct string_field *string_of(const struct fields *fields, const struct dwfind_term *term);
+
+/* Whether the place is on the stack or in the image, where reading cannot fail. */
+bool place_is_safe(const struct fields *fields, struct fetch_place place);
+/* 0, 1 for the first word of the copy, or 2 for its last too. */
+unsigned witnesses_of(const struct fields *fields, const struct copy_field *copy);
+
+#endif

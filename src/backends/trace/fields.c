@@ -1,0 +1,440 @@
+/* Chooses the fields of an event, within the kernel's limits. */
+#include "backends/trace/field_layout.h"
+
+#include "backends/tracefs/fetch.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+enum {
+	MAX_COPY = TRACEFS_MAX_ARRAY * sizeof(uint64_t),
+	MAX_GAP = 32, /* Copying that much in vain is cheaper than another field. */
+	LEAST_TEXT = 16,
+	STRING_SIZE = 48, /* Of most symbols. A record has another 1000 bytes to spare. */
+	FIELD_LENGTH = sizeof(" f127=:x64[64]") + sizeof("512"), /* Beyond that of its fetch. */
+};
+
+static bool is_absolute(const struct dwfind_term *base)
+{
+	return base->kind == DWFIND_TERM_SYMBOL || base->kind == DWFIND_TERM_CONSTANT;
+}
+
+struct fetch_place fetch_place_at(const struct dwfind_term *address, int64_t offset, bool is_user)
+{
+	uint64_t own;
+	const struct dwfind_term *base = term_split_sum(address, &own);
+	own += is_absolute(base) ? base->number : 0;
+	return (struct fetch_place){base, (int64_t)(own + (uint64_t)offset), is_user};
+}
+
+static bool share_base(struct fetch_place a, struct fetch_place b)
+{
+	if (is_absolute(a.base))
+		return a.base->kind == b.base->kind &&
+		       compare_strings(a.base->name, b.base->name) == 0;
+	return a.is_user == b.is_user && terms_equal(a.base, b.base);
+}
+
+/* How far `to` lies after `from`. */
+static uint64_t distance(struct fetch_place from, struct fetch_place to)
+{
+	return (uint64_t)to.offset - (uint64_t)from.offset;
+}
+
+const struct copy_field *copy_of_memory(const struct fields *fields, struct fetch_place place,
+					uint64_t size)
+{
+	const struct copy_field *best = NULL;
+	for (const struct copy_field *copy = fields->copies;
+	     copy < fields->copies + fields->copy_count; copy++) {
+		uint64_t start = distance(copy->place, place);
+		if (copy->is_memory && start < copy->size && copy->size - start >= size &&
+		    share_base(copy->place, place)) {
+			best = copy;
+			size = copy->size - start + 1;
+		}
+	}
+	return best;
+}
+
+const struct copy_field *copy_of_register(const struct fields *fields,
+					  const struct dwfind_term *term)
+{
+	for (size_t i = 0; i < fields->copy_count; i++)
+		if (!fields->copies[i].is_memory && terms_equal(fields->copies[i].place.base, term))
+			return &fields->copies[i];
+	return NULL;
+}
+
+const struct string_field *string_of(const struct fields *fields, const struct dwfind_term *term)
+{
+	for (size_t i = 0; i < fields->string_count; i++)
+		if (terms_equal(fields->strings[i].term, term))
+			return &fields->strings[i];
+	return NULL;
+}
+
+bool place_is_safe(const struct fields *fields, struct fetch_place place)
+{
+	const struct arch *arch = fields->maker.arch;
+	int number =
+		place.base->kind == DWFIND_TERM_REGISTER ? (int)place.base->number : NO_REGISTER;
+	return place.base->kind == DWFIND_TERM_SYMBOL ||
+	       (number != NO_REGISTER &&
+		(number == arch->stack_pointer || number == arch->program_counter));
+}
+
+unsigned witnesses_of(const struct fields *fields, const struct copy_field *copy)
+{
+	if (!copy->is_memory || !fields->has_symbol_strings || place_is_safe(fields, copy->place))
+		return 0;
+	return copy->size > fields->maker.arch->address_size ? 2 : 1;
+}
+
+static bool is_register(const struct dwfind_term *term)
+{
+	return term->kind >= DWFIND_TERM_REGISTER && term->kind <= DWFIND_TERM_RESULT;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): terms and views have a bounded depth. */
+
+/* The kernel keeps an offset in an int. */
+static bool place_is_traceable(const struct arch *arch, struct fetch_place place)
+{
+	const struct dwfind_term *base = place.base;
+	if (base->kind == DWFIND_TERM_SELECT)
+		return term_is_traceable(arch, base->operands[0]) &&
+		       place_is_traceable(arch,
+					  fetch_place_at(base->operands[1], place.offset, false)) &&
+		       place_is_traceable(arch,
+					  fetch_place_at(base->operands[2], place.offset, false));
+	return base->kind == DWFIND_TERM_CONSTANT ||
+	       (place.offset > INT32_MIN && place.offset < INT32_MAX - MAX_COPY &&
+		(base->kind == DWFIND_TERM_SYMBOL || is_register(base) ||
+		 (base->kind == DWFIND_TERM_LOAD && base->bits == word_bits(arch) &&
+		  term_is_traceable(arch, base) && tracefs_is_chain(arch, base))));
+}
+
+bool term_is_traceable(const struct arch *arch, const struct dwfind_term *reached)
+{
+	if (reached->kind == DWFIND_TERM_LOAD)
+		return place_is_traceable(arch, fetch_place_at(reached->operands[0], 0, false));
+	for (size_t i = 0; i < COUNT_OF(reached->operands) && reached->operands[i]; i++)
+		if (!term_is_traceable(arch, reached->operands[i]))
+			return false;
+	return reached->kind != DWFIND_TERM_SYMBOL && !term_loss(reached);
+}
+
+static const struct dwfind_term *load_at(const struct fields *fields, struct fetch_place place)
+{
+	uint64_t offset =
+		(uint64_t)place.offset - (is_absolute(place.base) ? place.base->number : 0);
+	return term_load(&fields->maker, term_add(&fields->maker, place.base, offset), 8,
+			 place.is_user);
+}
+
+/* Of the fetch alone. 0 where tracefs would refuse it with the longest of types. */
+static uint16_t fetch_length_of(const struct fields *fields, const struct dwfind_term *term)
+{
+	AUTO_TEXT struct text fetch = {0};
+	if (term_is_missing(term))
+		return 0;
+	tracefs_write_fetch(fields->maker.arch, term, &fetch);
+	struct fetch_type longest = {.format = FORMAT_SYMBOL_STRING};
+	return fetch.bytes.count + sizeof("512:x64[64]") > TRACEFS_MAX_FETCH ||
+			       fetch_excess(text_string(&fetch), longest)
+		       ? 0
+		       : (uint16_t)fetch.bytes.count;
+}
+
+static bool is_within_limits(const struct fields *fields)
+{
+	size_t count = fields->string_count, size = STRING_SIZE * count, length = 0;
+	for (size_t i = 0; i < fields->string_count; i++)
+		length += fields->strings[i].length + FIELD_LENGTH;
+	for (size_t i = 0; i < fields->copy_count; i++) {
+		const struct copy_field *copy = &fields->copies[i];
+		size_t witnesses = witnesses_of(fields, copy);
+		count += 1 + witnesses;
+		size += copy->size + STRING_SIZE * witnesses;
+		length += (1 + witnesses) * (copy->length + FIELD_LENGTH);
+	}
+	return count < TRACEFS_MAX_ARGUMENTS && size <= TRACEFS_MAX_EVENT_SIZE &&
+	       length <= fields->line_room;
+}
+
+static void add_copy(struct fields *fields, struct copy_field copy, const struct dwfind_term *fetch)
+{
+	copy.length = fetch_length_of(fields, fetch);
+	(void)snprintf(copy.name, sizeof(copy.name), "f%u", (uint8_t)fields->copy_count);
+	fields->copies[fields->copy_count++] = copy;
+	if (!copy.length || !is_within_limits(fields)) {
+		fields->copy_count--;
+		fields->lacks_room = true;
+	}
+}
+
+static void add_string(struct fields *fields, const struct dwfind_term *term)
+{
+	if (string_of(fields, term))
+		return;
+	uint16_t length =
+		term->kind == DWFIND_TERM_COMMAND ? sizeof("$comm") : fetch_length_of(fields, term);
+	fields->strings[fields->string_count++] = (struct string_field){term, length};
+	if (!length || !is_within_limits(fields)) {
+		fields->string_count--;
+		fields->lacks_room = true;
+	}
+}
+
+/* The widest numbers that make up the size, unless an array of those would be too long. */
+static unsigned element_size(uint64_t size)
+{
+	unsigned width = (unsigned)MIN(size & -size, sizeof(uint64_t));
+	while (size > (uint64_t)width * TRACEFS_MAX_ARRAY)
+		width *= 2;
+	return width;
+}
+
+static uint16_t copy_size(uint64_t size)
+{
+	return (uint16_t)roundup(size, element_size(size));
+}
+
+static bool grow_copy(struct fields *fields, struct copy_field *copy, struct fetch_place place,
+		      uint64_t size)
+{
+	const struct copy_field before = *copy;
+	uint64_t start = distance(copy->place, place);
+	if (!copy->is_memory || copy->is_exact || place.is_user || !share_base(copy->place, place))
+		return false;
+	if (start <= (uint64_t)copy->size + MAX_GAP) {
+		size += start;
+	} else if (-start <= size + MAX_GAP) {
+		size = MAX(size, copy->size - start);
+		copy->place = place;
+	} else {
+		return false;
+	}
+	if (size <= MAX_COPY) {
+		copy->size = copy_size(size);
+		if (is_within_limits(fields))
+			return true;
+	}
+	*copy = before;
+	return false;
+}
+
+static void add_term(struct fields *fields, const struct dwfind_term *term, bool is_exact);
+
+/* Where no witness tells of a fault, the address may. */
+static void add_memory(struct fields *fields, struct fetch_place place, uint64_t size,
+		       bool is_exact)
+{
+	const struct dwfind_term *base = place.base;
+	if (base->kind == DWFIND_TERM_SELECT) {
+		add_term(fields, base->operands[0], false);
+		for (size_t i = 1; i <= 2; i++)
+			add_memory(fields,
+				   fetch_place_at(base->operands[i], place.offset, place.is_user),
+				   size, false);
+		return;
+	}
+	if (!fields->has_symbol_strings && !place_is_safe(fields, place))
+		add_term(fields, base, false);
+	const struct copy_field *known = copy_of_memory(fields, place, size);
+	if (known && (!is_exact || (known->is_exact && known->size == size)))
+		return;
+	for (size_t i = 0; !is_exact && i < fields->copy_count; i++)
+		if (grow_copy(fields, &fields->copies[i], place, size))
+			return;
+	add_copy(fields, (struct copy_field){.place = place, true, is_exact, copy_size(size)},
+		 load_at(fields, place));
+}
+
+static void add_term(struct fields *fields, const struct dwfind_term *term, bool is_exact)
+{
+	const struct arch *arch = fields->maker.arch;
+	if (!term || !term_is_traceable(arch, term))
+		return;
+	if (term->kind == DWFIND_TERM_LOAD && term->bits >= 8 && term->bits <= NUMBER_BITS)
+		add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
+			   term->bits / 8, is_exact);
+	else if (is_register(term) && !copy_of_register(fields, term))
+		add_copy(fields,
+			 (struct copy_field){.place.base = term, .size = arch->address_size}, term);
+	for (size_t i = 0; term_is_operator(term) && i < COUNT_OF(term->operands); i++)
+		add_term(fields, term->operands[i], is_exact);
+}
+
+/* The address says how much lies in the first page, and whether the pointer is null. */
+static void add_text(struct fields *fields, const struct view *text, uint64_t limit)
+{
+	const struct dwfind_term *term = text->term;
+	if (term->kind == DWFIND_TERM_COMMAND)
+		add_string(fields, term);
+	if (term->kind != DWFIND_TERM_LOAD || !term_is_traceable(fields->maker.arch, term))
+		return;
+	if (text->is_unchecked)
+		add_term(fields, term->operands[0], false);
+	add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
+		   MIN(text->size, limit), false);
+}
+
+static void add_own_terms(struct fields *fields, const struct view *view, uint64_t text_limit)
+{
+	const struct dwfind_term *term = view->term;
+	add_term(fields, view->length, false);
+	add_term(fields, view->high, false);
+	if (view->kind == VIEW_TEXT)
+		add_text(fields, view, text_limit);
+	else
+		add_term(fields, term, false);
+	if (view->is_code && fields->has_symbol_strings &&
+	    (is_register(term) ||
+	     (term->kind == DWFIND_TERM_LOAD && term->bits == word_bits(fields->maker.arch) &&
+	      !term->is_user && tracefs_is_chain(fields->maker.arch, term))))
+		add_string(fields, term);
+}
+
+/* Adds the parts that lie `depth` below the view. False where it has none so deep. */
+static bool add_parts(struct fields *fields, const struct view *view, unsigned depth,
+		      uint64_t text_limit)
+{
+	bool has_some = depth == 0;
+	if (has_some)
+		add_own_terms(fields, view, text_limit);
+	for (const struct view *part = view->parts; depth && part; part = part->next)
+		has_some |= add_parts(fields, part, depth - 1, text_limit);
+	return has_some;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* Level by level, so that no big value takes the room of the small ones after it. */
+static void add_views(struct fields *fields, uint64_t text_limit)
+{
+	bool has_some = true;
+	for (unsigned depth = 0; has_some; depth++) {
+		has_some = false;
+		for (const struct queued_view *each = fields->views; each; each = each->next)
+			has_some |= add_parts(fields, each->view, depth, text_limit);
+	}
+}
+
+static void lay_out(struct fields *fields)
+{
+	const struct fields before = *fields;
+	for (uint64_t text_limit = VIEW_MAX_TEXT;; text_limit /= 2) {
+		add_views(fields, text_limit);
+		if (!fields->lacks_room || text_limit <= LEAST_TEXT)
+			break;
+		*fields = before;
+	}
+	fields->views = NULL;
+	fields->strings_at = fields->witness_count = 0;
+	for (size_t i = 0; i < fields->copy_count; i++) {
+		struct copy_field *copy = &fields->copies[i];
+		copy->at = (uint16_t)fields->strings_at;
+		copy->witness = (uint8_t)(fields->string_count + fields->witness_count);
+		fields->strings_at += copy->size;
+		fields->witness_count += witnesses_of(fields, copy);
+	}
+}
+
+static void write_field(const struct fields *fields, size_t number, const struct dwfind_term *term,
+			struct fetch_type type, struct text *line)
+{
+	text_printf(line, " f%zu=", number);
+	line->failed |= term_is_missing(term);
+	if (term->kind == DWFIND_TERM_COMMAND)
+		text_append(line, "$comm");
+	else if (!line->failed)
+		tracefs_write_fetch(fields->maker.arch, term, line);
+	text_append(line, ":");
+	fetch_type_write(type, line);
+}
+
+/* Neither an array nor a symstr may be marked as the user's. Most kernels tell by the address. */
+bool fields_write(struct fields *fields, struct text *line)
+{
+	const struct fetch_type symbol = {.format = FORMAT_SYMBOL_STRING},
+				string = {.format = FORMAT_STRING};
+	size_t number = 0;
+	lay_out(fields);
+	for (size_t i = 0; i < fields->copy_count; i++) {
+		struct copy_field copy = fields->copies[i];
+		unsigned width = element_size(copy.size), count = copy.size / width;
+		copy.place.is_user &= count == 1;
+		write_field(fields, number++,
+			    copy.is_memory ? load_at(fields, copy.place) : copy.place.base,
+			    (struct fetch_type){FORMAT_HEX, (uint8_t)(8 * width),
+						.count = count > 1 ? (uint8_t)count : 0},
+			    line);
+	}
+	for (size_t i = 0; i < fields->string_count; i++) {
+		const struct dwfind_term *term = fields->strings[i].term;
+		write_field(fields, number++, term,
+			    term->kind == DWFIND_TERM_COMMAND ? string : symbol, line);
+	}
+	for (size_t i = 0; i < fields->copy_count; i++) {
+		const struct copy_field *copy = &fields->copies[i];
+		struct fetch_place word = {.base = copy->place.base, copy->place.offset};
+		for (unsigned left = witnesses_of(fields, copy); left > 0; left--) {
+			write_field(fields, number++, load_at(fields, word), symbol, line);
+			word.offset += copy->size - fields->maker.arch->address_size;
+		}
+	}
+	return !fields->lacks_room;
+}
+
+struct dwfind_error *fields_create(struct value_source *source, const struct site *site,
+				   bool is_return, size_t line_room, struct fields **fields)
+{
+	(void)is_return;
+	struct image *image = source->set->image;
+	bool is_uprobe = image_kind(image) == IMAGE_PROGRAM;
+	TRY_ALLOC(*fields = ARENA_NEW(source->arena, struct fields, 1));
+	**fields = (struct fields){.maker = source->maker,
+				   .image = image,
+				   .address = site->address,
+				   .is_uprobe = is_uprobe,
+				   .has_symbol_strings = !is_uprobe,
+				   .line_room = line_room};
+	return NULL;
+}
+
+struct dwfind_error *fields_add_term(struct fields *fields, const struct dwfind_term *reached)
+{
+	add_term(fields, reached, true);
+	return NULL;
+}
+
+struct dwfind_error *fields_add_view(struct fields *fields, const struct view *view)
+{
+	struct queued_view **link = &fields->views;
+	if (!view)
+		return NULL;
+	while (*link)
+		link = &(*link)->next;
+	TRY_ALLOC(*link = ARENA_NEW(fields->maker.arena, struct queued_view, 1));
+	(*link)->view = view;
+	return NULL;
+}
+
+const char *fields_name_of(const struct fields *fields, const struct dwfind_term *leaf)
+{
+	if (leaf->kind != DWFIND_TERM_LOAD) {
+		const struct copy_field *copy = copy_of_register(fields, leaf);
+		return copy ? copy->name : NULL;
+	}
+	struct fetch_place place = fetch_place_at(leaf->operands[0], 0, leaf->is_user);
+	for (size_t i = 0; i < fields->copy_count; i++) {
+		const struct copy_field *copy = &fields->copies[i];
+		if (copy->is_exact && UINT64_C(8) * copy->size == leaf->bits &&
+		    is_number_width(leaf->bits) && distance(copy->place, place) == 0 &&
+		    share_base(copy->place, place))
+			return copy->name;
+	}
+	return NULL;
+}

@@ -38,7 +38,7 @@ static void print_quoted(char quote, const char *text, size_t length)
 	size_t done = 0;
 	print_part(STYLE_PLAIN, &quote, 1);
 	for (size_t at = 0; at < length;) {
-		const char *special = memchr(specials, text[at], strlen(specials));
+		const char *special = text[at] ? strchr(specials, text[at]) : NULL;
 		int size = bytes[at] ? u8_mblen(bytes + at, length - at) : 1;
 		if (!special && text[at] != quote && size > 0) {
 			at += (size_t)size;

@@ -389,8 +389,8 @@ static struct dwfind_error *view_variant(struct builder *builder, struct object 
 	view->term = NULL;
 	view->text = member->name;
 	view->kind = content->parts || content->is_cut ? VIEW_VARIANT : VIEW_NAME;
-	if (view->kind == VIEW_NAME ||
-	    (content->kind == VIEW_LIST && !content->parts->next && !content->is_cut))
+	if (view->kind == VIEW_NAME || (content->kind == VIEW_LIST && content->parts &&
+					!content->parts->next && !content->is_cut))
 		view->parts = content->parts;
 	return NULL;
 }

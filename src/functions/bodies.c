@@ -116,5 +116,5 @@ const char *source_of_body_symbol(const char *symbol)
 {
 	/* GCC's parts take a pointer to a frame, whose type is named after the function's symbol.
 	 */
-	return (strstr(symbol, ".Frame.") ? strstr(symbol + 1, "_Z") : NULL) ?: symbol;
+	return (strstr(symbol, ".Frame") ? strstr(symbol + 1, "_Z") : NULL) ?: symbol;
 }

@@ -61,6 +61,17 @@ def test_an_async_function_is_entered_once(build, hits):
     assert hits(build.case("rust_async") / "debug", "fetch_row") == [5]
 
 
+def test_an_async_function_of_which_only_the_body_is_left(dwfind, tmp_path):
+    body = Die("subprogram", name="{async_fn#0}", low_pc=TEXT, high_pc=16, decl_file=1, decl_line=5)
+    scopes = Die("namespace", Die("namespace", body, name="fetch"), name="shop")
+    rows = sequence(TEXT, 16, (0, 5), (4, 6))
+    program = tmp_path / "prog"
+    write_program(program, Unit(scopes, files=["a.rs"], lines=[rows], language=DW["LANG_Rust"]))
+    assert addresses(dwfind, program, "shop::fetch:1") == [TEXT + 4]
+    (entry,) = dwfind(program, "--json", "-P", "fetch").records
+    assert entry["notes"] == ["inexact-count"] and "resumed" in entry["messages"][0]
+
+
 @pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O1", "g++ -O1"])
 def test_an_openmp_region_has_the_lines_of_its_function(build, hits, compiler):
     program = build(f"{compiler} -g -fopenmp", "names/openmp.c")

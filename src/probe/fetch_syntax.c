@@ -109,7 +109,9 @@ bool fetch_parse(const char *text, struct fetch *fetch)
 	struct fetch_load outer[TRACEFS_MAX_DEREFERENCES];
 	size_t count = 0;
 	const char *at = text;
-	*fetch = (struct fetch){0};
+	*fetch = (struct fetch){.base = FETCH_ARGUMENT};
+	if (strcmp(text, "$arg*") == 0)
+		return true;
 	while (*at == '+' || *at == '-') {
 		bool is_negative = *at++ == '-';
 		bool is_user = accept_word(&at, "u");

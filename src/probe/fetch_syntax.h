@@ -36,7 +36,7 @@ enum fetch_base {
 	FETCH_RETVAL,
 	FETCH_STACK,
 	FETCH_STACK_SLOT, /* $stackN */
-	FETCH_ARGUMENT,	  /* $argN */
+	FETCH_ARGUMENT,	  /* $argN; with a number of 0, $arg* */
 	FETCH_COMM,
 	FETCH_NUMBER,	   /* \N */
 	FETCH_TEXT,	   /* \"NAME" */

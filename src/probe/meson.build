@@ -20,6 +20,7 @@ library_sources += files(
   'raw_value.c',
   'reasons.c',
   'request.c',
+  'saved_arguments.c',
   'site_scope.c',
   'type_lookup.c',
 )

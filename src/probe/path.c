@@ -2,6 +2,7 @@
 #include "probe/call_values.h"
 #include "probe/globals.h"
 #include "probe/per_cpu.h"
+#include "probe/saved_arguments.h"
 #include "probe/type_lookup.h"
 #include "types/dwarf_types.h"
 
@@ -355,8 +356,11 @@ struct dwfind_error *value_start(const struct site_scope *scope, const struct va
 	if (may_be_unset(scope, variable))
 		value->caveat = "its declaration has yet to run, so its slot may hold a leftover";
 	TRY(variable_locate(scope_maker(scope), &scope->frame, variable, &value->object));
-	if (scope->is_return && !variable->is_global && !is_static(value->object.whole))
-		value->object.whole = term_missing(LOSS_RETURNED);
+	if (!scope->is_return || variable->is_global || is_static(value->object.whole))
+		return NULL;
+	bool is_saved = variable->is_parameter && image_kind(scope_image(scope)) != IMAGE_PROGRAM;
+	value->object.whole = is_saved ? term_as_saved(scope_maker(scope), value->object.whole)
+				       : term_missing(LOSS_RETURNED);
 	return NULL;
 }
 

@@ -57,7 +57,14 @@ static struct dwfind_error *add_variables(struct plan *plan, const struct site_s
 {
 	struct planned_argument argument = {.request = request, .expression = request->expression};
 	if (!scope->has_frame) {
-		TRY(site_scope_failure(scope, &argument.value));
+		/* With no debuginfo, a kernel may yet know the parameters from its BTF. */
+		struct argument_request raw = {REQUEST_RAW, .expression = request->expression,
+					       .raw_base = request->expression};
+		if (strcmp(request->expression, "$arg*") == 0 &&
+		    image_kind(plan->set.image) == IMAGE_KERNEL)
+			TRY(value_of_raw(scope, &raw, &argument.value));
+		else
+			TRY(site_scope_failure(scope, &argument.value));
 		return VECTOR_PUSH(&planned->arguments, argument);
 	}
 	VECTOR_FOREACH(variable, &scope->locals) {
@@ -65,7 +72,8 @@ static struct dwfind_error *add_variables(struct plan *plan, const struct site_s
 		    !site_scope_shows(scope, variable))
 			continue;
 		struct argument_request one = {.expression = variable->name,
-					       .variable = variable->name};
+					       .variable = variable->name,
+					       .is_implied = true};
 		bool is_repeat = strcmp(argument.expression, variable->name) == 0;
 		argument.repeat = is_repeat ? argument.repeat + 1 : 0;
 		argument.expression = variable->name;
@@ -176,7 +184,8 @@ static struct dwfind_error *move_to_neighbour(struct planner *planner,
 		if (scope->is_return ||
 		    !detour_disturbs(scope_maker(scope), &detour, &argument->value))
 			continue;
-		if (!argument->request->raw_base && i < other.arguments.count)
+		if (!argument->request->raw_base && i < other.arguments.count &&
+		    other.arguments.items[i].value.term)
 			argument->value = other.arguments.items[i].value;
 		else
 			TRY(value_refuse(scope, &argument->value, DWFIND_ERROR_REFUSED,

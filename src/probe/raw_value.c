@@ -1,4 +1,5 @@
 /* A fetch that the user wrote in the language of tracefs, whose rules it has to keep. */
+#include "kernel/instruction_rules.h"
 #include "probe/call_values.h"
 #include "probe/exit_result.h"
 #include "probe/globals.h"
@@ -75,8 +76,9 @@ static const char *base_refusal(const struct site_scope *scope, const struct fet
 	case FETCH_ARGUMENT:
 		if (is_uprobe)
 			return "a uprobe has no $argN; name the parameter or its register";
-		return !scope->is_return && site->symbol &&
-				       site->symbol->address == site->address &&
+		return site->symbol &&
+				       kernel_sees_entry(scope_image(scope), site->symbol->address,
+							 site->address) &&
 				       site->shown.kind != DWFIND_SITE_INLINE
 			       ? NULL
 			       : "$argN works only at the entry of a function that is not inlined";

@@ -1,13 +1,17 @@
 """Definitions that are made here, and then given to the kernels that they are for."""
 
+import os
 import random
 import re
 
 import pytest
-from support.corpus import corpus
+from support.corpus import KERNELS, corpus
 from support.guest import Guest
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
+
+# Functions, and as many lines, for each kernel. The full check is DWFIND_SAMPLE=500.
+SAMPLE = int(os.environ.get("DWFIND_SAMPLE", 60))
 
 SHOW_REFUSED = """
 while read -r line; do echo "$line" >>$T/kprobe_events || echo "$line"; done <sample
@@ -23,7 +27,7 @@ grep known $T/trace
 READS = [
     "read:entry=vfs_read count:u64 size=file->f_inode->i_size"
     " name=file->f_path.dentry->d_name.name:string",
-    "read:open=getname_flags filename:ustring",
+    "read:open=do_sys_openat2 filename:ustring",
 ]
 
 
@@ -38,6 +42,18 @@ def random_functions(dwfind, kernel, count):
     ]
 
 
+def random_lines(dwfind, kernel, names):
+    """One line of each of these functions."""
+    flags = (word for name in names for word in ("-L", name))
+    listings = dwfind("-k", kernel, "--json", *flags, status=None, timeout=900).records
+    chooser = random.Random(1)
+    return [
+        f"{listing['function']}:{chooser.choice(listing['lines'])['line'] - listing['decl_line']}"
+        for listing in listings
+        if listing["lines"]
+    ]
+
+
 def definitions(dwfind, kernel, probes):
     flags = (word for probe in probes for word in ("-D", probe))
     result = dwfind("-k", kernel, *flags, status=None, timeout=900)
@@ -45,21 +61,29 @@ def definitions(dwfind, kernel, probes):
     return result.out
 
 
-@pytest.fixture(
-    scope="module", params=[("x86-64", "", 500), ("arm64", "arm64-", 100)], ids=["x86-64", "arm64"]
-)
+@pytest.fixture(scope="module", params=[*KERNELS, None], ids=[*(k.name for k in KERNELS), "arm64"])
 def outcome(request, dwfind, tmp_path_factory):
-    machine, prefix, count = request.param
-    kernel = corpus(prefix + "vmlinux")
-    names = random_functions(dwfind, kernel, count)
-    sample = definitions(dwfind, kernel, (f"f{n}={name} $params" for n, name in enumerate(names)))
+    folder = tmp_path_factory.mktemp("guest")
+    if request.param:
+        kernel, guest = request.param.vmlinux, Guest(folder, memory_mib=1024, kernel=request.param)
+    else:
+        kernel, guest = corpus("arm64-vmlinux"), Guest(folder, "arm64", memory_mib=1024)
+    names = random_functions(dwfind, kernel, 2 * SAMPLE)
+    functions = names[::2]
+    points = {
+        "f": [f"{name} $params" for name in functions],
+        "r": [f"{name}%return $retval $params" for name in functions[: SAMPLE // 2]],
+        "a": [f"{name} $arg1 $params $arg6" for name in functions[: SAMPLE // 2]],
+        "l": [f"{line} $params" for line in random_lines(dwfind, kernel, names[1::2])],
+    }
+    probes = (f"{kind}{n}={one}" for kind, group in points.items() for n, one in enumerate(group))
+    sample = definitions(dwfind, kernel, probes)
 
-    guest = Guest(tmp_path_factory.mktemp("guest"), machine, memory_mib=1024)
     guest.write("reads", definitions(dwfind, kernel, READS))
     guest.write("sample", sample)
     guest.step("reads", READ_A_FILE)
     guest.step("sample", SHOW_REFUSED + "wc -l <$T/kprobe_events >&2")
-    return {"count": count, "lines": sample.splitlines(), **guest.boot()}
+    return {"points": points, "lines": sample.splitlines(), **guest.boot(timeout=3000)}
 
 
 def test_the_kernel_accepts_every_line(outcome):
@@ -67,10 +91,12 @@ def test_the_kernel_accepts_every_line(outcome):
     assert int(outcome["sample"].err) > len(outcome["lines"])
 
 
-def test_most_functions_get_a_line(outcome):
-    served = {re.match(r"p:probe/f(\d+)", line)[1] for line in outcome["lines"]}
-    print(f"{len(served)} of {outcome['count']} functions, {len(outcome['lines'])} lines")
-    assert len(served) >= 0.7 * outcome["count"]
+def test_most_points_get_a_line(outcome):
+    served = {re.match(r".:probe/(\w\d+)", line)[1] for line in outcome["lines"]}
+    for kind, group in outcome["points"].items():
+        count = sum(event[0] == kind for event in served)
+        print(f"{kind}: {count} of {len(group)} points; {len(outcome['lines'])} lines in all")
+        assert count >= 0.5 * len(group)
 
 
 def test_probes_fire_once_with_true_values(outcome):

@@ -105,6 +105,8 @@ struct dwfind_error *bpftrace_record(const struct site_scope *scope,
 		return NULL;
 	if (scope->is_return && term_find(value->term, is_argument))
 		return value_lose(scope, term_missing(LOSS_RETURNED), value);
+	if (value->term->kind == DWFIND_TERM_ARGUMENT && value->term->number == 0)
+		return site_scope_failure(scope, value);
 	if (value->declared.format >= FORMAT_DENTRY)
 		return value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,

@@ -109,6 +109,8 @@ struct dwfind_error *dialect_adapt(const struct site_scope *scope,
 	struct fetch fetch;
 	if (!request || !fetch_parse(value->fetch, &fetch))
 		return NULL;
+	if (fetch.base == FETCH_ARGUMENT && fetch.number == 0)
+		return require(scope, FEATURE_BTF_ARGUMENTS, request, "name its vmlinux", value);
 	if (fetch.base == FETCH_RETVAL)
 		TRY(adapt_result(scope, value));
 	if (fetch.base == FETCH_ARGUMENT || fetch.base == FETCH_STACK_SLOT)
@@ -122,5 +124,6 @@ struct dwfind_error *dialect_adapt(const struct site_scope *scope,
 struct dwfind_error *dialect_renames(struct image *image, const char *fetch, bool *renames)
 {
 	*renames = false;
-	return starts_with(fetch, "$arg") ? consults_btf(image, renames) : NULL;
+	return starts_with(fetch, "$arg") && !strchr(fetch, '*') ? consults_btf(image, renames)
+								 : NULL;
 }

@@ -13,7 +13,7 @@ driver_names = [
   'sieve_check',
 ]
 if host_machine.cpu_family() == 'x86_64'
-  driver_names += 'unwind_self'
+  driver_names += ['replay', 'unwind_self']
 endif
 drivers = []
 foreach name : driver_names

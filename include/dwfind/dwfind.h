@@ -11,6 +11,7 @@
 #include <dwfind/functions.h>
 #include <dwfind/listing.h>
 #include <dwfind/markers.h>
+#include <dwfind/path.h>
 #include <dwfind/probe.h>
 #include <dwfind/remedy.h>
 #include <dwfind/shown.h>

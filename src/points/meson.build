@@ -36,6 +36,13 @@ library_sources += files(
   'paths/reading.c',
   'paths/sightings.c',
   'paths/statement_sites.c',
+  'replay/path_lines.c',
+  'replay/replay.c',
+  'replay/results.c',
+  'replay/route.c',
+  'replay/runs.c',
+  'replay/script.c',
+  'replay/trail.c',
   'query/grammar.c',
   'query/spelling.c',
 )

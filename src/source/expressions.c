@@ -130,7 +130,7 @@ struct comparison statement_comparison(const struct statement_graph *graph, uint
 	return comparison_in(trimmed(word_end(code + condition->start), code + condition->end));
 }
 
-bool statement_may_give(const struct statement_graph *graph, uint32_t statement, int64_t value)
+struct given_constant statement_constant(const struct statement_graph *graph, uint32_t statement)
 {
 	const struct statement *giver = &graph->statements.items[statement];
 	const char *start = graph->source->code + giver->start;
@@ -141,16 +141,27 @@ bool statement_may_give(const struct statement_graph *graph, uint32_t statement,
 	else if (equals && equals > start && !strchr("+-*/%&|^<>", equals[-1]))
 		start = equals + 1;
 	else
-		return false;
+		return (struct given_constant){0};
 	struct piece given = unwrapped(trimmed(start, end > start ? end : start));
+	if (given.start < given.end && starts_with(given.start, "ERR_PTR("))
+		given = unwrapped(trimmed(word_end(given.start), given.end));
 	switch (constant_of(given)) {
 	case CONSTANT_ZERO:
-		return value == 0;
+		return (struct given_constant){.is_known = true};
 	case CONSTANT_NUMBER:
-		return strtoll(given.start, NULL, 0) == value;
+		return (struct given_constant){.is_known = true,
+					       .number = strtoll(given.start, NULL, 0)};
 	case CONSTANT_NAMED:
-		return starts_with(given.start, "-E") && value < 0 && value >= -MOST_ERRNO;
+		return (struct given_constant){starts_with(given.start, "-E"), 0, given.start + 1,
+					       (size_t)(given.end - given.start - 1)};
 	default:
-		return piece_is(given, "true") && value == 1;
+		return (struct given_constant){.is_known = piece_is(given, "true"), .number = 1};
 	}
+}
+
+bool statement_may_give(const struct statement_graph *graph, uint32_t statement, int64_t value)
+{
+	struct given_constant given = statement_constant(graph, statement);
+	return given.is_known &&
+	       (given.error ? value < 0 && value >= -MOST_ERRNO : value == given.number);
 }

@@ -30,4 +30,15 @@ struct comparison statement_comparison(const struct statement_graph *graph, uint
 /* Whether it returns or assigns just a constant that may be `value`: a literal, or -ENAME. */
 bool statement_may_give(const struct statement_graph *graph, uint32_t statement, int64_t value);
 
+/* A literal, or -ENAME, which may be inside ERR_PTR(). */
+struct given_constant {
+	bool is_known;
+	int64_t number;
+	const char *error; /* In the source, with no terminator; NULL for a literal. */
+	size_t error_length;
+};
+
+/* What the statement returns or assigns, where that is just a constant. */
+struct given_constant statement_constant(const struct statement_graph *graph, uint32_t statement);
+
 #endif

@@ -18,7 +18,10 @@ enum {
 /* A call is never dropped, while a branch may be, on a path where its outcome is known. */
 static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement)
 {
-	if (has_sign(copy, statement, SIGN_CALL))
+	bool is_split_off = has_sign(copy, FUNCTION_END, SIGN_HANDOVER) &&
+			    !copy->signs[statement] &&
+			    copy->source->statements.items[statement].has_call;
+	if (is_split_off || has_sign(copy, statement, SIGN_CALL))
 		return 10;
 	if (has_sign(copy, statement, SIGN_BRANCH))
 		return SKIPPED_BRANCH_COST;

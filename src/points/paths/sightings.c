@@ -170,9 +170,10 @@ static void forget_hoisted(struct labelled_copy *copy)
 	uint32_t condition = NO_STATEMENT;
 	for (uint32_t node = copy->end_node; node-- > copy->first_node;) {
 		struct node_label *label = &copy->nodes[node];
+		enum sign sign = sign_of(copy, node);
+		copy->signs[FUNCTION_END] |= sign == SIGN_HANDOVER ? 1 << sign : 0;
 		if (label->statement == NO_STATEMENT && label->next == node + 1)
 			continue;
-		enum sign sign = sign_of(copy, node);
 		if (sign != SIGN_INSTRUCTION || label->next != node + 1) {
 			bool is_choice = sign == SIGN_BRANCH && label->statement != NO_STATEMENT &&
 					 statements[label->statement].kind != STATEMENT_BRACE &&

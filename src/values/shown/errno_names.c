@@ -6,6 +6,7 @@
 
 enum {
 	FIRST_INTERNAL = 512,
+	NAMES_END = 576,
 };
 
 const char *errno_name(int number)
@@ -34,4 +35,14 @@ const char *errno_name(int number)
 	};
 	size_t index = (size_t)number - FIRST_INTERNAL;
 	return index < COUNT_OF(internal) ? internal[index] : strerrorname_np(number);
+}
+
+int errno_by_name(const char *name, size_t length)
+{
+	for (int number = 1; number < NAMES_END; number++) {
+		const char *known = errno_name(number);
+		if (known && strncmp(known, name, length) == 0 && !known[length])
+			return number;
+	}
+	return 0;
 }

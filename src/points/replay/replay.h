@@ -1,0 +1,49 @@
+/*
+ * From a function's entries and exits to the probes that show the way of each call, and from their
+ * hits back to the lines that ran. Nothing here knows how a probe is set.
+ */
+#ifndef POINTS_REPLAY_REPLAY_H
+#define POINTS_REPLAY_REPLAY_H
+
+#include "points/replay/path_lines.h"
+
+/* A zeroed replay is empty. */
+struct replay {
+	struct image *image;
+	struct map by_die;
+	VECTOR(struct replayed_copy *) copies;
+	struct arena arena;
+
+	/* Room for one call. */
+	struct trail trail;
+	timed_line_list lines;
+	VECTOR(const struct dwfind_path_line *) items;
+	struct dwfind_path path;
+};
+
+#define AUTO_REPLAY CLEANUP(replay_release)
+
+/*
+ * `entries` are the sites of FUNC, and get the caveats. `exits` are those of FUNC%exit with its
+ * branch sites, or of FUNC%return. Both must last as long as the replay.
+ */
+MUST_USE struct dwfind_error *replay_plan(struct replay *replay, struct site_set *entries,
+					  const struct site_set *exits, struct armourer armourer);
+
+struct finished_call {
+	const struct site *entry;
+	struct hit_span hits; /* With one at the entry's or the exit's own address. */
+	const struct site *exit;
+	struct call_result result;
+	bool has_lost_hits; /* Anywhere, so the rest may fit a way that was not taken. */
+};
+
+/*
+ * The path lasts until the next call. An unknown result is filled in, where a `return` of a
+ * constant was surely taken. `entry` may be NULL, and then all is a gap.
+ */
+MUST_USE struct dwfind_error *replay_call(struct replay *replay, struct finished_call *call,
+					  const struct dwfind_path **path);
+void replay_release(struct replay *replay);
+
+#endif

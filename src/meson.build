@@ -27,6 +27,7 @@ library_dependencies = [
   dependency('capstone', include_type: 'system'),
   cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
   dependency('libtracefs', include_type: 'system'),
+  dependency('libtraceevent', include_type: 'system'),
   dependency('libdeflate'),
   dependency('libzstd'),
   dependency('liblzma'),

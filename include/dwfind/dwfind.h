@@ -18,6 +18,7 @@
 #include <dwfind/sites.h>
 #include <dwfind/stack.h>
 #include <dwfind/target.h>
+#include <dwfind/trace.h>
 #include <dwfind/tracefs.h>
 #include <dwfind/unwind.h>
 #include <dwfind/values.h>

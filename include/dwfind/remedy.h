@@ -36,6 +36,7 @@ enum dwfind_remedy_kind {
 	DWFIND_REMEDY_USE_BRANCHES, /* Set DWFIND_SITES_WITH_BRANCHES, and test their conditions. */
 	DWFIND_REMEDY_USE_BPFTRACE, /* dwfind_define_bpftrace() takes computed values. */
 	DWFIND_REMEDY_USE_NEWER_BPFTRACE, /* Ask for its later dialect. */
+	DWFIND_REMEDY_TRACE,		  /* dwfind_trace_add() takes the subject. */
 };
 
 /* One of a list, which may be empty (NULL), and lasts as long as what carries it. */

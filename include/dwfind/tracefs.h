@@ -22,6 +22,8 @@ struct dwfind_event {
 	bool is_uprobe;
 	bool is_return;
 	enum dwfind_event_kind kind;
+	const char *source_file; /* NULL where unknown, or not asked for. */
+	unsigned source_line;
 };
 
 /* The caller frees it. It needs no target, and never changes, so threads may share it. */
@@ -51,6 +53,11 @@ struct dwfind_tracefs_options {
 /* Lists the events that pass `filter`, which may be none. A NULL filter passes all. */
 DWFIND_API struct dwfind_error *dwfind_list_events(const char *filter,
 						   struct dwfind_events **events);
+/* The same, with the line of each instruction. `vmlinux` is NULL or the running kernel's file. */
+DWFIND_API struct dwfind_error *dwfind_list_events_with_lines(struct dwfind_context *context,
+							      const char *vmlinux,
+							      const char *filter,
+							      struct dwfind_events **events);
 
 /*
  * Defines each of `probes` as dwfind_define_probe() does, and adds them all or none. Also fails

@@ -202,6 +202,7 @@ static const struct argp_option options[] = {
 	{"points", 'P', "POINT", 0, "Show each site of a probe point", 0},
 	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL,
 	 "Name the functions that have code, also those that exist only inlined", 0},
+	{"fu", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
 	{0},
 };
 

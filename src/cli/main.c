@@ -14,10 +14,19 @@ enum {
 };
 
 static const struct argp_child families[] = {
-	{.argp = &find_argp},		{.argp = &markers_argp},	 {.argp = &probe_argp},
-	{.argp = &variables_argp},	{.argp = &tracefs_argp},	 {.argp = &why_argp},
-	{.argp = &check_argp},		{.argp = &address_argp},	 {.argp = &stack_argp},
-	{.argp = &target_options_argp}, {.argp = &general_options_argp}, {0},
+	{.argp = &find_argp},
+	{.argp = &markers_argp},
+	{.argp = &probe_argp},
+	{.argp = &variables_argp},
+	{.argp = &tracefs_argp},
+	{.argp = &trace_argp},
+	{.argp = &why_argp},
+	{.argp = &check_argp},
+	{.argp = &address_argp},
+	{.argp = &stack_argp},
+	{.argp = &target_options_argp},
+	{.argp = &general_options_argp},
+	{0},
 };
 
 static const struct argp_option headings[] = {

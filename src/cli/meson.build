@@ -23,6 +23,8 @@ cli_sources = files(
   'stack.c',
   'stack_folded.c',
   'stack_output.c',
+  'trace.c',
+  'trace_output.c',
   'tracefs.c',
   'variables.c',
   'why.c',

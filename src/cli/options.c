@@ -28,6 +28,7 @@ enum {
 	KEY_PERF_BOOTCONFIG,
 };
 
+/* Any unique prefix names an option. The hidden ones keep those that later options also have. */
 static const struct argp_option target_options[] = {
 	{NULL, 0, NULL, 0, "Target (without one, the running kernel):", HELP_TARGET},
 	{"exec", 'x', "FILE", 0,
@@ -36,12 +37,15 @@ static const struct argp_option target_options[] = {
 	{"module", 'm', "NAME|FILE", 0, "A kernel module", 0},
 	{"pid", 'p', "PID", 0, "The program and libraries of a process", 0},
 	{"target-ns", KEY_TARGET_NS, "PID", 0, "Look for -x in the root of that process", 0},
+	{"t", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
 	{"source", 's', "DIR", 0, "Look for sources under DIR; repeatable", 0},
 	{"source-map", KEY_SOURCE_MAP, "OLD=NEW", 0,
 	 "Sources recorded under OLD are now under NEW; repeatable", 0},
 	{"debug-dir", KEY_DEBUG_DIR, "DIR", 0, "Look for debug files under DIR; repeatable", 0},
 	{"sysroot", KEY_SYSROOT, "DIR", 0, "The root of another machine's files", 0},
 	{"symfs", 0, NULL, OPTION_ALIAS, NULL, 0},
+	{"sy", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
+	{"sym", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
 	{0},
 };
 

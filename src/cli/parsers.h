@@ -9,6 +9,7 @@ extern const struct argp markers_argp;
 extern const struct argp probe_argp;
 extern const struct argp variables_argp;
 extern const struct argp tracefs_argp;
+extern const struct argp trace_argp;
 extern const struct argp why_argp;
 extern const struct argp check_argp;
 extern const struct argp address_argp;

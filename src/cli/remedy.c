@@ -32,7 +32,7 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 	case DWFIND_REMEDY_USE_TRACEFS:
 		return new_text("Use --format=tracefs.");
 	case DWFIND_REMEDY_USE_BPFTRACE:
-		return new_text("-D with --format=bpftrace takes computed values.");
+		return new_text("--trace and -D with --format=bpftrace take computed values.");
 	case DWFIND_REMEDY_USE_NEWER_BPFTRACE:
 		return new_text("For bpftrace 0.20 and later, use --format=bpftrace-0.20.");
 	case DWFIND_REMEDY_SEE_DETAILS:
@@ -62,8 +62,10 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 		return new_text("-f gives the new event a number.");
 	case DWFIND_REMEDY_USE_BRANCHES:
 		return new_text(
-			"-D with --format=bpftrace uses branch sites, and -P with --branches "
-			"shows them.");
+			"--trace and -D with --format=bpftrace use branch sites, and -P with "
+			"--branches shows them.");
+	case DWFIND_REMEDY_TRACE:
+		return new_text("dwfind --trace '%s' runs it.", subject);
 	}
 	return NULL;
 }

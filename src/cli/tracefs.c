@@ -1,8 +1,7 @@
 /* -a, -d and -l */
-#include "command.h"
-#include "record.h"
+#include "events.h"
+#include "site.h"
 
-#include <dwfind/tracefs.h>
 #include <string.h>
 
 enum {
@@ -18,11 +17,12 @@ static const char *const kind_names[] = {
 	[DWFIND_EVENT_TRACEPOINT_PROBE] = "tprobe",
 };
 
-static void print_event_record(const struct dwfind_event *event, const char *action)
+static void print_event_record(const struct dwfind_event *event, const char *action,
+			       bool is_dry_run)
 {
 	json_object *record = record_new();
 	record_string(record, "action", action);
-	record_bool(record, "dry_run", tracefs_options.dry_run);
+	record_bool(record, "dry_run", is_dry_run);
 	record_string(record, "group", event->group);
 	record_string(record, "event", event->name);
 	record_string(record, "probe", kind_names[event->kind]);
@@ -30,6 +30,8 @@ static void print_event_record(const struct dwfind_event *event, const char *act
 	record_string(record, "place", event->place);
 	record_string(record, "argument_text", event->arguments);
 	record_string(record, "definition", event->line);
+	record_string(record, "file", event->source_file);
+	record_line(record, "line", event->source_line);
 	record_print(record);
 }
 
@@ -37,21 +39,22 @@ static void print_event(const struct dwfind_event *event)
 {
 	int padding = NAME_COLUMN_WIDTH - (int)(strlen(event->group) + strlen(event->name) + 1);
 	print_styled(STYLE_NAME, "  %s:%s", event->group, event->name);
-	print_line("%*s (on %s%s%s%s%s)", padding > 0 ? padding : 0, "",
-		   event->kind == DWFIND_EVENT_TRACEPOINT_PROBE ? "the tracepoint " : "",
-		   event->place, event->is_return ? "%return" : "",
-		   *event->arguments ? " with " : "", event->arguments);
+	print("%*s (on %s%s%s%s%s)", padding > 0 ? padding : 0, "",
+	      event->kind == DWFIND_EVENT_TRACEPOINT_PROBE ? "the tracepoint " : "", event->place,
+	      event->is_return ? "%return" : "", *event->arguments ? " with " : "",
+	      event->arguments);
+	print_source_place(event->source_file, event->source_line);
+	print_newline();
 }
 
-/* Frees the events. `heading` may be NULL. */
-static enum exit_status print_events(const struct command *command, const char *action,
-				     const char *heading, struct dwfind_events *events)
+enum exit_status print_events(const struct command *command, const char *action,
+			      const char *heading, struct dwfind_events *events)
 {
 	if (heading && !command->json)
 		print_line("%s", heading);
 	for (size_t i = 0; i < events->count; i++) {
 		if (command->json)
-			print_event_record(events->items[i], action);
+			print_event_record(events->items[i], action, command->dry_run);
 		else
 			print_event(events->items[i]);
 	}
@@ -101,7 +104,11 @@ static enum exit_status run_list(struct command *command)
 	if (command->queries.count > 1)
 		usage_error("-l takes one filter; join several with |");
 	struct dwfind_events *events;
-	struct dwfind_error *error = dwfind_list_events(
+	/* Lines are an extra, so what keeps one from being found is no warning. */
+	if (command->verbosity != VERBOSITY_DETAILED)
+		dwfind_context_on_message(command->context, NULL, NULL);
+	struct dwfind_error *error = dwfind_list_events_with_lines(
+		command->context, command->vmlinux,
 		command->queries.count ? command->queries.items[0] : NULL, &events);
 	return error ? report_error(error) : print_events(command, "list", NULL, events);
 }
@@ -119,7 +126,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		command_choose(state, "-l", run_list, argument ? argument : optional_word(state));
 		return 0;
 	case 'n':
-		tracefs_options.dry_run = true;
+		((struct command *)state->input)->dry_run = tracefs_options.dry_run = true;
 		return 0;
 	case 'f':
 		tracefs_options.force = true;
@@ -137,7 +144,8 @@ static const struct argp_option options[] = {
 	{"add", 'a', "PROBE", 0, "Add a probe to tracefs; of several, all or none", HELP_PROBE},
 	{"del", 'd', "FILTER", 0, "Delete the probes whose [GROUP:]EVENT passes the filter", 0},
 	{"list", 'l', "FILTER", OPTION_ARG_OPTIONAL, "List the probes in tracefs", 0},
-	{"dry-run", 'n', NULL, 0, "With -a or -d, change nothing and show what would change", 0},
+	{"dry-run", 'n', NULL, 0,
+	 "With -a, -d or --trace, change nothing and show what would change", 0},
 	{"force", 'f', NULL, 0, "With -a, number an event whose name is taken", 0},
 	{0},
 };

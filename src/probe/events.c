@@ -164,7 +164,7 @@ static struct dwfind_error *assign_sites(struct plan *plan)
 }
 
 /* $params fails only where no site has debuginfo at all. */
-static struct dwfind_error *check_request(struct plan *plan, const struct argument_request *request)
+struct dwfind_error *plan_check_request(struct plan *plan, const struct argument_request *request)
 {
 	const struct planned_event *worst_event = NULL;
 	const struct column *worst = NULL;
@@ -248,7 +248,8 @@ struct dwfind_error *plan_events(struct plan *plan)
 {
 	TRY(assign_sites(plan));
 	for (size_t i = 0; i < plan->request.argument_count; i++)
-		TRY(check_request(plan, &plan->request.arguments[i]));
+		if (!plan->request.arguments[i].is_optional)
+			TRY(plan_check_request(plan, &plan->request.arguments[i]));
 	VECTOR_FOREACH(event, &plan->events) {
 		VECTOR_FOREACH(column, &event->columns) {
 			column->is_left_out = !column->model.value.term;

@@ -249,12 +249,11 @@ static struct dwfind_error *check_uprobe(const struct plan *plan)
 	return NULL;
 }
 
-struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
-				const struct dwfind_site_options *options,
-				const struct backend *backend, struct plan *plan)
+struct dwfind_error *plan_request(struct dwfind_target *target, const struct probe_request *request,
+				  const struct dwfind_site_options *options,
+				  const struct backend *backend, struct plan *plan)
 {
-	*plan = (struct plan){0};
-	TRY(probe_request_parse(text, &plan->arena, &plan->request));
+	plan->request = *request;
 	struct dwfind_site_options own;
 	TRY(OPTIONS_READ(&own, options));
 	own.flags &= ~(uint64_t)DWFIND_SITES_WITH_BRANCHES;
@@ -267,6 +266,20 @@ struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 	if (!has_accepted_site(plan))
 		return plan_sites_failure(plan);
 	return plan_events(plan);
+}
+
+struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
+				const struct dwfind_site_options *options,
+				const struct backend *backend, struct plan *plan)
+{
+	*plan = (struct plan){0};
+	struct probe_request request;
+	TRY(probe_request_parse(text, &plan->arena, &request));
+	if (request.condition)
+		return error_suggest(
+			error_new(DWFIND_ERROR_USAGE, "a probe's definition holds no condition"),
+			REMEDY(TRACE, text));
+	return plan_request(target, &request, options, backend, plan);
 }
 
 void plan_release(struct plan *plan)

@@ -58,6 +58,14 @@ struct plan {
 MUST_USE struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 					 const struct dwfind_site_options *options,
 					 const struct backend *backend, struct plan *plan);
+/* The same, for a zeroed plan and a request that outlasts it. Its condition is not looked at. */
+MUST_USE struct dwfind_error *plan_request(struct dwfind_target *target,
+					   const struct probe_request *request,
+					   const struct dwfind_site_options *options,
+					   const struct backend *backend, struct plan *plan);
+/* Fails as the plan would have if this request of its own were not optional. */
+MUST_USE struct dwfind_error *plan_check_request(struct plan *plan,
+						 const struct argument_request *request);
 /* Gives the set its caveats and skipped sites, of which the handler hears too. */
 MUST_USE struct dwfind_error *plan_warn(struct plan *plan);
 void plan_release(struct plan *plan);

@@ -150,17 +150,23 @@ static struct dwfind_error *warn_of_column(struct plan *plan, const struct plann
 	struct caveats caveats = site_caveats(&plan->set, NULL);
 	const struct backend *backend = plan->source.backend;
 	const char *expression = column->model.expression;
+	if (column->is_left_out && column->model.request && column->model.request->is_optional)
+		return NULL;
 	if (column->excess)
 		return caveat_warn(caveats, "value-left-out", "leaving '%s' out of %s: %s",
 				   expression, event->name, column->excess);
 	AUTO_TEXT struct text reasons = {0};
 	size_t lacks = describe_lacks(event, column, &reasons);
 	const struct dwfind_remedy *remedy = explain_column(plan, column, lacks);
-	if (column->is_left_out)
+	if (lacks && !backend->filler)
+		TRY(caveat_suggest(caveats, DWFIND_MESSAGE_NOTE, remedy, "value-left-out",
+				   "'%s' is missing at %zu of the %zu sites of %s%s", expression,
+				   lacks, event->sites.count, event->name, text_string(&reasons)));
+	else if (column->is_left_out)
 		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "value-left-out",
 				      "leaving '%s' out of %s%s", expression, event->name,
 				      text_string(&reasons));
-	if (lacks)
+	else if (lacks)
 		TRY(caveat_suggest(
 			caveats, DWFIND_MESSAGE_WARNING, remedy, "filler",
 			"'%s' has no value at %zu of the %zu sites of %s, which record a "

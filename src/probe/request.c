@@ -169,6 +169,12 @@ static struct dwfind_error *parse_argument(const struct parser *parser, struct s
 	return NULL;
 }
 
+struct dwfind_error *argument_parse(const char *text, const char *start, const char *end,
+				    struct arena *arena, struct argument_request *argument)
+{
+	return parse_argument(&(struct parser){text, arena}, (struct span){start, end}, argument);
+}
+
 /* Spaces inside brackets do not end an argument. The brackets of a quoted text are only text. */
 static const char *argument_end(const char *at)
 {
@@ -187,6 +193,10 @@ static struct dwfind_error *parse_arguments(const struct parser *parser, const c
 		ARENA_NEW(parser->arena, struct argument_request, TRACEFS_MAX_ARGUMENTS);
 	TRY_ALLOC(request->arguments = arguments);
 	while (*(at += strspn(at, spaces))) {
+		if (starts_with(at, "if") && (strchr(spaces, at[2]) || at[2] == '(')) {
+			request->condition = at + strlen("if");
+			break;
+		}
 		if (request->argument_count == TRACEFS_MAX_ARGUMENTS)
 			return syntax_error(parser->text, at, "tracefs takes at most %d arguments",
 					    TRACEFS_MAX_ARGUMENTS);
@@ -204,7 +214,7 @@ struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
 	const struct parser parser = {text, arena};
 	const char *at = text + strspn(text, spaces);
 	const char *equals = find_event_end(at);
-	*request = (struct probe_request){0};
+	*request = (struct probe_request){.text = text};
 	if (equals) {
 		TRY(parse_event(&parser, (struct span){at, equals}, request));
 		at = equals + 1;

@@ -1,4 +1,4 @@
-/* perf's PROBE grammar: [[GROUP:]EVENT=]POINT [ARG...] */
+/* perf's PROBE grammar: [[GROUP:]EVENT=]POINT [ARG...] [if CONDITION] */
 #ifndef PROBE_REQUEST_H
 #define PROBE_REQUEST_H
 
@@ -57,7 +57,8 @@ struct argument_request {
 	const struct step *steps;
 	struct fetch_type cast;
 	bool is_user;
-	bool is_implied; /* By $params or $vars. */
+	bool is_optional; /* The plan neither fails nor warns where it has no value. */
+	bool is_implied;  /* By $params or $vars. */
 };
 
 struct probe_request {
@@ -66,10 +67,16 @@ struct probe_request {
 	struct point point;
 	const struct argument_request *arguments;
 	size_t argument_count;
+	const char *text;
+	const char *condition; /* In `text`, what follows a lone "if"; else NULL. */
 };
 
 /* Fails with USAGE, pointing at the place. The result is in `arena`. */
 MUST_USE struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
 						  struct probe_request *request);
+/* Reads one ARG, from `start` up to `end`, which lie in `text`. */
+MUST_USE struct dwfind_error *argument_parse(const char *text, const char *start, const char *end,
+					     struct arena *arena,
+					     struct argument_request *argument);
 
 #endif

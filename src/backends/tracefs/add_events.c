@@ -3,13 +3,10 @@
 #include "backends/tracefs/tracing.h"
 #include "base/map.h"
 #include "base/options.h"
-#include "code/kernel_tables.h"
 #include "kernel/kernel_rules.h"
 #include "probe/names.h"
 
 #include <dwfind/probe.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
@@ -18,9 +15,8 @@ struct addition {
 	struct dwfind_tracefs_options options;
 	struct tracefs_instance *tracing; /* NULL in a dry run that cannot reach tracefs. */
 	struct event_list *list;
-	/* For each line, the same probe counted from the start of the kernel; else NULL. */
-	VECTOR(const char *) fallbacks;
-	struct map names; /* Each "GROUP/EVENT" of the list. */
+	VECTOR(const char *) fallbacks; /* One for each line. */
+	struct map names;		/* Each "GROUP/EVENT" of the list. */
 };
 
 static void addition_release(struct addition *plan)
@@ -61,33 +57,18 @@ static struct dwfind_error *choose_name(struct addition *plan,
 	}
 }
 
-/* A name that is unique in vmlinux is still refused where a loaded module has it too. */
-static struct dwfind_error *plan_fallback(struct addition *plan, const char *head,
-					  const struct dwfind_definition *definition)
-{
-	struct image *image = target_image(plan->target, 0);
-	const struct kernel_tables *tables = NULL;
-	const char *line = NULL;
-	if (image_kind(image) == IMAGE_KERNEL && !strchr(definition->place, ':'))
-		TRY(image_kernel_tables(image, &tables));
-	if (tables && tables->origin)
-		TRY_ALLOC(line = arena_printf(&plan->list->arena, "%s %s+%" PRIu64 "%s", head,
-					      tables->origin->name,
-					      definition->site->address - tables->origin->address,
-					      definition->body + strlen(definition->place)));
-	return VECTOR_PUSH(&plan->fallbacks, line);
-}
-
 static struct dwfind_error *plan_line(struct addition *plan, const char *name,
 				      const struct dwfind_definition *definition)
 {
 	struct arena *arena = &plan->list->arena;
-	const char *head = arena_printf(arena, "%c:%s", definition->is_return ? 'r' : 'p', name);
-	TRY_ALLOC(head);
-	const char *line = arena_printf(arena, "%s %s", head, definition->body);
+	const char *line = arena_printf(arena, "%c:%s %s", definition->is_return ? 'r' : 'p', name,
+					definition->body);
 	TRY_ALLOC(line);
 	TRY(event_list_add(plan->list, line, definition->is_uprobe));
-	return plan_fallback(plan, head, definition);
+	const char *fallback;
+	TRY(fallback_place(target_image(plan->target, 0), definition->place,
+			   definition->site->address, arena, &fallback));
+	return VECTOR_PUSH(&plan->fallbacks, fallback);
 }
 
 static struct dwfind_error *add_to_plan(struct addition *plan, const char *text,
@@ -107,20 +88,6 @@ static struct dwfind_error *add_to_plan(struct addition *plan, const char *text,
 		TRY(plan_line(plan, name, definition));
 	}
 	return NULL;
-}
-
-static struct dwfind_error *write_line(struct addition *plan, size_t index)
-{
-	const struct dwfind_event **event = &plan->list->events.items[index];
-	const char *fallback = plan->fallbacks.items[index];
-	int number = 0;
-	AUTO_ERROR struct dwfind_error *error = tracing_add(plan->tracing, *event, &number);
-	/* Kernels differ in which of the two they give for a name that is not unique. */
-	if ((number != EADDRNOTAVAIL && number != EINVAL) || !fallback)
-		return TAKE(error);
-	TRY(event_parse(fallback, false, &plan->list->arena, event));
-	AUTO_ERROR struct dwfind_error *second = tracing_add(plan->tracing, *event, &number);
-	return second ? TAKE(error) : NULL;
 }
 
 /* Deletes the events of the first `count` lines, and says so in `cause`. */
@@ -159,7 +126,9 @@ static bool is_interrupted(const sigset_t *blocked_by_caller)
 static struct dwfind_error *write_lines(struct addition *plan, const sigset_t *blocked_by_caller)
 {
 	for (size_t i = 0; i < plan->list->events.count; i++) {
-		struct dwfind_error *error = write_line(plan, i);
+		struct dwfind_error *error =
+			tracing_add(plan->tracing, plan->fallbacks.items[i], &plan->list->arena,
+				    &plan->list->events.items[i]);
 		if (error)
 			return undo(plan, i, error);
 		if (is_interrupted(blocked_by_caller))

@@ -1,8 +1,10 @@
 #include "backends/tracefs/tracing.h"
 
 #include "base/text.h"
+#include "code/kernel_tables.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -22,7 +24,7 @@ static void close_stream(FILE **stream)
 		(void)fclose(*stream);
 }
 
-static struct dwfind_error *cannot_use(const char *folder, const char *file, int number)
+struct dwfind_error *tracing_cannot_use(const char *folder, const char *file, int number)
 {
 	const char *remedy = "";
 	if (number == EACCES)
@@ -40,7 +42,7 @@ static struct dwfind_error *cannot_use(const char *folder, const char *file, int
 static struct dwfind_error *open_folder(const char *folder, struct tracefs_instance **tracing)
 {
 	if (eaccess(folder, X_OK) != 0)
-		return cannot_use(folder, "", errno);
+		return tracing_cannot_use(folder, "", errno);
 	TRY_ALLOC(*tracing = tracefs_instance_alloc(folder, NULL));
 	return NULL;
 }
@@ -83,7 +85,7 @@ static struct dwfind_error *read_probes(struct tracefs_instance *tracing,
 	errno = 0;
 	AUTO_FREE char *text = tracefs_instance_file_read(tracing, probe_file(kind), NULL);
 	if (!text && errno != 0 && errno != ENOENT)
-		return cannot_use(tracing_folder(tracing), probe_file(kind), errno);
+		return tracing_cannot_use(tracing_folder(tracing), probe_file(kind), errno);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 		if (*line && (kind < DWFIND_EVENT_FPROBE || *line == 'f' || *line == 't'))
 			TRY(event_list_add(list, line, kind == DWFIND_EVENT_UPROBE));
@@ -130,8 +132,8 @@ static struct dwfind_error *refused_line(struct tracefs_instance *tracing, const
 			 line);
 }
 
-struct dwfind_error *tracing_add(struct tracefs_instance *tracing, const struct dwfind_event *event,
-				 int *number)
+static struct dwfind_error *write_line(struct tracefs_instance *tracing,
+				       const struct dwfind_event *event, int *number)
 {
 	const char *file = probe_file(event->kind);
 	AUTO_FREE char *earlier_entry = tracefs_error_last(tracing);
@@ -139,8 +141,39 @@ struct dwfind_error *tracing_add(struct tracefs_instance *tracing, const struct 
 		return NULL;
 	*number = errno;
 	if (is_about_access(*number) || !tracefs_file_exists(tracing, file))
-		return cannot_use(tracing_folder(tracing), file, *number);
+		return tracing_cannot_use(tracing_folder(tracing), file, *number);
 	return refused_line(tracing, event->line, earlier_entry, *number);
+}
+
+struct dwfind_error *tracing_add(struct tracefs_instance *tracing, const char *fallback,
+				 struct arena *arena, const struct dwfind_event **event)
+{
+	const struct dwfind_event *first = *event;
+	int number = 0;
+	AUTO_ERROR struct dwfind_error *error = write_line(tracing, first, &number);
+	/* Kernels differ in which of the two they give for a name that is not unique. */
+	if ((number != EADDRNOTAVAIL && number != EINVAL) || !fallback)
+		return TAKE(error);
+	const char *line =
+		arena_printf(arena, "%.*s %s%s%s", (int)strcspn(first->line, " "), first->line,
+			     fallback, *first->arguments ? " " : "", first->arguments);
+	TRY_ALLOC(line);
+	TRY(event_parse(line, false, arena, event));
+	AUTO_ERROR struct dwfind_error *second = write_line(tracing, *event, &number);
+	return second ? TAKE(error) : NULL;
+}
+
+struct dwfind_error *fallback_place(struct image *image, const char *place, uint64_t address,
+				    struct arena *arena, const char **fallback)
+{
+	const struct kernel_tables *tables = NULL;
+	*fallback = NULL;
+	if (image_kind(image) == IMAGE_KERNEL && !strchr(place, ':'))
+		TRY(image_kernel_tables(image, &tables));
+	if (tables && tables->origin)
+		TRY_ALLOC(*fallback = arena_printf(arena, "%s+%" PRIu64, tables->origin->name,
+						   address - tables->origin->address));
+	return NULL;
 }
 
 struct dwfind_error *tracing_delete(struct tracefs_instance *tracing,
@@ -156,5 +189,5 @@ struct dwfind_error *tracing_delete(struct tracefs_instance *tracing,
 				 "%s:%s is in use, by perf, a BPF program, a trigger or a trace "
 				 "instance; stop that first",
 				 event->group, event->name);
-	return cannot_use(tracing_folder(tracing), file, errno);
+	return tracing_cannot_use(tracing_folder(tracing), file, errno);
 }

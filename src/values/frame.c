@@ -6,7 +6,6 @@
 #include "dwarf/producer.h"
 #include "functions/function_graph.h"
 #include "target/symbols.h"
-#include "types/dwarf_types.h"
 
 #include <dwarf.h>
 
@@ -155,8 +154,7 @@ static bool is_c_or_cxx(const struct frame *frame)
 	       (starts_with(producer, "GNU C") || strstr(producer, "clang"));
 }
 
-/* An optimiser may change how a function is called where it sees every caller. */
-static bool follows_convention(const struct frame *frame)
+bool frame_follows_convention(const struct frame *frame)
 {
 	Dwarf_Die die = frame->outer_die;
 	if (frame->function != frame->outer || !is_c_or_cxx(frame) ||
@@ -164,33 +162,5 @@ static bool follows_convention(const struct frame *frame)
 	    dwarf_hasattr(&die, DW_AT_calling_convention))
 		return false;
 	const struct symbol *symbol = entry_symbol(frame);
-	if (frame_is_known_optimised(frame) && !(symbol && symbol->is_global))
-		return false;
-	/* A result in memory takes a hidden argument. */
-	struct type result = type_of(&die);
-	return result.kind == DWFIND_TYPE_VOID ||
-	       (type_is_scalar(&result) && result.size <= frame->arch->address_size);
-}
-
-int frame_argument_register(const struct frame *frame, const Dwarf_Die *parameter)
-{
-	Dwarf_Die function = frame->outer_die;
-	Dwarf_Die child;
-	if (!follows_convention(frame) || dwarf_child(&function, &child) != 0)
-		return NO_REGISTER;
-	size_t position = 0;
-	do {
-		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
-			break;
-		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
-			continue;
-		struct type type = type_of(&child);
-		if (position == frame->arch->arguments.count || !type_is_scalar(&type) ||
-		    type.kind == DWFIND_TYPE_FLOAT || type.size > frame->arch->address_size)
-			break;
-		if (child.addr == parameter->addr)
-			return frame->arch->arguments.items[position];
-		position++;
-	} while (dwarf_siblingof(&child, &child) == 0);
-	return NO_REGISTER;
+	return !frame_is_known_optimised(frame) || (symbol && symbol->is_global);
 }

@@ -41,7 +41,7 @@ bool frame_passes_once(const struct frame *frame, uint64_t address);
 /* False also where the compiler does not say. */
 bool frame_is_known_optimised(const struct frame *frame);
 
-/* The register that brings `parameter` to the entry. NO_REGISTER unless that is beyond doubt. */
-int frame_argument_register(const struct frame *frame, const Dwarf_Die *parameter);
+/* An optimiser may change how a function is called where it sees every caller. */
+bool frame_follows_convention(const struct frame *frame);
 
 #endif

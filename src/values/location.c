@@ -4,6 +4,7 @@
 #include "dwarf/producer.h"
 #include "dwarf/ranges.h"
 #include "types/dwarf_types.h"
+#include "values/convention.h"
 #include "values/expression.h"
 
 #include <dwarf.h>
@@ -272,6 +273,39 @@ static bool is_callers_slot(struct locator *locator, const struct dwfind_term *t
 	       locator->frame->arch->elf_machine != EM_PPC64;
 }
 
+/* A record that came by value lies in registers or in the frame, and any other behind a pointer. */
+static enum passing passing_by_location(void *data, Dwarf_Die parameter)
+{
+	struct locator *locator = data;
+	const struct arch *arch = locator->frame->arch;
+	if (!frame_is_at_entry(locator->frame))
+		return PASSING_UNKNOWN;
+	const struct dwfind_term *term =
+		locate_attribute(locator, parameter, DW_AT_location, 8 * type_of(&parameter).size);
+	if (term->kind == DWFIND_TERM_REGISTER || term->kind == DWFIND_TERM_PIECE)
+		return PASSING_VALUE;
+	if (term->kind != DWFIND_TERM_LOAD)
+		return PASSING_UNKNOWN;
+	struct based home = based_form(term->operands[0]);
+	if (home.reg == arch->stack_pointer)
+		return PASSING_VALUE;
+	bool is_pointer =
+		home.reg != NO_REGISTER && home.reg != arch->frame_pointer && !home.offset;
+	return is_pointer || term->operands[0]->kind == DWFIND_TERM_LOAD ? PASSING_REFERENCE
+									 : PASSING_UNKNOWN;
+}
+
+static const struct dwfind_term *find_passed(const struct term_maker *maker,
+					     const struct frame *frame,
+					     const struct variable *variable)
+{
+	struct locator locator = {.maker = maker, .frame = frame};
+	const struct dwfind_term *term =
+		convention_argument(maker, frame, &variable->holder, passing_by_location, &locator);
+	AUTO_ERROR struct dwfind_error *error = locator.error;
+	return error ? NULL : term;
+}
+
 /* One expression claims the whole function, but a stack slot is void until the prologue ends. */
 static const struct dwfind_term *correct_for_prologue(struct locator *locator,
 						      const struct variable *variable,
@@ -287,10 +321,10 @@ static const struct dwfind_term *correct_for_prologue(struct locator *locator,
 	     frame->address >= body))
 		return term;
 
-	int reg = frame_argument_register(frame, &variable->holder);
-	if (reg != NO_REGISTER && is_at_entry)
-		return term_register(locator->maker, (uint64_t)reg);
-	return variable->is_parameter && reg == NO_REGISTER && is_callers_slot(locator, term)
+	const struct dwfind_term *passed = find_passed(locator->maker, frame, variable);
+	if (passed && is_at_entry)
+		return passed;
+	return variable->is_parameter && !passed && is_callers_slot(locator, term)
 		       ? term
 		       : term_missing(LOSS_IN_PROLOGUE);
 }
@@ -403,9 +437,7 @@ struct dwfind_error *variable_locate(const struct term_maker *maker, const struc
 	if (term_loss(object->whole) != LOSS_NOT_HERE || !variable->is_parameter ||
 	    !has_location_list(variable) || !frame_is_at_entry(frame))
 		return NULL;
-	int reg = frame_argument_register(frame, &variable->holder);
-	if (reg != NO_REGISTER)
-		object->whole = term_register(maker, (uint64_t)reg);
+	object->whole = find_passed(maker, frame, variable) ?: object->whole;
 	return NULL;
 }
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'convention.c',
   'expression.c',
   'frame.c',
   'languages/container.c',

@@ -1,0 +1,22 @@
+/* Where the calling convention puts an argument, for when the debuginfo has no place for it yet. */
+#ifndef VALUES_CONVENTION_H
+#define VALUES_CONVENTION_H
+
+#include "values/frame.h"
+#include "values/term.h"
+
+enum passing {
+	PASSING_UNKNOWN,
+	PASSING_VALUE,
+	PASSING_REFERENCE, /* A hidden one, as for a class with a destructor. */
+};
+
+/* GCC does not say how a class is passed, but the location of a parameter may show it. */
+typedef enum passing passing_finder(void *data, Dwarf_Die parameter);
+
+/* The parameter in the general registers at the entry. NULL unless that is beyond doubt. */
+const struct dwfind_term *convention_argument(const struct term_maker *maker,
+					      const struct frame *frame, const Dwarf_Die *parameter,
+					      passing_finder *find_passing, void *data);
+
+#endif

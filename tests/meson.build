@@ -19,6 +19,14 @@ drivers = []
 foreach name : driver_names
   drivers += executable(name, 'drivers' / name + '.c', dependencies: internals_dependency)
 endforeach
+if host_machine.cpu_family() == 'x86_64'
+  printers = []
+  foreach name : ['allocation', 'escape', 'output', 'record', 'remedy', 'shown']
+    printers += '../src/cli' / name + '.c'
+  endforeach
+  drivers += executable('read_values', 'drivers/read_values.c', printers,
+    dependencies: [internals_dependency, dependency('json-c'), libunistring])
+endif
 
 # For `meson test` and `meson dist`. The script fails, and says why, where pytest is missing.
 test('everyday', files('run'), args: ['-m', 'not (guest or corpus or namespaces)'],

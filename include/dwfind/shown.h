@@ -23,7 +23,7 @@ enum dwfind_shown_kind {
 	DWFIND_SHOWN_TEXT,    /* `length` bytes of `text`, of any value. */
 	DWFIND_SHOWN_LIST,    /* `parts` are the first of `number` elements. */
 	DWFIND_SHOWN_OBJECT,  /* `parts`, which have names. */
-	DWFIND_SHOWN_VARIANT, /* `text` names a variant, and `parts` is the one value in it. */
+	DWFIND_SHOWN_VARIANT, /* `text` names one of an enum's, with `parts` for its fields. */
 };
 
 struct dwfind_shown {

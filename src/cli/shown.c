@@ -151,7 +151,7 @@ void print_shown(const struct dwfind_shown *value)
 		break;
 	case DWFIND_SHOWN_VARIANT:
 		print_string(STYLE_PLAIN, value->text);
-		print_parts(value, "()");
+		print_parts(value, value->parts && value->parts->name ? "{}" : "()");
 		break;
 	}
 }
@@ -199,9 +199,30 @@ json_object *shown_members_to_json(const struct dwfind_shown *first)
 	return object;
 }
 
+static json_object *object_to_json(const struct dwfind_shown *value)
+{
+	json_object *object = shown_members_to_json(value->parts);
+	if (value->is_cut)
+		add_member(object, ellipsis, NULL);
+	return object;
+}
+
+/* As serde writes one. */
+static json_object *variant_to_json(const struct dwfind_shown *value)
+{
+	const struct dwfind_shown *first = value->parts;
+	json_object *object = record_new();
+	if (first && first->name)
+		add_member(object, value->text, object_to_json(value));
+	else if (first && !first->next && !value->is_cut)
+		add_member(object, value->text, shown_to_json(first));
+	else
+		add_member(object, value->text, list_to_json(value));
+	return object;
+}
+
 json_object *shown_to_json(const struct dwfind_shown *value)
 {
-	json_object *object;
 	switch (value ? value->kind : DWFIND_SHOWN_MISSING) {
 	case DWFIND_SHOWN_SIGNED:
 	case DWFIND_SHOWN_CHARACTER:
@@ -225,14 +246,9 @@ json_object *shown_to_json(const struct dwfind_shown *value)
 	case DWFIND_SHOWN_LIST:
 		return list_to_json(value);
 	case DWFIND_SHOWN_OBJECT:
-		object = shown_members_to_json(value->parts);
-		if (value->is_cut)
-			add_member(object, ellipsis, NULL);
-		return object;
+		return object_to_json(value);
 	case DWFIND_SHOWN_VARIANT:
-		object = record_new();
-		add_member(object, value->text, shown_to_json(value->parts));
-		return object;
+		return variant_to_json(value);
 	default:
 		return NULL;
 	}

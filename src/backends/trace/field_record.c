@@ -37,6 +37,14 @@ static struct bytes string_bytes(const struct field_record *record, size_t index
 	return bytes_part(record->bytes, location & mask, location >> LOCATION_BITS);
 }
 
+/* A record has its probe's address, which the kernel may have moved a few bytes on. */
+static uint64_t load_bias(const struct field_record *record)
+{
+	const struct fields *fields = record->fields;
+	struct bytes own = bytes_part(record->bytes, ADDRESS_AT, fields->maker.arch->address_size);
+	return (number_in(record, own) - fields->address) & -(uint64_t)LEAST_PAGE;
+}
+
 static bool is_zero(struct bytes bytes)
 {
 	for (size_t i = 0; i < bytes.size; i++)
@@ -119,6 +127,10 @@ static bool read_number(void *data, const struct dwfind_term *term, uint64_t *nu
 	const struct field_record *record = data;
 	struct bytes bytes = {0};
 	const struct copy_field *copy;
+	if (term->kind == DWFIND_TERM_ADDRESS) {
+		*number = term->number + load_bias(record);
+		return true;
+	}
 	if (term->kind == DWFIND_TERM_LOAD && term->bits <= NUMBER_BITS)
 		bytes = read_memory(record, term, term->bits / 8, term->bits / 8);
 	else if ((copy = copy_of_register(record->fields, term)))
@@ -164,16 +176,14 @@ static const char *name_from_kernel(struct bytes string, struct arena *arena)
 	return length ? arena_strndup(arena, text, length) : NULL;
 }
 
-/* The probe's own address tells where its image is loaded, to within the page. */
+/* The sections of a module move apart. */
 static const char *name_from_image(const struct field_record *record, uint64_t address,
 				   struct arena *arena)
 {
 	const struct fields *fields = record->fields;
 	const struct symbols *symbols;
 	const char *name = NULL;
-	uint64_t own = number_in(
-		record, bytes_part(record->bytes, ADDRESS_AT, fields->maker.arch->address_size));
-	address -= (own - fields->address) & -(uint64_t)LEAST_PAGE;
+	address -= load_bias(record);
 	AUTO_ERROR struct dwfind_error *error = image_symbols(fields->image, &symbols);
 	struct symbol_span found = error || image_kind(fields->image) == IMAGE_MODULE
 					   ? (struct symbol_span){0}

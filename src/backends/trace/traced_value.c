@@ -126,9 +126,14 @@ static struct dwfind_error *reach(struct reaching *reaching, const struct dwfind
 {
 	const struct site_scope *scope = reaching->scope;
 	struct term_maker maker = *scope_maker(scope);
+	const struct dwfind_term *original = *term;
 	struct value part = {.symbol = reaching->value->symbol};
 	TRY(value_reach(scope, &part, term_rewrite(&maker, *term, result_as_register, &maker),
 			term));
+	/* tracefs cannot record the address of a symbol, but the kernel moves as a whole. */
+	if ((*term)->kind == DWFIND_TERM_SYMBOL && original->kind == DWFIND_TERM_ADDRESS &&
+	    image_kind(scope_image(scope)) == IMAGE_KERNEL)
+		*term = original;
 	if (!part.missing && !term_is_traceable(maker.arch, *term))
 		TRY(value_refuse(scope, &part, DWFIND_ERROR_REFUSED, "%s",
 				 (*term)->kind == DWFIND_TERM_SYMBOL
@@ -174,6 +179,8 @@ static struct dwfind_error *refuse_unshown(const struct site_scope *scope, struc
 					   const struct value *lost)
 {
 	struct type type = value->object.type;
+	if (type.kind == DWFIND_TYPE_REFERENCE)
+		type = type_target(&type);
 	AUTO_TEXT struct text name = {0};
 	TRY(type_complete(scope->source, &type));
 	type_name(&type, &name);

@@ -217,9 +217,9 @@ static void show(struct showing *showing, const struct view *view, struct dwfind
 		break;
 	case VIEW_NAME:
 	case VIEW_VARIANT:
-		shown->kind = view->parts ? DWFIND_SHOWN_VARIANT : DWFIND_SHOWN_NAME;
+		shown->kind = view->kind == VIEW_VARIANT ? DWFIND_SHOWN_VARIANT : DWFIND_SHOWN_NAME;
 		shown->text = view->text;
-		show_parts(showing, view, 1, shown);
+		show_parts(showing, view, UINT64_MAX, shown);
 		break;
 	case VIEW_TEXT:
 		show_text(showing, view, shown);

@@ -184,6 +184,7 @@ static struct dwfind_error *view_complex(struct builder *builder, struct object 
 {
 	struct view **link = &view->parts;
 	view->kind = VIEW_OBJECT;
+	view->term = NULL;
 	half.type.float_form = FLOAT_BINARY;
 	half.type.size /= 2;
 	TRY(add_built(builder, &link, "real", half, inside(position, true)));
@@ -217,6 +218,8 @@ static struct dwfind_error *view_pointer(struct builder *builder, struct object 
 	if (!is_followed && is_text_unit(&type))
 		view->is_cut = view->is_unchecked =
 			view_text(builder, &target, extents[position.level].text, view);
+	if (is_reference && type.is_declaration)
+		view->term = term_missing(LOSS_UNSUPPORTED);
 	if (!is_followed || view->is_code || type.is_declaration || type.kind == DWFIND_TYPE_VOID)
 		return NULL;
 	if (is_reference ||
@@ -374,24 +377,18 @@ static struct dwfind_error *view_members(struct builder *builder, struct object 
 	return NULL;
 }
 
-/* Some(x) holds x itself, and not a tuple of one. */
 static struct dwfind_error *view_variant(struct builder *builder, struct object record,
 					 const struct member *member, struct position position,
 					 struct view *view)
 {
-	struct view **link = &view->parts, *content;
 	view->term = term_missing(LOSS_UNSUPPORTED);
 	if (member->kind != MEMBER_FIXED || !member->name)
 		return NULL;
 	object_enter_member(&record, member);
-	TRY(add_part(builder, &link, &content));
-	TRY(view_members(builder, record, position, false, content));
-	view->term = NULL;
+	TRY(view_members(builder, record, position, false, view));
+	view->kind = view->parts || view->is_cut ? VIEW_VARIANT : VIEW_NAME;
 	view->text = member->name;
-	view->kind = content->parts || content->is_cut ? VIEW_VARIANT : VIEW_NAME;
-	if (view->kind == VIEW_NAME || (content->kind == VIEW_LIST && content->parts &&
-					!content->parts->next && !content->is_cut))
-		view->parts = content->parts;
+	view->length = NULL;
 	return NULL;
 }
 

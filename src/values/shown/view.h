@@ -21,7 +21,7 @@ enum view_kind {
 	VIEW_TEXT,    /* At most `size` bytes from `term`: `length` of them, or up to a NUL. */
 	VIEW_LIST,    /* As many of `parts` as `length` says. */
 	VIEW_OBJECT,  /* `parts` */
-	VIEW_VARIANT, /* `text`, and its one part. */
+	VIEW_VARIANT, /* `text`, and its `parts`. */
 	VIEW_CHOICE,  /* The part whose `selector` is `term`, or else the default. */
 	VIEW_RESULT,  /* An errno where `term` is one, and else its one part. */
 };

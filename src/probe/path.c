@@ -291,17 +291,72 @@ static struct dwfind_error *take_container(const struct path_walk *walk)
 	return NULL;
 }
 
+static void require_position(const struct path_walk *walk, const struct container *container,
+			     uint64_t position)
+{
+	const struct term_maker *maker = scope_maker(walk->scope);
+	const struct dwfind_term *holds = term_operate(
+		maker, DWFIND_TERM_LESS, term_constant(maker, position), container->length);
+	const struct dwfind_term **all = &walk->value->is_present;
+	*all = *all ? term_operate(maker, DWFIND_TERM_AND, *all, holds) : holds;
+}
+
+/* As the operators of a container do. Unless the step `is_taken`, it applies to the new object. */
+static struct dwfind_error *open_container(const struct path_walk *walk, bool *is_taken)
+{
+	const struct step *step = walk->step;
+	struct inspector inspector = inspector_at(walk->scope);
+	struct object record = *walk->object;
+	struct container container;
+	struct member own = {.kind = MEMBER_ABSENT};
+	if (step->kind == STEP_INDEX && record.type.kind == DWFIND_TYPE_POINTER &&
+	    dot_follows_pointers(&walk->scope->frame))
+		object_follow(inspector.maker, &record, type_target(&record.type), 0, false);
+	if (step->kind == STEP_ARROW)
+		TRY(type_member(&record.type, step->member, inspector.completer, &own));
+	TRY(container_of_object(&inspector, &record, &container));
+	bool is_sequence = container.kind == CONTAINER_TEXT || container.kind == CONTAINER_SEQUENCE;
+	if (!container.kind || own.kind != MEMBER_ABSENT ||
+	    (is_sequence && step->kind != STEP_INDEX))
+		return NULL;
+
+	walk->value->declaration = (Dwarf_Die){0};
+	*walk->object = container.content;
+	if (is_sequence) {
+		*is_taken = true;
+		if (step->index < 0)
+			return value_refuse(walk->scope, walk->value, DWFIND_ERROR_NOT_FOUND,
+					    "'%.*s' counts from 0, so the index is out of bounds",
+					    step->operand_length, step->operand);
+		*walk->object =
+			container_element(inspector.maker, &container, (uint64_t)step->index);
+		require_position(walk, &container, (uint64_t)step->index);
+	} else if (container.kind != CONTAINER_POINTER && step->kind != STEP_INDEX) {
+		*is_taken = true;
+		if (container.kind == CONTAINER_OPTIONAL)
+			require_position(walk, &container, 0);
+		return step->kind == STEP_ARROW ? enter_member(walk) : NULL;
+	} else if (container.kind == CONTAINER_OPTIONAL) {
+		*walk->object = record;
+	}
+	return NULL;
+}
+
 static struct dwfind_error *take_step(const struct path_walk *walk)
 {
-	if (walk->object->type.kind == DWFIND_TYPE_REFERENCE) {
+	enum step_kind kind = walk->step->kind;
+	bool is_reference = walk->object->type.kind == DWFIND_TYPE_REFERENCE, is_taken = false;
+	if (is_reference)
 		TRY(value_follow(walk->scope, walk->request, walk->value));
-		if (walk->value->missing)
-			return NULL;
-		/* perf has no references, so its users write '->' for them. */
-		if (walk->step->kind == STEP_ARROW && walk->object->type.kind == DWFIND_TYPE_RECORD)
-			return enter_member(walk);
-	}
-	switch (walk->step->kind) {
+	if (!walk->value->missing &&
+	    (kind == STEP_INDEX || kind == STEP_TARGET || kind == STEP_ARROW))
+		TRY(open_container(walk, &is_taken));
+	if (walk->value->missing || is_taken)
+		return NULL;
+	/* perf has no references, so its users write '->' for them. */
+	if (is_reference && kind == STEP_ARROW && walk->object->type.kind == DWFIND_TYPE_RECORD)
+		return enter_member(walk);
+	switch (kind) {
 	case STEP_INDEX:
 	case STEP_TARGET:
 		return take_element(walk);
@@ -374,7 +429,11 @@ struct dwfind_error *value_finish(const struct site_scope *scope,
 	if (type->kind == DWFIND_TYPE_REFERENCE &&
 	    (type_target(type).kind != DWFIND_TYPE_RECORD || fetch_type_is_in_place(request->cast)))
 		TRY(value_follow(scope, request, value));
-	return value->missing ? NULL : scope->source->backend->record(scope, request, value);
+	if (!value->missing)
+		TRY(scope->source->backend->record(scope, request, value));
+	if (value->is_present && !value->caveat)
+		value->caveat = "it is read even where its container does not hold it";
+	return NULL;
 }
 
 struct dwfind_error *value_of_variable(const struct site_scope *scope,

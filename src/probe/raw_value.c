@@ -188,7 +188,9 @@ struct dwfind_error *value_of_raw(const struct site_scope *scope,
 	fetch_parse(request->expression, &fetch);
 	if (type.format != FORMAT_DEFAULT && type.format < FORMAT_BIT_FIELD && type.bits == 0)
 		type.bits = natural_bits(scope, &fetch);
-	*value = (struct value){.declared = type};
+	*value = (struct value){.declared = type,
+				.is_result = fetch.base == FETCH_RETVAL && fetch.load_count == 0 &&
+					     type.format == FORMAT_DEFAULT};
 	const struct dwfind_term *stand_in = NULL;
 	const char *refusal;
 	TRY(find_stand_in(scope, &fetch, &stand_in, &refusal));

@@ -10,7 +10,10 @@ struct value {
 	struct object object;  /* What a name and its steps stand for. Void for a raw fetch. */
 	const char *symbol;    /* Of the variable that it starts from. */
 	Dwarf_Die declaration; /* The variable or member that it is; absent behind a pointer. */
-	const char *caveat;    /* How what is shown may differ from the true value. */
+	/* 0 where the object is past the end of a container. A back end that tests it clears it. */
+	const struct dwfind_term *is_present;
+	bool is_result;	    /* It is $retval, with no type given. */
+	const char *caveat; /* How what is shown may differ from the true value. */
 
 	/* What is recorded: a number, or a load at the place of a string or an array. */
 	const struct dwfind_term *term;

@@ -47,6 +47,7 @@ RUST = {
     "owned $params": [
         {"name": "owned", "numbers": [4, -5], "boxed": {"x": 3, "y": -4}, "words": ["één", "two"], "counted": 6}
     ],
+    "owned word=words[1] number=numbers[1] past=numbers[2]": [{"word": "two", "number": -5, "past": None}],
     "niches $params": [
         {
             "point": {"Some": {"x": 1, "y": 2}},
@@ -68,8 +69,10 @@ GO = {
     "main.take $params target=*point": [
         {"name": "sliced", "numbers": [1, -2, 3], "point": ADDRESS, "target": {"X": 3, "Y": -4}}
     ],
-    "main.nested words *order": [
+    "main.nested words *order first=words[0] past=words[2]": [
         {
+            "first": "one",
+            "past": None,
             "words": ["one", ""],
             "order": {"Customer": "Ada", "Points": [{"X": 1, "Y": 2}], "Price": 2.5, "Paid": True},
         }

@@ -1,6 +1,7 @@
 """Values as people read them, from programs that run under ptrace. No probe is added."""
 
 import pytest
+from support.replay import replay
 from support.running import BUILD, run
 from support.shown_values import ADDRESS, CXX, GO, LONG, RUST, build_go, hits_in
 
@@ -121,6 +122,26 @@ def test_views_need_no_tracefs_and_can_follow_a_pointer(kinds, build):
 @pytest.mark.parametrize("command", CXX_BUILDS)
 def test_cxx(build, command):
     assert read("json", build(command, "shown/containers.cc"), *CXX).records == hits_in(CXX)
+
+
+@pytest.mark.parametrize("command", [CXX_BUILDS[0], LIBCXX])
+def test_the_operators_of_containers(build, command):
+    probes = (
+        "by_value third=numbers[2] letter=name[1] *limit owned->y",
+        "nested word=words[1] points[1].x *maybe mode=modes[1] past=words[2]",
+    )
+    assert read("json", build(command, "shown/containers.cc"), *probes).records == [
+        {"third": 3, "letter": ord("h"), "limit": 7, "y": 4},
+        {"third": None, "letter": ord(" "), "limit": None, "y": None},
+        {"word": LONG, "x": 3, "maybe": "here", "mode": "Fast", "past": None},
+    ]
+
+
+def test_a_definition_takes_an_element_but_cannot_check_the_index(dwfind, build):
+    program = build(CXX_BUILDS[0], "shown/containers.cc")
+    result = dwfind(program, "--json", "-D", "nested points[1].y")
+    assert replay(program, result.records) == {"nested": [[4]]}
+    assert "even where its container does not hold it" in result.err
 
 
 def test_a_class_that_clang_only_declares(build, tmp_path):

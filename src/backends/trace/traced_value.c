@@ -2,8 +2,8 @@
 #include "backends/trace/fields.h"
 
 #include "backends/format.h"
+#include "probe/exit_result.h"
 #include "probe/type_lookup.h"
-#include "types/dwarf_types.h"
 
 static bool is_kernels(const struct site_scope *scope)
 {
@@ -98,11 +98,20 @@ static struct dwfind_error *view_by_format(const struct site_scope *scope,
 /* Only an integer or a pointer is sure to be in the register. */
 static void give_result_its_type(const struct site_scope *scope, struct value *value)
 {
-	Dwarf_Die function = scope->frame.function_die;
-	struct type type = scope->has_frame ? type_of(&function) : (struct type){0};
+	struct type type = scope->has_frame ? result_type(&scope->frame) : (struct type){0};
 	if ((type_is_integer(&type) || type_is_pointer(&type)) &&
 	    type.size <= scope_maker(scope)->arch->address_size)
 		value->object = object_of(type, value->term);
+}
+
+static struct dwfind_error *guard_view(const struct site_scope *scope, struct value *value)
+{
+	struct view *element = value->view;
+	TRY_ALLOC(value->view = ARENA_NEW(scope->source->arena, struct view, 1));
+	*value->view = (struct view){
+		.kind = VIEW_CHOICE, .term = TAKE(value->is_present), .parts = element};
+	element->selector = 1;
+	return NULL;
 }
 
 struct reaching {
@@ -166,7 +175,7 @@ static bool may_show(const struct view *view)
 	for (size_t i = 0; i < COUNT_OF(terms); i++)
 		if (terms[i] && term_is_missing(terms[i]))
 			return false;
-	if (!view->parts || (view->kind != VIEW_OBJECT && view->kind != VIEW_LIST) ||
+	if (!view->parts || view->kind == VIEW_NUMBER || view->kind == VIEW_VARIANT ||
 	    (view->length && view->length->kind != DWFIND_TERM_CONSTANT))
 		return true;
 	for (const struct view *part = view->parts; part; part = part->next)
@@ -203,7 +212,7 @@ static struct dwfind_error *refuse_unshown(const struct site_scope *scope, struc
 struct dwfind_error *trace_record(const struct site_scope *scope,
 				  const struct argument_request *request, struct value *value)
 {
-	bool is_result = request && strcmp(request->expression, "$retval") == 0;
+	bool is_result = value->is_result;
 	if (!scope_maker(scope)->arch)
 		return value_lose(scope, term_missing(LOSS_UNSUPPORTED), value);
 	if (is_result)
@@ -218,6 +227,8 @@ struct dwfind_error *trace_record(const struct site_scope *scope,
 	if (value->missing)
 		return NULL;
 
+	if (value->is_present)
+		TRY(guard_view(scope, value));
 	struct reaching reaching = {.scope = scope, value};
 	view_rewrite(value->view, reach_term, &reaching);
 	TRY(reaching.error);

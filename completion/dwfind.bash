@@ -74,6 +74,10 @@ _dwfind_target() {
 # A press of Tab must not start a download.
 _dwfind_offer_functions() {
 	local target
+	if [[ $typed == ?*%* ]]; then
+		_dwfind_offer_words "${typed%\%*}%"{return,exit,call}
+		return
+	fi
 	_dwfind_target $((${#words[@]} - 1))
 	# Only the plain start of the name goes into the filter, where punctuation has a meaning.
 	local stem=${typed%%[^A-Za-z0-9_]*}

@@ -46,6 +46,7 @@ def complete(build, tmp_path):
         ("-x ~/the\\ prog -P quar\t", "quarry_only_here"),
         ("the\\ prog -P dep\t", "depot::fill"),
         ("the\\ prog -P depot::f\t", "depot::fill"),
+        ("-x absent -P main%ex\t", "main%exit"),
         ("-x absent -P quar\t", "quar"),
     ],
 )

@@ -153,7 +153,8 @@ struct dwfind_error *function_scoped_name(const struct function_tree *tree,
 static bool is_misnamed(const struct identity *identity, const char *demangled)
 {
 	const char *name = identity->name;
-	if (!name || ends_with(demangled, name))
+	const char *colon = strrchr(demangled, ':');
+	if (!name || !colon || strcmp(colon + 1, name) == 0)
 		return false;
 	const char *inherited = strstr(identity->linkage_name, "CI");
 	return strcmp(name + (*name == '~'), "<lambda>") == 0 || strcmp(name, "~") == 0 ||

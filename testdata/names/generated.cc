@@ -10,7 +10,8 @@ struct Both : Left, Right { void right(int) const override { sink = 3; } };
 struct Shared : virtual Right { void right(int) const override { sink = 4; } };
 
 struct Base { Base(int n) { sink = n; } };
-struct Heir : Base { using Base::Base; };
+struct OldHeir { OldHeir(int n) { sink = n; } };
+struct Heir : OldHeir { using OldHeir::OldHeir; };
 
 struct Handle {
 	typedef void (*safe_bool)(Left);

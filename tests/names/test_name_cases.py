@@ -145,3 +145,9 @@ def test_lines_that_count_from_the_first_row_are_warned_of(dwfind, build):
     gone = f"-fdebug-prefix-map={TESTDATA}=/gone"
     program = build(f"clang-19 -O2 -gline-tables-only {gone}", "cases/line_tables_only/prog.c")
     assert "count from its first line of code" in dwfind(program, "-P", "f:1").err
+
+
+def test_an_inherited_constructor_bears_the_name_of_its_own_class(dwfind, build):
+    program = build("g++ -g", "names/generated.cc")
+    (site,) = dwfind(program, "--json", "-P", "Heir::Heir").records
+    assert site["function"] == "Heir::Heir" and "CI" in site["symbol"]

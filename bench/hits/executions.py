@@ -44,10 +44,10 @@ class Executions:
                 is_own = line.endswith(f"/{self.program.name}")
             elif is_own and line.startswith("0x"):
                 address, *costs = line.split()
-                if jumps := re.match(r"jcnd=(\d+)", previous):
+                # A jump to another function counts as a call, and this line has the callee's cost.
+                if jumps := re.match(r"(?:jcnd|calls)=(\d+)", previous):
                     self.taken[int(address, 16)] += int(jumps[1])
-                # The line after "calls=" gives the cost of the callee.
-                elif costs and not previous.startswith("calls="):
+                elif costs:
                     self.runs[int(address, 16)] += int(costs[0])
             previous = line
 

@@ -109,6 +109,22 @@ static struct dwfind_error *trace_by_symbols(struct image *image, struct instanc
 	return function_exits(&graph, model, &found->exits);
 }
 
+/* Copies that start at one address may be calls in a row, or one call whose code was merged. */
+static struct dwfind_error *doubt_shared_entries(site_list *entries)
+{
+	AUTO_MAP struct map by_address = {0};
+	VECTOR_FOREACH(entry, entries) {
+		struct site *other = map_get(&by_address, entry->address);
+		if (other && other->tree == entry->tree && other->die && entry->die &&
+		    function_outermost(other->tree, other->die) ==
+			    function_outermost(entry->tree, entry->die))
+			entry->doubt = other->doubt =
+				"another copy starts at the same address, and may be the same call";
+		TRY(map_put(&by_address, entry->address, entry));
+	}
+	return NULL;
+}
+
 static struct dwfind_error *add_definition(struct site_set *set,
 					   const struct definition *definition, size_t *untraced)
 {
@@ -116,6 +132,7 @@ static struct dwfind_error *add_definition(struct site_set *set,
 	TRY(definition_entries(set, definition, &entries));
 	VECTOR_FOREACH(omission, &entries.omitted)
 		TRY(site_set_omit(set, *omission));
+	TRY(doubt_shared_entries(&entries.taken));
 	CLEANUP(search_release) struct search search = {.definition = definition};
 	while (search.by_instance.count < definition->instances.count)
 		TRY(VECTOR_PUSH(&search.by_instance, (struct instance_exits){0}));

@@ -151,10 +151,13 @@ static struct dwfind_error *merge_by_address(struct site_set *set, const struct 
 			set->sites.items[kept++] = *site;
 		} else if (is_other_call(first, site)) {
 			TRY(site_set_skip(set, site, "same-address",
-					  "another copy is entered at the same address"));
-			TRY(site_add_note(set, first, "inexact-count",
-					  "several inlined calls are entered here, and it fires "
-					  "once for them all"));
+					  site->shown.exit
+						  ? "another copy ends at the same address"
+						  : "another copy is entered at the same address"));
+			TRY(site_add_note(
+				set, first, "inexact-count",
+				"several inlined calls %s here, and it fires once for them all",
+				site->shown.exit ? "end" : "are entered"));
 		}
 	}
 	set->sites.count = kept;

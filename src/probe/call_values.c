@@ -3,8 +3,6 @@
 #include "code/reader.h"
 #include "types/c_types.h"
 
-static const char target_name[] = "target";
-
 /* The DIE of a function may start after the padding at its symbol. */
 static uint64_t described_entry(const struct site *site)
 {
@@ -21,7 +19,7 @@ struct dwfind_error *call_scope_read(struct site_scope *scope)
 		TRY(frame_init(site->tree, site->die, site->address, site->view, &scope->frame));
 		return site->shown.callee ? NULL
 					  : VECTOR_PUSH(&scope->locals,
-							(struct variable){.name = target_name});
+							(struct variable){.name = CALL_TARGET});
 	}
 	TRY(frame_init(site->callee.tree, site->callee.die,
 		       is_inlined ? site->address : described_entry(site),
@@ -80,7 +78,7 @@ struct dwfind_error *call_value_locate(const struct site_scope *scope,
 				       const struct variable *variable, struct object *object)
 {
 	struct term_maker maker = *scope_maker(scope);
-	if (variable->name == target_name) {
+	if (!variable->die.addr) {
 		struct instruction call;
 		struct type type;
 		TRY(code_read_at(scope_image(scope), scope->site->address, &call));

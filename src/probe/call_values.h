@@ -4,6 +4,9 @@
 
 #include "probe/value.h"
 
+/* The variable that stands for where an indirect call goes. It has no DIE. */
+#define CALL_TARGET "target"
+
 /* Fills a call's scope with the callee's parameters, or with the target of an indirect call. */
 MUST_USE struct dwfind_error *call_scope_read(struct site_scope *scope);
 /* Locates one of those. */

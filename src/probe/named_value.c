@@ -1,6 +1,7 @@
 /* Which variable a name means at a site. */
 #include "dwarf/dies.h"
 #include "dwarf/values/enclosing.h"
+#include "probe/call_values.h"
 #include "probe/exit_result.h"
 #include "probe/global_names.h"
 #include "probe/type_lookup.h"
@@ -180,6 +181,9 @@ struct dwfind_error *value_by_name(const struct site_scope *scope,
 	const struct variable *local = scope_find(&scope->locals, name);
 	if (local && !local->is_outside)
 		return value_of_variable(scope, local, request, value);
+
+	if (scope->site->shown.call && strcmp(name, CALL_TARGET) == 0)
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "the call is not indirect");
 
 	TRY(try_member(scope, request, value));
 	bool is_hosts = false;

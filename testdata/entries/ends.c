@@ -4,6 +4,7 @@
 #define KEEP __attribute__((noinline))
 
 volatile long sink;
+long target;
 
 struct box {
 	long width;

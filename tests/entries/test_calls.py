@@ -82,3 +82,8 @@ def test_an_indirect_call_offers_its_target(dwfind, build, compiler):
     records = dwfind(program, "--json", "-D", "caller%call target").records
     hits = replay(program, [record for record in records if not record["callee"]])
     assert list(hits.values()) == [[[symbol_addresses(program)["two_ways"]]]]
+
+
+def test_a_global_is_not_taken_for_the_target(dwfind, build):
+    result = dwfind(build("gcc -O2 -g", ENDS), "-D", "caller%call(leaf) target", status=1)
+    assert "not indirect" in result.err

@@ -89,6 +89,18 @@ CLANG = {
         a  0  mov $7, %ebx
         a  2  call use          <- entry
         . 22  ret""",
+    "a branch on line 0 is the caller's if its test is": """
+        a  2  call use          <- entry
+        . 21  test %eax, %eax
+        .  0  jz 1f
+        a  2  call use          <- entry
+        . 22  1: ret""",
+    "the same call on line 0 may be another copy's": """
+        . 21  jz 1f
+        a  2  call use          <- entry?
+        . 22  ret
+        .  0  1: call use
+        . 22  ret""",
     "a jump is no evidence": """
         . 21  jz 1f
         a  2  call use          <- entry

@@ -78,6 +78,17 @@ def test_ways_out_of_a_copy(dwfind, tmp_path, shape):
     ]
 
 
+def test_copies_that_start_together_may_be_one_call(dwfind, tmp_path):
+    sketch = """
+        a  1  ROW
+        b  1  ROW
+        b  2  call use
+        . 22  ret"""
+    program, _ = assemble(tmp_path, "gcc", sketch)
+    sites = dwfind(program, "--json", "-P", "callee%exit").records
+    assert [site["notes"] for site in sites] == [["inexact-count"]] * 2
+
+
 def test_a_conditional_tail_call_is_a_branch_site(dwfind, tmp_path):
     sketch = """
         . 21  jz use    <- tail-call
@@ -152,6 +163,12 @@ def test_an_inlined_copy_has_the_result_that_its_variable_holds(dwfind, build):
 def test_an_inlined_result_that_nothing_proves_is_refused(dwfind, build):
     result = dwfind(build("clang -O2 -g", ENDS), "-D", "doubled%exit $retval", status=1)
     assert "inlined" in result.err
+
+
+def test_bpftrace_tests_the_way_out_of_a_branch(dwfind, tmp_path):
+    program, _ = assemble(tmp_path, "clang", SHAPES["a loop is left once"])
+    text = dwfind(program, "--format=bpftrace", "-D", "callee%exit").out
+    assert 'reg("flags") & 0x40' in text and "uretprobe" not in text
 
 
 def test_return_points_to_exit(dwfind, build):

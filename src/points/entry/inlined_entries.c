@@ -171,6 +171,21 @@ static struct site entry_at(const struct function_graph *graph, const struct ins
 	return entry;
 }
 
+/* Where clang merges the same call of several copies, it gives it to the caller, on line 0. */
+static bool has_merged_call(const struct region *region, uint32_t start)
+{
+	const struct flow_node *nodes = region->graph->nodes.items;
+	while (!region_is_control(region, start) && nodes[start].falls_through)
+		start++;
+	for (uint32_t node = 0; nodes[start].flow == FLOW_CALL && nodes[start].target &&
+				node < region->graph->nodes.count;
+	     node++)
+		if (nodes[node].target == nodes[start].target && region->rows[node].row &&
+		    region->rows[node].row->line == 0 && !region_has(region, node, NODE_HELD))
+			return true;
+	return false;
+}
+
 static struct dwfind_error *omit(struct entries *entries, const struct instance *instance,
 				 const char *reason)
 {
@@ -200,6 +215,9 @@ static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
 		if (!entry.doubt && !region.has_entry_row && !region.has_control)
 			entry.doubt = "the copy has no entry row, branch or call, and the compiler "
 				      "may have moved or merged its few instructions";
+		if (!entry.doubt && has_merged_call(&region, placement->node))
+			entry.doubt = "the compiler may have merged another copy's code with the "
+				      "caller's, where it has no site";
 		TRY(VECTOR_PUSH(taken, entry));
 	}
 	if (taken->count > before)

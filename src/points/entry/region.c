@@ -64,6 +64,14 @@ static bool is_anyones(const struct region *region, uint32_t index)
 					   !node->is_padding && (!row || row->line != 0));
 }
 
+/* A branch on line 0 goes with the comparison before it. */
+static bool is_callers_test(const struct region *region, uint32_t node)
+{
+	const struct flow_node *nodes = region->graph->nodes.items;
+	return nodes[node].flow == FLOW_BRANCH && node > 0 && nodes[node - 1].flow == FLOW_PLAIN &&
+	       region_has(region, node - 1, NODE_FOREIGN);
+}
+
 static struct dwfind_error *flag_held(struct region *region, struct range_span ranges)
 {
 	const struct flow_graph *graph = region->graph;
@@ -78,7 +86,8 @@ static struct dwfind_error *flag_held(struct region *region, struct range_span r
 		}
 	}
 	for (uint32_t node = 0; node < graph->nodes.count; node++)
-		if (!region->flags[node] && is_anyones(region, node))
+		if (!region->flags[node] &&
+		    (is_anyones(region, node) || is_callers_test(region, node)))
 			region->flags[node] = NODE_FOREIGN;
 	return NULL;
 }

@@ -62,10 +62,7 @@ static enum constant constant_of(struct piece piece)
 		return CONSTANT_NONE;
 	if (isdigit((unsigned char)*piece.start))
 		return CONSTANT_NUMBER;
-	for (const char *at = piece.start; at < piece.end; at++)
-		if (islower((unsigned char)*at))
-			return CONSTANT_NONE;
-	return CONSTANT_NAMED;
+	return is_in_capitals(piece.start, piece.end) ? CONSTANT_NAMED : CONSTANT_NONE;
 }
 
 /* The operator that starts at `*at`, which moves past it. */

@@ -23,6 +23,14 @@ void blank_all_but_code(char *text, enum source_language language);
 /* The end of the line, or of the last one that backslashes join to it. */
 const char *logical_line_end(const char *at);
 
+static inline bool is_in_capitals(const char *word, const char *end)
+{
+	for (const char *at = word; at < end; at++)
+		if (islower((unsigned char)*at))
+			return false;
+	return word < end;
+}
+
 static inline const char *word_end(const char *at)
 {
 	while (is_word_character(*at))

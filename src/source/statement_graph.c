@@ -354,8 +354,13 @@ static struct dwfind_error *read_plain(struct reader *reader, struct scope scope
 	const struct jumping_macro *macro =
 		jumping_macro_named(&reader->graph->source->jumping_macros, reader->tokens.token);
 	TRY(finish_simple(reader, STATEMENT_PLAIN, start));
-	if (!macro)
+	if (!macro) {
+		const char *word = reader->graph->source->code + start;
+		struct statement *added = &reader->graph->statements.items[last_statement(reader)];
+		added->is_macro = is_in_capitals(word, word_end(word)) &&
+				  word_end(word)[strspn(word_end(word), BLANKS)] == '(';
 		return NULL;
+	}
 	uint32_t label = NO_STATEMENT;
 	if (macro->label)
 		TRY(find_label(reader, macro->label, &label));

@@ -38,9 +38,10 @@ struct statement {
 	 */
 	uint32_t same_text;
 	uint32_t same_action;
-	bool starts_line;     /* It is the one that a probe on the line stands for. */
-	bool starts_arm;      /* Only one way out of a condition leads to it. */
-	bool has_call;	      /* Or a macro that looks like one. */
+	bool starts_line; /* It is the one that a probe on the line stands for. */
+	bool starts_arm;  /* Only one way out of a condition leads to it. */
+	bool is_macro;	  /* By its capitals, and one that the file does not define with a jump. */
+	bool has_call;	  /* Or a macro that looks like one. */
 	bool may_be_left_out; /* It is in a branch of an #if that may not have been compiled. */
 	/* Of a condition, the true one comes first. One that leads nowhere is NO_STATEMENT. */
 	VECTOR(uint32_t) successors;

@@ -1,4 +1,6 @@
 /* Lines that optimisers hoist, merge or reduce to a way out of a branch. The tagged ones are probed. */
+#include "ways.h"
+
 #include <errno.h>
 #include <stddef.h>
 
@@ -6,6 +8,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define GIVE_UP_IF(c) if (c) return -1
+#define PHASE(n)
 #define for_each(i, n) for (i = 0; i < (n); i++)
 
 struct file {
@@ -15,6 +18,7 @@ struct file {
 };
 
 volatile int sink;
+int table[8];
 
 APART int work(int n)
 {
@@ -225,6 +229,61 @@ APART int hides_a_jump(int a)
 	return 0; /* probe: after a macro that returns */
 }
 
+APART int hides_a_jump_in_a_header(int a, int b)
+{
+	int i, n = a ^ b;
+	LEAVE_IF(work(b) & 1);
+	for (i = 0; i < b; i++) {
+		table[b] = a;
+	}
+	return n; /* probe: after a header's macro */
+}
+
+APART int hides_jumps(int a, int b)
+{
+	int i, n = a ^ b;
+	if (b & 2) {
+		for (i = 9; i && work(b) & 3; i--) {
+			LEAVE_IF(work(b) & 1);
+			LEAVE_IF(work(b) & 1);
+		}
+		if (b < 2 || a == 5) { /* probe: told by what follows */
+			LEAVE_IF(work(b) & 1);
+			sink = n;
+		}
+	}
+	n = 2;
+	return n;
+}
+
+APART int has_phases(int a, int b)
+{
+	int n = a ^ b;
+	n += a * b;
+	PHASE(1) {
+		table[b] = a; /* probe: under an empty macro */
+	}
+	n += a * b;
+	return n;
+}
+
+APART int ends_in_markers(int a, int b)
+{
+	int n = a ^ b;
+	table[b] = a;
+	if (a > 4 && b & 1) {
+		sink = n; /* probe: before markers at a join */
+		if (b < 2 || a == 5) {
+			table[b] = a;
+			table[b] = a;
+		}
+	}
+	if (b & 2) {
+		return 0;
+	}
+	return n;
+}
+
 APART int is_configured(int a)
 {
 #ifdef NEVER_DEFINED
@@ -242,11 +301,18 @@ static int is_split(struct file *file, int n)
 {
 	if (__builtin_expect(file->mode & 1, 1))
 		return 0; /* probe: before the split */
-	for (int i = 0; i < n; i++) {
-		report("a", i), report("b", n), report("c", file->size), report("d", i + n);
-		report("e", i), report("f", n), report("g", file->size), report("h", i - n);
-	}
+	report("a", n), report("b", n), report("c", file->size), report("d", n + 1);
+	report("e", n), report("f", n), report("g", file->size), report("h", n - 1);
+	if (work(n) & 1)
+		report("odd", n);
 	return 1; /* probe: in the split part */
+}
+
+int (*const keeps_it_whole)(struct file *, int) = is_split;
+
+APART int calls_split(struct file *file, int n)
+{
+	return work(is_split(file, n)) + is_split(file, n + 1);
 }
 
 APART int two_statements(int a)
@@ -273,9 +339,10 @@ int main(void)
 		only_the_operator_tells(&file, i % 3);
 		inlines(&file, i);
 		hides_a_jump(i);
+		sink += hides_a_jump_in_a_header(i % 8, i % 5) + hides_jumps(i % 8, i % 7);
+		sink += has_phases(i, i % 5) + ends_in_markers(i % 8, i % 5);
 		is_configured(i);
-		work(is_split(&file, i % 3));
-		work(is_split(&last, 1) + is_split(file.next ?: &file, 2));
+		calls_split(&file, i);
 		merged_branches(&file, i);
 		two_statements(i);
 	}

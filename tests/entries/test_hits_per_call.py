@@ -68,6 +68,17 @@ def test_a_line_fires_once_each_time_it_is_reached(probe, coverage, compiler, te
     assert probe(compiler, f"shapes.c:{line}") == (expected, False)
 
 
+@pytest.mark.parametrize("text", LINES)
+@pytest.mark.parametrize("compiler", ["gcc -O0", "clang -O0", "gcc -O2", "clang -O2"])
+def test_the_rows_alone_tell_as_much_of_these(probe, coverage, compiler, text):
+    without_source = f"{compiler} -fdebug-prefix-map=/=/absent/"
+    test_a_line_fires_once_each_time_it_is_reached(probe, coverage, without_source, text)
+
+
+def test_a_line_shares_the_doubt_of_the_entry_that_it_follows(probe):
+    assert probe("clang -O2", f"shapes.c:{line_of(SHAPES, 'return value * 29')}")[1]
+
+
 def test_recursion_that_became_a_loop_is_noted(probe, calls):
     hits, is_noted = probe("gcc -O2", "recursive")
     assert hits < calls["recursive"] and is_noted

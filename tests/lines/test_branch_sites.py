@@ -95,6 +95,7 @@ def test_a_column_picks_one_statement(dwfind, build, program):
 @pytest.fixture
 def copy(tmp_path):
     """A source that the test may change, and the program built from it."""
+    shutil.copy(TESTDATA / "lines/ways.h", tmp_path)
     source = shutil.copy(TESTDATA / WAYS, tmp_path)
     run("gcc", "-O2", "-g", "-no-pie", source, "-o", tmp_path / "prog")
     return tmp_path / "ways.c", tmp_path / "prog"

@@ -250,11 +250,7 @@ static struct dwfind_error *question_outcome(struct walk *walk, const struct way
 	if (start >= rival.steps.count || rival.steps.items[start].is_leap)
 		return NULL;
 	struct arms arms = arms_after(&way->best, next, &rival, start);
-	/* The branch that seems to be in a true arm may be the condition's, joined with the arm's
-	 * own. */
-	bool is_true = step->statement == statement_of(walk, condition)->successors.items[0];
-	if (is_converted && rival.ignored_calls <= way->best.ignored_calls &&
-	    (is_true || rival.ignores_branch <= way->best.ignores_branch))
+	if (is_converted && rival.ignored_calls <= way->best.ignored_calls)
 		return add_converted(walk, way, condition, &rival, arms);
 	return rival.cost <= way->best.cost + RIVAL_MARGIN ? add_rival(walk, way, &rival, arms)
 							   : NULL;

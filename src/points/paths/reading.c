@@ -5,6 +5,7 @@
 enum {
 	/* For a way into an inlined copy that passes none of its entries. */
 	SIDE_ENTRANCE_COST = 8,
+	HIDDEN_RETURN_COST = 1,
 	SKIPPED_BRANCH_COST = 5,
 	/* For taking a sighting as that of a like statement, whose code was merged with it. */
 	LIKELY_TWIN_COST = 1,
@@ -18,8 +19,7 @@ enum {
 /* A call is never dropped, while a branch may be, on a path where its outcome is known. */
 static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement)
 {
-	bool is_split_off = has_sign(copy, FUNCTION_END, SIGN_HANDOVER) &&
-			    !copy->signs[statement] &&
+	bool is_split_off = copy->hands_over && !copy->signs[statement] &&
 			    copy->source->statements.items[statement].has_call;
 	if (is_split_off || has_sign(copy, statement, SIGN_CALL))
 		return 10;
@@ -27,7 +27,9 @@ static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement
 		return SKIPPED_BRANCH_COST;
 	if (has_sign(copy, statement, SIGN_MARKER))
 		return 3;
-	return has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
+	bool is_in_other_part = has_sign(copy, FUNCTION_END, SIGN_HANDOVER) &&
+				copy->source->statements.items[statement].kind == STATEMENT_PLAIN;
+	return is_in_other_part || has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
 }
 
 static bool awaits_branch(const struct labelled_copy *copy, uint32_t statement)
@@ -101,22 +103,33 @@ static uint32_t goal_of(const struct sighting *sighting)
 	return sighting->sign == SIGN_ENTRY ? FUNCTION_END : sighting->statement;
 }
 
-static bool has_way_to(const struct path_reader *reader, const struct sighting *sighting)
+/* A macro from a header that has a branch may well return. */
+static unsigned leap_cost(const struct labelled_copy *copy, uint32_t from,
+			  const struct sighting *sighting)
 {
-	return sighting->sign != SIGN_HANDOVER &&
-	       reader->reached[goal_of(sighting)].search == reader->search;
+	if (from == NO_STATEMENT || sighting->sign == SIGN_HANDOVER)
+		return 0;
+	if (from == FUNCTION_END && copy->instance->die->is_inlined)
+		return SIDE_ENTRANCE_COST;
+	bool may_return =
+		copy->source->statements.items[from].is_macro && has_sign(copy, from, SIGN_BRANCH);
+	return may_return && goal_of(sighting) == FUNCTION_END ? HIDDEN_RETURN_COST : LEAP_COST;
 }
 
-/* From the start of the latest search. */
+/* `from` is the start of the latest search, here and below. */
+static bool has_way_to(const struct path_reader *reader, uint32_t from,
+		       const struct sighting *sighting)
+{
+	const struct reach *goal = &reader->reached[goal_of(sighting)];
+	return sighting->sign != SIGN_HANDOVER && goal->search == reader->search &&
+	       goal->cost <= leap_cost(reader->copy, from, sighting);
+}
+
 static unsigned cost_to(const struct path_reader *reader, uint32_t from,
 			const struct sighting *sighting)
 {
-	if (has_way_to(reader, sighting))
-		return reader->reached[goal_of(sighting)].cost;
-	if (from == NO_STATEMENT || sighting->sign == SIGN_HANDOVER)
-		return 0;
-	bool is_outside = from == FUNCTION_END && reader->copy->instance->die->is_inlined;
-	return is_outside ? SIDE_ENTRANCE_COST : LEAP_COST;
+	return has_way_to(reader, from, sighting) ? reader->reached[goal_of(sighting)].cost
+						  : leap_cost(reader->copy, from, sighting);
 }
 
 /* That a sighting is true. The first belief is in the statement that the stretch starts in. */
@@ -234,7 +247,7 @@ static struct dwfind_error *add_steps(struct path_reader *reader, const struct r
 	if (from == sighting->statement && sighting->sign != SIGN_ENTRY)
 		return NULL;
 	TRY(search_from(reader, terms, from));
-	bool has_way = has_way_to(reader, sighting);
+	bool has_way = has_way_to(reader, from, sighting);
 	TRY(VECTOR_PUSH(&reading->steps,
 			(struct step){sighting->statement, sighting->first, sighting->row,
 				      sighting->sign, true, !has_way, sighting->is_shared}));
@@ -250,8 +263,7 @@ static unsigned calls_between(const struct stretch *stretch, size_t first, size_
 {
 	unsigned count = 0;
 	for (size_t i = first; i < end; i++)
-		count += stretch->sightings.items[i].sign >= SIGN_CALL &&
-			 stretch->sightings.items[i].sign != SIGN_BRANCH;
+		count += stretch->sightings.items[i].sign >= SIGN_CALL;
 	return count;
 }
 
@@ -265,8 +277,6 @@ struct dwfind_error *read_path(struct path_reader *reader, const struct stretch 
 	const struct sighting *sightings = stretch->sightings.items;
 	reading->end = beliefs.items[at].statement;
 	reading->steps.count = 0;
-	size_t count = stretch->sightings.count;
-	reading->ignores_branch = seen_by(at) < count && sightings[count - 1].sign == SIGN_BRANCH;
 	reading->ignored_calls = calls_between(stretch, seen_by(at), stretch->sightings.count);
 	for (; at > 0; at = beliefs.items[at].previous) {
 		uint32_t previous = beliefs.items[at].previous;

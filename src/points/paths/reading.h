@@ -31,8 +31,7 @@ struct reading {
 	VECTOR(struct step) steps;
 	uint32_t end; /* The statement that runs at the end; NO_STATEMENT where that is unknown. */
 	unsigned cost;
-	unsigned ignored_calls;
-	bool ignores_branch; /* The one that ends the stretch. */
+	unsigned ignored_calls; /* And branches. */
 };
 
 /* What the stretches after a fork would cost, were it part of a statement. */

@@ -16,6 +16,18 @@ static const struct flow_node *node_of(const struct labelled_copy *copy, uint32_
 	return &copy->code->flow.nodes.items[node];
 }
 
+static bool calls_own_part(const struct labelled_copy *copy, uint32_t node)
+{
+	uint64_t target = node_of(copy, node)->target;
+	const struct definition *definition = copy->host->definition;
+	const struct instance *all = definition->instances.items;
+	size_t at = PARTITION_POINT(i, definition->instances.count, all[i].entry < target);
+	for (; at < definition->instances.count && all[at].entry == target; at++)
+		if (all[at].kind == INSTANCE_CONTINUATION && all[at].symbol)
+			return true;
+	return false;
+}
+
 /* An endless loop with no branch in it would be a stretch with no end. */
 static void cut_rings(struct labelled_copy *copy)
 {
@@ -59,6 +71,9 @@ struct dwfind_error *labelled_copy_open(struct labelled_copy *copy)
 	}
 	cut_rings(copy);
 	find_stretch_ends(copy);
+	for (uint32_t node = 0; node < flow->nodes.count && !copy->hands_over; node++)
+		copy->hands_over =
+			node_of(copy, node)->flow == FLOW_CALL && calls_own_part(copy, node);
 	copy->end_node = (uint32_t)flow->nodes.count;
 	return NULL;
 }
@@ -112,18 +127,6 @@ static uint32_t statement_of(struct labelled_copy *copy, uint32_t node)
 	return row ? statement_in_file(copy, row->file, row->line, row->column) : NO_STATEMENT;
 }
 
-static bool calls_own_part(const struct labelled_copy *copy, uint32_t node)
-{
-	uint64_t target = node_of(copy, node)->target;
-	const struct definition *definition = copy->host->definition;
-	const struct instance *all = definition->instances.items;
-	size_t at = PARTITION_POINT(i, definition->instances.count, all[i].entry < target);
-	for (; at < definition->instances.count && all[at].entry == target; at++)
-		if (all[at].kind == INSTANCE_CONTINUATION && all[at].symbol)
-			return true;
-	return false;
-}
-
 static enum sign sign_of(const struct labelled_copy *copy, uint32_t node)
 {
 	enum flow flow = node_of(copy, node)->flow;
@@ -163,30 +166,6 @@ static struct dwfind_error *gather_markers(struct labelled_copy *copy, const own
 	return NULL;
 }
 
-/* An instruction above the condition that governs it shows nothing of the way that is taken. */
-static void forget_hoisted(struct labelled_copy *copy)
-{
-	const struct statement *statements = copy->source->statements.items;
-	uint32_t condition = NO_STATEMENT;
-	for (uint32_t node = copy->end_node; node-- > copy->first_node;) {
-		struct node_label *label = &copy->nodes[node];
-		enum sign sign = sign_of(copy, node);
-		copy->signs[FUNCTION_END] |= sign == SIGN_HANDOVER ? 1 << sign : 0;
-		if (label->statement == NO_STATEMENT && label->next == node + 1)
-			continue;
-		if (sign != SIGN_INSTRUCTION || label->next != node + 1) {
-			bool is_choice = sign == SIGN_BRANCH && label->statement != NO_STATEMENT &&
-					 statements[label->statement].kind != STATEMENT_BRACE &&
-					 statements[label->statement].kind != STATEMENT_LOOP_TEST;
-			condition = is_choice ? label->statement : NO_STATEMENT;
-		}
-		label->is_hoisted = sign == SIGN_INSTRUCTION && label->statement != NO_STATEMENT &&
-				    label->statement > condition;
-		if (label->statement != NO_STATEMENT && !label->is_hoisted)
-			copy->signs[label->statement] |= (uint8_t)(1 << sign);
-	}
-}
-
 static void cover(struct labelled_copy *copy, uint32_t first, uint32_t end)
 {
 	copy->first_node = first < copy->first_node ? first : copy->first_node;
@@ -205,11 +184,12 @@ static void label_instructions(struct labelled_copy *copy)
 			 * them. */
 			bool is_blank = node_of(copy, node)->is_padding ||
 					node_of(copy, node)->flow == FLOW_NOP;
-			copy->nodes[node].statement =
-				is_blank ? NO_STATEMENT : statement_of(copy, node);
+			uint32_t statement = is_blank ? NO_STATEMENT : statement_of(copy, node);
+			copy->nodes[node].statement = statement;
+			if (statement != NO_STATEMENT)
+				copy->signs[statement] |= (uint8_t)(1 << sign_of(copy, node));
 		}
 	}
-	forget_hoisted(copy);
 }
 
 struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
@@ -348,7 +328,7 @@ static struct dwfind_error *add_node(const struct labelled_copy *copy, uint32_t 
 	struct node_rows rows = copy->code->rows[node];
 	bool is_telling = label->statement == FUNCTION_END
 				  ? sign != SIGN_INSTRUCTION && !label->entry
-				  : label->statement != NO_STATEMENT && !label->is_hoisted;
+				  : label->statement != NO_STATEMENT;
 	if (sign == SIGN_HANDOVER)
 		TRY(add_sighting(stretch, sighting_of(sign, FUNCTION_END, is_shared, at, NULL)));
 	else if (is_telling)

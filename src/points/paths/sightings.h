@@ -67,12 +67,12 @@ struct labelled_copy {
 		const struct site *entry;
 		bool is_fork;
 		bool is_callees; /* It is of a function that the statement calls, inlined. */
-		bool is_hoisted; /* It lies above the condition that governs its statement. */
 	} * nodes;
 	VECTOR(struct marker_row) markers; /* By node. */
 	uint32_t first_node;		   /* No node outside these two has a sign of the copy. */
 	uint32_t end_node;
-	uint8_t *signs; /* For each statement, a bit for each that it has. */
+	bool hands_over; /* The host calls a part of the function that was split off. */
+	uint8_t *signs;	 /* For each statement, a bit for each that it has. */
 };
 
 #define AUTO_LABELLED_COPY CLEANUP(labelled_copy_release)

@@ -96,6 +96,9 @@ static struct dwfind_error *name_callee(struct site_set *set, const struct instr
 		site->callee_entry = named.items[0]->address;
 	if (site->callee_entry)
 		TRY(function_holding(set->image, site->callee_entry, &site->callee));
+	/* No DIE claims the padding with which a function may start. */
+	if (!site->callee.die && there && there->address == site->callee_entry && there->size > 0)
+		TRY(function_holding(set->image, there->address + there->size - 1, &site->callee));
 	if (site->callee.die) {
 		site->callee.die = function_outermost(site->callee.tree, site->callee.die);
 		TRY(function_display_name(site->callee.tree, site->callee.die, &set->arena,

@@ -87,3 +87,8 @@ def test_an_indirect_call_offers_its_target(dwfind, build, compiler):
 def test_a_global_is_not_taken_for_the_target(dwfind, build):
     result = dwfind(build("gcc -O2 -g", ENDS), "-D", "caller%call(leaf) target", status=1)
     assert "not indirect" in result.err
+
+
+def test_a_callee_that_starts_with_padding_has_its_parameters(dwfind, build):
+    program = build("aarch64-linux-gnu-gcc -O2 -g -fpatchable-function-entry=2", ENDS)
+    assert dwfind(program, "-D", "caller%call(many) seventh").out.split()[-1] == "seventh=%x6:s64"

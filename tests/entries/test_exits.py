@@ -83,6 +83,7 @@ def test_copies_that_start_together_may_be_one_call(dwfind, tmp_path):
         a  1  ROW
         b  1  ROW
         b  2  call use
+        a  3  nop
         . 22  ret"""
     program, _ = assemble(tmp_path, "gcc", sketch)
     sites = dwfind(program, "--json", "-P", "callee%exit").records

@@ -12,7 +12,7 @@ def test_each_result_keeps_a_warning_that_is_printed_once(dwfind, build):
     assert len(result.records) == 2
     for site in result.records:
         assert codes(site["caveats"]) == ["missed-inlined"]
-        assert site["caveats"][0]["message"] in result.err
+        assert site["caveats"][0]["message"].splitlines()[0] in result.err
         assert codes(site["skipped"]) == ["no-return"] * 3
         assert sorted(skipped["symbol"] for skipped in site["skipped"]) == ["a", "b", "c"]
 

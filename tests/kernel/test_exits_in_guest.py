@@ -25,6 +25,11 @@ def steps(dwfind, build, kernel, tmp_path_factory):
         guest.write(name, dwfind(program, *probes).out)
         guest.step(name, f"cat {name} >$T/uprobe_events; echo 1 >$T/events/t/enable; {program}")
         guest.step(f"{name} trace", "echo 0 >$T/events/t/enable; cat $T/trace; : >$T/trace")
+    probes = ["-Dk:out=vfs_write%exit got=$retval:s64", "-Dk:call=ksys_write%call(vfs_write) count"]
+    guest.write("kernel", dwfind("-k", kernel.vmlinux, *probes).out)
+    write = "dd if=/dev/zero of=/dev/null bs=4321 count=1"
+    guest.step("kernel", f"cat kernel >$T/kprobe_events; echo 1 >$T/events/k/enable; {write}")
+    guest.step("kernel trace", "echo 0 >$T/events/k/enable; cat $T/trace")
     return guest.boot()
 
 
@@ -37,3 +42,8 @@ def test_the_program_runs_on_and_each_result_is_seen(steps, name):
 
 def test_go_is_entered_once_though_its_stack_grows(steps):
     assert steps["go trace"].out.count(" in: ") == 10
+
+
+def test_a_call_and_an_exit_in_the_kernel(steps):
+    trace = steps["kernel trace"].out
+    assert (trace.count(f"count={4321:#x}\n") + trace.count("count=4321\n"), trace.count("got=4321\n")) == (1, 1)

@@ -103,7 +103,7 @@ _dwfind() {
 	-) _dwfind_offer < <("${words[0]}" --help | grep -oE '^ +(-., )?--[a-z-]+.*' |
 		grep -oE -- '(^ +|, )--[a-z-]+' | tr -d ' ,') ;;
 	-[LPVDaAF] | --line | --points | --vars | --definition | --add | --addr | --funcs | --why | \
-		--die | --cfi) _dwfind_offer_functions ;;
+		--die | --cfi | --trace) _dwfind_offer_functions ;;
 	--only | --ignore) _dwfind_offer < <("${words[0]}" --list-rules --json |
 		grep -oE '"(code|severity)": ?"[a-z-]+"' | cut -d '"' -f 4) ;;
 	--format) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded ;;

@@ -70,6 +70,7 @@ static const struct argp_option general_options[] = {
 	{NULL, 'h', NULL, OPTION_HIDDEN, NULL, 0},
 	{"cache", KEY_PERF_CACHE, NULL, OPTION_HIDDEN, NULL, 0},
 	{"bootconfig", KEY_PERF_BOOTCONFIG, NULL, OPTION_HIDDEN, NULL, 0},
+	{"b", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
 	{0},
 };
 

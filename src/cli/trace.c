@@ -114,8 +114,8 @@ static void report_losses(const struct dwfind_trace_totals *totals)
 		       totals->missed);
 	if (totals->undecided)
 		report(DWFIND_MESSAGE_WARNING,
-		       "%" PRIu64 " hits are left out, since a value that their condition needs is "
-		       "missing or cannot be compared",
+		       "hits left out since a value that their condition needs is missing, or "
+		       "cannot be compared: %" PRIu64,
 		       totals->undecided);
 }
 
@@ -179,12 +179,15 @@ static int run_probes(const struct command *command, struct dwfind_trace *trace)
 		report(DWFIND_MESSAGE_NOTE, "tracing; Ctrl-C ends it");
 	else if (!error)
 		report(DWFIND_MESSAGE_DETAIL, "the probes are armed");
+	const struct dwfind_trace_totals *totals = dwfind_trace_totals(trace);
+	bool lacks_command = program.count && !totals->command;
 	error = error ?: print_hits(command, trace);
 	enum exit_status status = remove_probes();
 	if (error)
 		return report_error(error);
 
-	const struct dwfind_trace_totals *totals = dwfind_trace_totals(trace);
+	if (lacks_command)
+		return SIGNAL_STATUS_BASE + ending_signal;
 	if (trace_options.mode == DWFIND_TRACE_COUNTS)
 		print_counts(command, totals->counts);
 	report_losses(totals);

@@ -71,7 +71,7 @@ struct type type_parameter(const struct type *record)
 const char *type_tag(const struct type *type)
 {
 	const struct type_reader *reader = type->stars ? NULL : type->handle.reader;
-	return (reader ? reader->tag(type) : NULL) ?: "";
+	return (reader && reader->tag ? reader->tag(type) : NULL) ?: "";
 }
 
 struct type member_type(const struct member *member)

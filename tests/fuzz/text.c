@@ -1,4 +1,5 @@
 /* The parsers of text. The first byte of an input chooses one, and the rest is its text. */
+#include "backends/trace/condition.h"
 #include "base/demangle.h"
 #include "base/filter.h"
 #include "find/names/go_names.h"
@@ -10,6 +11,7 @@
 #include "target/target.h"
 
 #include <dwfind/address.h>
+#include <dwfind/trace.h>
 
 enum {
 	DECLARATION_LINES = 4,
@@ -30,6 +32,32 @@ static void read_lines(char *text)
 static void read_probe(char *text)
 {
 	ask_probe(program, text);
+}
+
+/* Only plans it, which needs no tracefs. */
+static void read_trace(char *text)
+{
+	struct dwfind_trace *trace;
+	struct dwfind_events *events;
+	require(dwfind_trace_new(target_context(program), NULL, &trace));
+	if (succeeds(
+		    dwfind_trace_add(trace, program, text, (const char *[]){"main", NULL}, NULL)) &&
+	    succeeds(dwfind_trace_events(trace, &events)))
+		dwfind_events_free(events);
+	dwfind_trace_close(trace);
+}
+
+static void read_condition(char *text)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_VECTOR request_list requests = {0};
+	struct condition_node *condition;
+	if (!succeeds(condition_parse(text, text, &arena, &requests, &condition)))
+		return;
+	const struct dwfind_shown **values =
+		ARENA_NEW(&arena, const struct dwfind_shown *, requests.count);
+	if (values)
+		condition_test(condition, values);
 }
 
 static void read_filter(char *text)
@@ -118,9 +146,10 @@ static void open_targets(void)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static void (*const readers[])(char *text) = {
-		['A'] = read_address,  ['D'] = read_probe,  ['F'] = read_filter, ['L'] = read_lines,
-		['M'] = read_operands, ['N'] = read_names,  ['O'] = read_oops,	 ['P'] = read_point,
-		['S'] = read_source,   ['Z'] = read_symbol,
+		['A'] = read_address,	['D'] = read_probe,    ['F'] = read_filter,
+		['L'] = read_lines,	['M'] = read_operands, ['N'] = read_names,
+		['O'] = read_oops,	['P'] = read_point,    ['S'] = read_source,
+		['C'] = read_condition, ['T'] = read_trace,    ['Z'] = read_symbol,
 	};
 	if (size == 0 || data[0] >= COUNT_OF(readers) || !readers[data[0]])
 		return 0;

@@ -16,7 +16,8 @@ def rendered(page):
 
 
 def section(title):
-    return re.search(rf"^{title}\n(.*?)^\S", rendered("dwfind.1").out, re.M | re.S)[1]
+    pages = rendered("dwfind.1").out + rendered("dwfind-trace.7").out
+    return "".join(re.findall(rf"^{title}\n(.*?)^\S", pages, re.M | re.S))
 
 
 def words_of(text):
@@ -30,7 +31,7 @@ def found_in_source(pattern, folder):
     return found
 
 
-@pytest.mark.parametrize("page", ["dwfind.1", "libdwfind.3"])
+@pytest.mark.parametrize("page", ["dwfind.1", "libdwfind.3", "dwfind-trace.7"])
 def test_a_page_renders_without_warnings(page):
     assert rendered(page).err == ""
     assert max(map(len, rendered(page).lines)) <= 80

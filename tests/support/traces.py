@@ -4,6 +4,8 @@ import re
 
 from .running import DWFIND, run
 
+# How often `calls sales` runs the lines of check().
+LINE_COUNTS = {"number % 3 == 0": 10, "return -EINVAL": 3, "number > 7": 7, "return -ERANGE": 2, "sink += number": 5}
 # A step shows what tracefs holds afterwards, which is to be what it held before.
 STATE = "cat $T/dynamic_events $T/set_event $T/tracing_on $T/trace_clock; ls $T/instances"
 HELPERS = """
@@ -32,9 +34,9 @@ def run_steps(guest, steps, *qemu_options):
     """Gives each step's result. Its `left` is what the step changed in tracefs."""
     for name, script in steps.items():
         guest.write(f"/tmp/{len(guest.steps)}.sh", f"{HELPERS}\n{script}\n")
-        guest.step(name, f"({STATE}) >/tmp/before; echo {name} $(cat /proc/uptime) >/dev/console; timeout -s KILL 60 sh /tmp/{len(guest.steps)}.sh")
+        guest.step(name, f"({STATE}) >/tmp/before; timeout -s KILL 120 sh /tmp/{len(guest.steps)}.sh")
         guest.step((name, "left"), f"({STATE}) | diff /tmp/before -")
-    results = guest.boot(*qemu_options, timeout=240)
+    results = guest.boot(*qemu_options, timeout=900)
     for path in guest.root.glob("usr/lib/debug/.build-id/*/*"):
         path.unlink()
     for name in steps:

@@ -10,7 +10,7 @@ import pytest
 from support.guest import Guest
 from support.programs import TESTDATA, line_of
 from support.running import ROOT, run
-from support.traces import add_dwfind, add_vmlinux, run_steps
+from support.traces import LINE_COUNTS, add_dwfind, add_vmlinux, run_steps
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 
@@ -40,6 +40,9 @@ CONDITIONS = {
     "grade > amount && amount < 0": lambda s: s["amount"] < 0,
 }
 
+# Conditions at one address share a filter, and there one that the kernel cannot test undoes it.
+FILTERED = "amount < -3 || amount > -2 && amount <= -1 || grade == 201 || item->flags & 0x40 || item->weight >= 400"
+
 
 def readme_example():
     """The command, and the output that the README shows for it."""
@@ -58,7 +61,8 @@ def steps_for(kernel):
         "readme": readme_example()[0],
         "module": "insmod msr.ko; dwfind -m msr.debug --json --trace 'msr_open inode->i_rdev' -- head -c0 /dev/cpu/1/msr",
         "conditions": f"{USER} {conditions} -- ./calls sales",
-        "undecided": f"{USER} --trace 'sell amount if item->weight == 0' -- ./calls sales",
+        "filters": f"{USER} -v --trace 'sell amount if {FILTERED}' -- ./calls sales",
+        "fault": f"{USER} --trace 'sell item->weight' --trace 'zero=sell if item->weight == amount' -- ./calls sales",
         "text": "dwfind -x calls --trace 'sell amount name' --trace %sdt_shop:close -- ./calls sales",
         "lines": f"{USER} --count --trace 'check:*' --trace sell --trace 'sell%exit if $retval > 0' -- ./calls sales",
         "listing": "dwfind -x calls --count --trace 'check:*' -- ./calls sales",
@@ -86,7 +90,7 @@ def steps_for(kernel):
         "no command": f"{USER} --trace sell -- ./absent",
         "user": "su nobody -c 'dwfind -x calls --trace sell -- touch /tmp/ran'; s=$?; ls /tmp/ran; exit $s",
         "unmounted": f"umount /sys/kernel/debug $T; {USER} --trace sell; s=$?; mount -t tracefs tracefs $T; exit $s",
-        "list": "dwfind -qa vfs_read:0 >&2; dwfind -qx calls -a check >&2; dwfind -l; dwfind -l --json; dwfind -d '*' >&2",
+        "list": "dwfind -qa vfs_read:0 >&2; dwfind -qx calls -a check:4 >&2; dwfind -l; dwfind -l --json; dwfind -d '*' >&2",
     }
 
 
@@ -176,8 +180,14 @@ def test_conditions(steps):
     assert "warning" not in steps["conditions"].err
 
 
+def test_the_kernel_filters(steps):
+    assert "filter at" in steps["filters"].err and "refused" not in steps["filters"].err
+    assert values(steps["filters"], "sell") == [(-4,), (-1,), (1,), (2,), (4,)]
+
+
 def test_a_read_that_faults_is_not_zero(steps):
-    assert steps["undecided"].records == []
+    assert values(steps["fault"], "sell") == [(s["weight"] or None,) for s in SALES]
+    assert not hits(steps["fault"], "zero") and re.search("hits left out.*: 1$", steps["fault"].err, re.M)
 
 
 def test_text_stays_text(steps):
@@ -185,9 +195,6 @@ def test_text_stays_text(steps):
     assert lines[:2] == ['sell amount=-4 name="fig"', 'sell amount=-3 name="plum"']
     assert len(lines) == len(SALES) + 1 and lines[-1].startswith("close arg1=17 arg2=-5")
     assert steps["text"].out.replace("\n", "").isprintable()
-
-
-LINE_COUNTS = {"number % 3 == 0": 10, "return -EINVAL": 3, "number > 7": 7, "return -ERANGE": 2, "sink += number": 5}
 
 
 def test_counts(steps):
@@ -271,5 +278,5 @@ def test_what_is_needed_is_said(steps):
 def test_listed_events_have_their_lines(steps):
     kernel, user, *records = steps["list"].lines
     assert re.search(r"\(on vfs_read\S*\) at \S*fs/read_write.c:\d+$", kernel)
-    assert re.search(rf"calls.c:({line_of(SOURCE, 'int check(') + 1}|{line_of(SOURCE, 'number % 3')})$", user)
+    assert re.search(rf"calls.c:{line_of(SOURCE, 'return -ERANGE') - 1}$", user)
     assert all('"line"' in record for record in records)

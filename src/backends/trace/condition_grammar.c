@@ -59,8 +59,10 @@ static struct dwfind_error *parse_number(struct parser *parser, struct dwfind_sh
 	if (*end == '.' && strspn(start, "0123456789") == (size_t)(end - start)) {
 		/* Not strtod(), which a caller's locale may give another point. */
 		double digits = (double)strtoull(start, NULL, 10), scale = 1;
-		for (end++; isdigit((unsigned char)*end); end++, scale *= 10)
+		while (isdigit((unsigned char)*++end)) {
 			digits = 10 * digits + (*end - '0');
+			scale *= 10;
+		}
 		*number = (struct dwfind_shown){.kind = DWFIND_SHOWN_FLOAT, .real = digits / scale};
 	}
 	parser->at = end + strspn(end, "uUlL");

@@ -43,18 +43,18 @@ static struct dwfind_shown *show(struct hit_reader *reader, const struct reading
 
 /* The sites whose values a hit has: its own, and for an exit its entry. */
 struct readings {
-	struct reading items[2];
-	size_t count;
+	const struct traced_probe *probe;
+	struct reading items[3]; /* Ended by one with no site. */
 };
 
 static struct dwfind_error *test(struct hit_reader *reader, const struct readings *readings,
 				 enum truth *truth)
 {
-	const struct traced_probe *probe = readings->items[0].site->probe;
+	const struct traced_probe *probe = readings->probe;
 	const struct dwfind_shown **values =
 		ARENA_NEW(&reader->arena, const struct dwfind_shown *, probe->requests.count);
 	TRY_ALLOC(values);
-	VECTOR_FOREACH(reading, readings) {
+	for (const struct reading *reading = readings->items; reading->site; reading++) {
 		VECTOR_FOREACH(each, &reading->site->values) {
 			if (!traced_value_is_shown(probe, each))
 				TRY_ALLOC(values[each->request] = show(reader, reading, each));
@@ -68,10 +68,10 @@ static struct dwfind_error *test(struct hit_reader *reader, const struct reading
 static struct dwfind_error *show_values(struct hit_reader *reader, const struct readings *readings,
 					bool lacks_entry)
 {
-	const struct traced_probe *probe = readings->items[0].site->probe;
+	const struct traced_probe *probe = readings->probe;
 	const struct dwfind_shown **link = &reader->hit.values;
 	for (size_t request = NO_REQUEST; request != probe->shown_count; request++) {
-		VECTOR_FOREACH(reading, readings) {
+		for (const struct reading *reading = readings->items; reading->site; reading++) {
 			VECTOR_FOREACH(each, &reading->site->values) {
 				if (each->request != request)
 					continue;
@@ -103,10 +103,10 @@ static struct dwfind_error *finish(struct hit_reader *reader, const struct readi
 				   const struct call *call, const struct dwfind_hit **hit)
 {
 	const struct traced_site *site = reading->site;
-	struct readings readings = {{*reading}, 1};
+	struct readings readings = {site->probe, {*reading}};
 	bool has_entry = call && !call->has_gap;
 	if (has_entry) {
-		readings.items[readings.count++] =
+		readings.items[1] =
 			reading_of(call->entry, (struct bytes){call->record, call->record_size});
 		reader->hit.has_duration = true;
 		reader->hit.duration = reader->hit.time - call->time;
@@ -121,7 +121,7 @@ static struct dwfind_error *finish(struct hit_reader *reader, const struct readi
 	const struct traced_site *unseen =
 		site->role == ROLE_EXIT && !has_entry ? any_entry_of(site) : NULL;
 	if (unseen)
-		readings.items[readings.count++] = reading_of(unseen, (struct bytes){0});
+		readings.items[1] = reading_of(unseen, (struct bytes){0});
 	TRY(show_values(reader, &readings, !has_entry));
 	*hit = &reader->hit;
 	return NULL;

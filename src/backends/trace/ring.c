@@ -61,7 +61,9 @@ static struct dwfind_error *open_cpu(const struct trace_instance *instance, stru
 		return NULL;
 	TRY(VECTOR_PUSH(&ring->files, (struct pollfd){cpu.file, POLLIN, 0}));
 	TRY(VECTOR_PUSH(&ring->cpus, cpu));
-	cpu = (struct cpu_buffer){.file = -1};
+	cpu.file = -1;
+	cpu.page = NULL;
+	cpu.reader = NULL;
 	return NULL;
 }
 

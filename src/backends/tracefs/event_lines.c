@@ -12,11 +12,20 @@ struct locator {
 	/* The file of the last event, which the next mostly shares. Empty for the kernel. */
 	const char *path;
 	struct dwfind_target *target; /* NULL where that cannot be used. */
+	const char *point;
+	struct dwfind_sites *sites;
 };
+
+static void close_target(struct locator *locator)
+{
+	locator->point = NULL;
+	dwfind_sites_free(TAKE(locator->sites));
+	dwfind_target_close(TAKE(locator->target));
+}
 
 static void locator_release(struct locator *locator)
 {
-	dwfind_target_close(TAKE(locator->target));
+	close_target(locator);
 	event_list_release(&locator->list);
 }
 
@@ -29,25 +38,43 @@ static struct dwfind_error *turn_to(struct locator *locator, const char *path)
 {
 	if (compare_strings(path, locator->path) == 0)
 		return NULL;
-	dwfind_target_close(TAKE(locator->target));
+	close_target(locator);
 	locator->path = path;
 	struct dwfind_context *context = locator->context;
 	AUTO_ERROR struct dwfind_error *error =
 		*path ? dwfind_target_open(context, path, &locator->target)
 		      : dwfind_target_open_kernel(context, locator->vmlinux, &locator->target);
 	if (!error && (error = require_running_build(locator->target)))
-		dwfind_target_close(TAKE(locator->target));
+		close_target(locator);
 	return context_tolerate(context, TAKE(error));
 }
 
-/* An instruction has a line in each function that it is inlined into. The event's name may tell. */
-static const struct dwfind_source_frame *choose_frame(const struct dwfind_event *event,
-						      const struct dwfind_source_frame *innermost)
+/* Several lines may share an instruction. An event named FUNC or FUNC_Ln tells which is meant. */
+static struct dwfind_error *find_named_site(struct locator *locator, const char *name,
+					    const struct dwfind_address *address,
+					    const struct dwfind_site **site)
 {
-	for (const struct dwfind_source_frame *frame = innermost; frame; frame = frame->next)
-		if (frame->function && starts_with(event->name, frame->function))
-			return frame;
-	return innermost;
+	const struct dwfind_source_frame *frame = address->frames;
+	while (frame && !(frame->function && starts_with(name, frame->function)))
+		frame = frame->next;
+	if (!frame)
+		return NULL;
+	const char *rest = name + strlen(frame->function);
+	const char *point =
+		arena_printf(&locator->list->arena, "%s:%lu", frame->function,
+			     starts_with(rest, "_L") ? strtoul(rest + strlen("_L"), NULL, 10) : 0);
+	TRY_ALLOC(point);
+	if (compare_strings(point, locator->point) != 0) {
+		dwfind_sites_free(TAKE(locator->sites));
+		locator->point = point;
+		AUTO_ERROR struct dwfind_error *error =
+			dwfind_find_sites(locator->target, point, NULL, &locator->sites);
+		TRY(take_if_fatal(&error));
+	}
+	for (size_t i = 0; locator->sites && i < locator->sites->count; i++)
+		if (locator->sites->items[i]->address == address->address)
+			*site = locator->sites->items[i];
+	return NULL;
 }
 
 /* A uprobe's place is PATH:0xOFFSET, and for a marker "(0xSEMAPHORE)" may follow. */
@@ -69,11 +96,14 @@ static struct dwfind_error *locate(struct locator *locator, struct dwfind_event 
 	CLEANUP(addresses_release) struct dwfind_addresses *found = NULL;
 	TRY(dwfind_resolve_queries(locator->target, &query, 1, &options, &found));
 	const struct dwfind_source_frame *frame =
-		found->count == 1 ? choose_frame(event, found->items[0]->frames) : NULL;
-	if (frame && frame->file) {
-		TRY_ALLOC(event->source_file = arena_strdup(arena, frame->file));
-		event->source_line = frame->line;
-	}
+		found->count == 1 ? found->items[0]->frames : NULL;
+	if (!frame || !frame->file)
+		return NULL;
+	const struct dwfind_site *site = NULL;
+	TRY(find_named_site(locator, event->name, found->items[0], &site));
+	bool is_named = site && site->file;
+	TRY_ALLOC(event->source_file = arena_strdup(arena, is_named ? site->file : frame->file));
+	event->source_line = is_named ? site->line : frame->line;
 	return NULL;
 }
 

@@ -1,5 +1,4 @@
 /* FUNC%call(GLOB): the calls in FUNC's own source, whether they are made or inlined. */
-#include "base/symbol_spelling.h"
 #include "base/text.h"
 #include "find/names/names.h"
 #include "functions/function_graph.h"
@@ -113,6 +112,15 @@ static struct dwfind_error *name_callee(struct site_set *set, const struct instr
 	return NULL;
 }
 
+static bool is_own_part(const struct definition *definition, const struct instruction *call)
+{
+	VECTOR_FOREACH(part, &definition->instances)
+		if (part->kind == INSTANCE_CONTINUATION && part->symbol && call->has_target &&
+		    part->symbol->address == call->target)
+			return true;
+	return false;
+}
+
 static struct dwfind_error *add_made(struct search *search, const struct flow_graph *graph,
 				     uint32_t node, struct site site)
 {
@@ -120,10 +128,8 @@ static struct dwfind_error *add_made(struct search *search, const struct flow_gr
 	struct instruction call;
 	TRY(flow_instruction(graph, node, &call));
 	/* The kernel's WARN() is a trap that goes on. A split-off part continues the function. */
-	if (call.flow == FLOW_TRAP ||
-	    (call.callee && (is_instrumentation(call.callee) ||
-			     (is_continuation_symbol(call.callee) &&
-			      is_made_from(call.callee, search->definition->base_name)))))
+	if (call.flow == FLOW_TRAP || is_own_part(search->definition, &call) ||
+	    (call.callee && is_instrumentation(call.callee)))
 		return NULL;
 	TRY(name_callee(search->set, &call, &site));
 	bool is_asked_for;

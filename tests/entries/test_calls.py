@@ -92,3 +92,8 @@ def test_a_global_is_not_taken_for_the_target(dwfind, build):
 def test_a_callee_that_starts_with_padding_has_its_parameters(dwfind, build):
     program = build("aarch64-linux-gnu-gcc -O2 -g -fpatchable-function-entry=2", ENDS)
     assert dwfind(program, "-D", "caller%call(many) seventh").out.split()[-1] == "seventh=%x6:s64"
+
+
+def test_a_split_off_part_is_no_callee(dwfind, build):
+    sites = calls(dwfind, build.case("partial_inline") / "prog", "drain%call")
+    assert sites and not any(site["callee"] == "drain" for site in sites)

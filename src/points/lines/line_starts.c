@@ -44,11 +44,11 @@ static bool drives_loop(const struct search *search)
 	return false;
 }
 
-static void add_sources(struct search *search, uint32_t node, bool crosses_rounds)
+static void add_sources(struct search *search, uint32_t node)
 {
 	FOREACH_PREDECESSOR(source, search->graph, node) {
 		if (search->marks[*source] & IS_SEEN ||
-		    (!crosses_rounds && flow_closes_loop(search->graph, *source, node)))
+		    flow_closes_loop(search->graph, *source, node))
 			continue;
 		search->marks[*source] |= IS_SEEN;
 		search->walk.items[search->walk.count++] = *source;
@@ -56,15 +56,15 @@ static void add_sources(struct search *search, uint32_t node, bool crosses_round
 }
 
 /* Walks back from a row as far as the line's sites. */
-static void walk_back(struct search *search, uint32_t row, bool crosses_rounds)
+static void walk_back(struct search *search, uint32_t row)
 {
 	VECTOR_FOREACH(node, &search->walk)
 		search->marks[*node] &= (uint8_t)~IS_SEEN;
 	search->walk.count = 0;
-	add_sources(search, row, crosses_rounds);
+	add_sources(search, row);
 	for (size_t i = 0; i < search->walk.count; i++)
 		if (!(search->marks[search->walk.items[i]] & IS_SITE))
-			add_sources(search, search->walk.items[i], crosses_rounds);
+			add_sources(search, search->walk.items[i]);
 }
 
 /* Whether an earlier line of the same function has a statement row at a node. */
@@ -89,16 +89,14 @@ struct past {
 	bool has_earlier_line;
 	bool has_branch;
 	bool has_own_anchor;
-	bool has_loop;
 };
 
 static struct past past_of(struct search *search, uint32_t row)
 {
 	struct past past = {
 		.has_earlier_line = starts_earlier_line(search, row),
-		.has_loop = flow_heads_loop(search->graph, row),
 	};
-	walk_back(search, row, false);
+	walk_back(search, row);
 	VECTOR_FOREACH(at, &search->walk) {
 		const struct flow_node *node = &search->graph->nodes.items[*at];
 		bool is_site = search->marks[*at] & IS_SITE;
@@ -108,7 +106,6 @@ static struct past past_of(struct search *search, uint32_t row)
 		past.has_earlier_line |= !is_site && starts_earlier_line(search, *at);
 		past.has_branch |= node->flow == FLOW_BRANCH;
 		past.has_own_anchor |= is_branch_or_call(node) && is_on_line(search, *at);
-		past.has_loop |= !is_site && flow_heads_loop(search->graph, *at);
 	}
 	return past;
 }
@@ -130,11 +127,6 @@ static enum row_role role_after_site(struct search *search, uint32_t row, struct
 	bool is_repeat = past.has_twin && past.has_earlier_line;
 	if (is_repeat && past.has_own_anchor && leads_to_anchor(search, row))
 		return ROW_STARTS;
-	if (past.has_loop) {
-		walk_back(search, row, true);
-		if (search->marks[row] & IS_SEEN)
-			return past.has_twin ? ROW_STARTS : ROW_MAY_RESUME;
-	}
 	return is_repeat && past.has_branch && !past.has_own_anchor ? ROW_MAY_RESUME : ROW_RESUMES;
 }
 

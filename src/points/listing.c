@@ -55,7 +55,10 @@ static struct dwfind_error *find_source(struct lister *lister, const struct sour
 	bool is_named = lister->missing_sources.count < MAX_MISSING_SOURCES_NAMED;
 	context_suggest(image_context(lister->set.image),
 			is_named ? DWFIND_MESSAGE_WARNING : DWFIND_MESSAGE_DETAIL,
-			dwfind_error_remedies(error), "%s", dwfind_error_message(error));
+			dwfind_error_remedies(error), "%s%s", dwfind_error_message(error),
+			lines_need_source(clues->file)
+				? "\nThe source would also give more lines a site."
+				: "");
 	return map_put_string(&lister->missing_sources, clues->file->path, lister);
 }
 

@@ -13,6 +13,12 @@ enum {
 static struct dwfind_error *add_line_site(struct site_set *set, struct site *site)
 {
 	site->shown.kind = DWFIND_SITE_LINE;
+	if (site->lacks_source)
+		TRY(caveat_suggest(site_caveats(set, NULL), DWFIND_MESSAGE_NOTE,
+				   REMEDY(ADD_SOURCE_DIR, NULL), "no-source",
+				   "%s is not found or does not fit, so only the line table places "
+				   "its lines. The source would give more and truer sites.",
+				   site->file->path));
 	return site_set_add(set, site);
 }
 

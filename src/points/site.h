@@ -16,6 +16,7 @@ struct site {
 	bool is_entry;	  /* Nothing of the function has run yet. */
 	/* The instruction is the caller's last before the copy, and may yet set up an argument. */
 	bool is_early;
+	bool lacks_source; /* It is a line's, which its source would have placed better. */
 	/* The line that it stands for. With no `file` and no entry, that of its address is shown.
 	 */
 	uint32_t line;

@@ -7,6 +7,7 @@
 #include "find/names/type_spelling.h"
 #include "harness.h"
 #include "probe/marker_arguments.h"
+#include "source/expressions.h"
 #include "source/extent.h"
 #include "target/target.h"
 
@@ -107,6 +108,22 @@ static void read_oops(char *text)
 	dwfind_oops_free(oops);
 }
 
+static void read_statements(const struct source_text *source, const struct source_clues *clues)
+{
+	const char *body = function_body(source, clues);
+	const uint32_t compiled[] = {clues->decl_line, clues->last_code_line + 1};
+	struct statement_graph graph = {0};
+	if (body)
+		succeeds(statement_graph_read(
+			source, body, (struct line_set){compiled, COUNT_OF(compiled)}, &graph));
+	for (uint32_t i = 0; i < graph.statements.count; i++) {
+		statement_at(&graph, graph.statements.items[i].line, i % 8);
+		statement_comparison(&graph, i);
+		statement_may_give(&graph, i, 0);
+	}
+	statement_graph_release(&graph);
+}
+
 static void read_source(char *text)
 {
 	const char *path = input_file_of((struct bytes){(uint8_t *)text, strlen(text)}).path;
@@ -119,6 +136,7 @@ static void read_source(char *text)
 						     .decl_line = line,
 						     .last_code_line = 2 * line};
 			function_end_line(source, &clues);
+			read_statements(source, &clues);
 		}
 		source_text_free(source);
 	}

@@ -114,6 +114,7 @@ def test_without_the_source_a_row_in_a_block_of_its_own_is_taken(dwfind, copy):
     with_source = hits_of(program, dwfind(program, "--json", "-P", point).records)
     source.unlink()
     assert hits_of(program, dwfind(program, "--json", "-P", point).records) == with_source > 0
+    assert "The source would give more" in dwfind(program, "-P", point).err
 
 
 def test_an_edited_source_is_not_believed(dwfind, copy):
@@ -121,6 +122,8 @@ def test_an_edited_source_is_not_believed(dwfind, copy):
     source.write_text(source.read_text().replace("\tint i, sum = 0;\n", "\tint i;\n\tint sum = 0;\n"))
     (listing,) = dwfind(program, "--json", "-L", "loops").records
     assert listing["branch_lines"] == []
+    site, *_ = dwfind(program, "--json", "-P", "loops:4").records
+    assert [caveat["code"] for caveat in site["caveats"]] == ["no-source"]
 
 
 @pytest.mark.parametrize("save", [lambda text: text.replace(b"\n", b"\r\n"), lambda text: b"\xef\xbb\xbf" + text])

@@ -72,6 +72,8 @@ static struct dwfind_error *gather(const struct search *search, const struct def
 	VECTOR_FOREACH(found, &search->by_host)
 		VECTOR_FOREACH(site, &found->sites) {
 			site->definition = definition;
+			site->lacks_source =
+				!found->verdicts.has_source && lines_need_source(definition->file);
 			if (!site->doubt && map_get(&missed, site->line))
 				site->doubt = "the line may also run on a way that has no site";
 			TRY(VECTOR_PUSH(sites, *site));

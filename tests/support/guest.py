@@ -117,7 +117,8 @@ class Guest:
         run("cpio", "-o0", "-Hnewc", "-R0:0", "-O", initrd, stdin=files + "\0", cwd=self.root)
         run(
             *self.machine["qemu"],
-            *("-accel", "tcg", "-m", self.memory_mib, "-nodefaults", "-nic", "none"),
+            # With a thread for each CPU, one may run a stale int3 of code that another patches.
+            *("-accel", "tcg,thread=single", "-m", self.memory_mib, "-nodefaults", "-nic", "none"),
             *("-display", "none", "-no-reboot", "-initrd", initrd),
             *("-kernel", self.corpus("vmlinuz")),
             *("-append", f"console={self.machine['console']} quiet panic=-1 cryptomgr.notests"),

@@ -34,6 +34,7 @@ library_sources += files(
   'paths/passages.c',
   'paths/placement.c',
   'paths/reading.c',
+  'paths/runs.c',
   'paths/sightings.c',
   'paths/statement_sites.c',
   'replay/path_lines.c',

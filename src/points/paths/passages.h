@@ -6,24 +6,7 @@
 #ifndef POINTS_PATHS_PASSAGES_H
 #define POINTS_PATHS_PASSAGES_H
 
-#include "points/paths/sightings.h"
-
-enum certainty {
-	RUN_SURE,
-	RUN_LIKELY,   /* It is seen, but a reading without it is as good. */
-	RUN_POSSIBLE, /* It is on one of several readings, or on none where the code is lost. */
-	RUN_RESUMED,  /* The first thing seen in code that is entered in an unknown way. */
-};
-
-/* A statement that starts to run in a passage. */
-struct run {
-	uint32_t statement;
-	uint32_t node;		    /* NO_NODE where the passage has no instruction. */
-	const struct line_row *row; /* The one that shows it there, or NULL. */
-	enum certainty certainty;
-	enum dwfind_branch
-		select; /* It runs only with this outcome of a conditional move at `node`. */
-};
+#include "points/paths/runs.h"
 
 /* A fork of the code, reached while one statement runs. */
 struct visit {
@@ -48,7 +31,7 @@ struct passage {
 struct passages {
 	VECTOR(struct visit) visits;
 	VECTOR(struct passage) all;
-	VECTOR(struct run) runs;
+	run_list runs;
 };
 
 #define AUTO_PASSAGES CLEANUP(passages_release)

@@ -16,10 +16,10 @@ KEEP long leaf(long value)
 	return sink + 1;
 }
 
-KEEP long two_ways(long value)
+KEEP long two_ways(long value) /* Reading `sink` keeps its tail call unconditional. */
 {
 	if (value > 10)
-		return leaf(value); /* a tail call */
+		return (void)sink, leaf(value); /* a tail call */
 	sink = value;
 	return sink * 2;
 }

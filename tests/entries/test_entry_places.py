@@ -9,7 +9,7 @@ from support.running import run
 def past_stack_check(program):
     """The address after the last jump to the call of morestack, which comes before the frame."""
     code = run("objdump", "-d", "--no-show-raw-insn", "--disassemble=main.serve", program).out
-    return int(re.search(r"\tjbe .*\n +(\w+):\tsub +\S+,%rsp", code)[1], 16)
+    return int(re.search(r"\tjbe .*\n +(\w+):\t(sub +\S+,%rsp|push +%rbp)", code)[1], 16)
 
 
 @pytest.mark.parametrize("strip", [[], ["--strip-debug"]])

@@ -16,7 +16,7 @@ OBJECTS = [
     "aarch64-linux-gnu-gcc -O2 -c",
 ]
 OTHERS = [
-    f"gcc -O0 {FLAGS}",
+    f"gcc -O0 -fjump-tables {FLAGS}",
     f"gcc -Os {FLAGS}",
     "gcc -O1 -fno-pie -no-pie -nostartfiles -Wl,--unresolved-symbols=ignore-all,-e,tail",
     f"{CLANG} -O0",

@@ -21,7 +21,7 @@ def portable(text):
     return " ".join(re.sub(r"\b(0x[0-9a-f]+|\d+)\b", "N", text).split())
 
 
-@pytest.mark.parametrize("command, shown", examples())
+@pytest.mark.parametrize("command, shown", list(examples()))
 def test_example(command, shown, tmp_path):
     """In what the README shows, "..." stands for any text."""
     (tmp_path / "build").symlink_to(BUILD)

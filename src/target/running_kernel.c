@@ -5,7 +5,9 @@
 #include "target/made_file.h"
 
 #include <ctype.h>
+#include <event-parse.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <link.h>
 #include <sys/utsname.h>
 
@@ -195,4 +197,36 @@ struct dwfind_error *running_text_address(uint64_t *address)
 		return NULL;
 	return error_new(DWFIND_ERROR_REFUSED,
 			 KALLSYMS " is absent or hides its addresses; root may see them");
+}
+
+static struct dwfind_error *read_names(struct image *keeper, void **names)
+{
+	(void)keeper;
+	AUTO_ARENA struct arena arena = {0};
+	char *text;
+	TRY(read_text_file(&arena, KALLSYMS, &text));
+	TRY_ALLOC(*names = tep_alloc());
+	tep_parse_kallsyms(*names, text);
+	return NULL;
+}
+
+static void free_names(void *names)
+{
+	tep_free(names);
+}
+
+/* The list has no sizes, so a gap that is too big for a function lies between two modules. */
+struct dwfind_error *running_kernel_name(struct image *keeper, uint64_t address,
+					 struct arena *arena, const char **name)
+{
+	static const struct image_extra kind = {read_names, free_names};
+	void *names;
+	TRY(image_extra(keeper, &kind, &names));
+	*name = tep_find_function(names, address);
+	uint64_t offset = address - tep_find_function_address(names, address);
+	if (offset > UINT16_MAX)
+		*name = NULL;
+	else if (*name && offset)
+		TRY_ALLOC(*name = arena_printf(arena, "%s+%#" PRIx64, *name, offset));
+	return NULL;
 }

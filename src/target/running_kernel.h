@@ -3,6 +3,7 @@
 #define TARGET_RUNNING_KERNEL_H
 
 #include "target/elf_file.h"
+#include "target/image.h"
 
 /* NULL without memory. */
 const char *running_kernel_release(struct arena *arena);
@@ -16,5 +17,11 @@ MUST_USE struct dwfind_error *running_kernel_symbols(struct elf_file **file);
 /* The same from a copy of that list, which is cut up. */
 MUST_USE struct dwfind_error *kallsyms_to_file(const char *name, char *text,
 					       struct elf_file **file);
+/*
+ * NAME or NAME+0xN for an address in the kernel or in a module, or NULL. The list is read once, and
+ * stays with `keeper`. For one thread at a time.
+ */
+MUST_USE struct dwfind_error *running_kernel_name(struct image *keeper, uint64_t address,
+						  struct arena *arena, const char **name);
 
 #endif

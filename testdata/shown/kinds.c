@@ -77,9 +77,11 @@ int main(void)
 	text(page + 2 * 4096 - 5);
 	text(0);
 	text(page + 2 * 4096);
+	text(blank);
 	chain(&shape);
 	chain(&last);
 	chain(0);
+	chain((struct shape *)(page + 2 * 4096));
 	overlap((union either){.number = 16});
 	calls(text, (void *)0x1234);
 	calls(0, 0);

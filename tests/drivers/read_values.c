@@ -70,16 +70,21 @@ static size_t copy_memory(void *to, uint64_t address, size_t size)
 	return done < 0 ? 0 : (size_t)done;
 }
 
-/* A fault on the way leaves the field as it was. */
-static void store_field(const struct fetch *fetch, uint8_t *field, size_t size)
+/* A fault on the way leaves the field as it was. No witness finds a string. */
+static void store_field(const struct fetch *fetch, struct fetch_type type, uint8_t *field)
 {
+	size_t size = fetch_type_size(type);
 	uint64_t number = fetch->base == FETCH_REGISTER
 				  ? register_named(fetch->name, (size_t)fetch->name_length)
 				  : fetch->number;
+	if (fetch_type_is_string(type))
+		memcpy(field, &(uint32_t){sizeof("prog") << 16}, size);
 	for (size_t i = 0; i + 1 < fetch->load_count; i++)
 		if (copy_memory(&number, number + (uint64_t)fetch->loads[i].offset, 8) < 8)
 			return;
-	if (fetch->load_count)
+	if (fetch_type_is_string(type))
+		memset(field, 0, size);
+	else if (fetch->load_count)
 		copy_memory(field, number + (uint64_t)fetch->loads[fetch->load_count - 1].offset,
 			    size);
 	else
@@ -100,7 +105,7 @@ static void fill_record(const char *line, uint8_t *record)
 		    fetch_excess(fetch_text, type) || ++count > TRACEFS_MAX_ARGUMENTS ||
 		    size + fetch_type_size(type) > TRACEFS_MAX_EVENT_SIZE)
 			errx(1, "the kernel would refuse %s", line);
-		store_field(&fetch, record + HEADER_SIZE + size, fetch_type_size(type));
+		store_field(&fetch, type, record + HEADER_SIZE + size);
 		size += fetch_type_size(type);
 	}
 }
@@ -216,8 +221,7 @@ static void add_breakpoints(struct plan *plan, breakpoint_list *breakpoints)
 	VECTOR_FOREACH(site, &plan->sites) {
 		AUTO_TEXT struct text line = {0};
 		struct breakpoint added = {.site = site};
-		check(fields_create(&plan->source, site->site, false, TRACEFS_MAX_LINE,
-				    &added.fields));
+		check(fields_create(&plan->source, site->site, TRACEFS_MAX_LINE, &added.fields));
 		VECTOR_FOREACH(argument, &site->arguments)
 			check(fields_add_view(added.fields, argument->value.view));
 		fields_write(added.fields, &line);

@@ -63,13 +63,14 @@ def test_c(kinds):
 def test_strings_and_their_faults(kinds):
     shown = [hit["string"] for hit in read("json", kinds, "text string").records]
     odd = 'a"b\\c\n\033[0m\ufffdé'
-    assert shown == ["plain", "", odd, "x" * 256 + "...", "edge", None, None, "derived"]
+    assert shown == ["plain", "", odd, "x" * 256 + "...", "edge", None, None, "", "derived"]
 
 
-def test_a_read_through_null_is_missing_and_not_zero(kinds):
+def test_a_read_through_a_bad_pointer_is_missing_and_not_zero(kinds):
     assert read("json", kinds, "chain shape->next->note shape->corners[1].y shape->next->word").records == [
         {"note": "tail", "y": -4, "word": 0},
         {"note": None, "y": 0, "word": None},
+        {"note": None, "y": None, "word": None},
         {"note": None, "y": None, "word": None},
     ]
 
@@ -108,14 +109,14 @@ def test_text(kinds, build):
         "{string=? (NULL)}",
         "{string=?}",
     ]
-    assert lines[10] == "{callback=text, many=[1, 2, 3, " + "0, " * 29 + "... 100 in all]}"
+    assert lines[11] == "{callback=text, many=[1, 2, 3, " + "0, " * 29 + "... 100 in all]}"
     variants = read("text", build(RUST_BUILDS[0], "shown/containers.rs"), "variants shape").lines
     assert variants[:3] == ["{shape=Empty}", "{shape=Circle{radius=9}}", "{shape=Line(-1, 1099511627776)}"]
 
 
 def test_views_need_no_tracefs_and_can_follow_a_pointer(kinds, build):
-    first, _, null = read("direct", kinds, "chain shape").records
-    assert (first, null) == ({"shape": SHAPE}, {"shape": "0x0"})
+    first, _, null, wild = read("direct", kinds, "chain shape").records
+    assert (first, null, wild) == ({"shape": SHAPE}, {"shape": "0x0"}, {"shape": ADDRESS})
     assert read("direct", build(LIBCXX, "shown/containers.cc"), *CXX).records == hits_in(CXX)
 
 

@@ -96,7 +96,7 @@ static struct dwfind_error *define(struct trace_events *events, size_t index,
 
 	size_t used = line.bytes.count + FALLBACK_ROOM;
 	struct fields *fields;
-	TRY(fields_create(&first->plan->source, first->site, event->is_return,
+	TRY(fields_create(&first->plan->source, first->site,
 			  used < TRACEFS_MAX_LINE ? TRACEFS_MAX_LINE - used : 0, &fields));
 	TRY(add_fields(event, fields));
 	if (!fields_write(fields, &line))

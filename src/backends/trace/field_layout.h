@@ -1,10 +1,15 @@
 /*
  * What fields.c decides, and field_record.c reads back.
  *
- * A fetch that faults says nothing: a uprobe stores zeros, and a kprobe leaves old bytes of the
- * buffer. Only a string has a length that tells. But one that runs on for a page makes the kernel
- * drop the whole hit, so text is fetched as an array, and a kprobe gets witnesses: a word of the
- * same memory as a symstr, which is a short string.
+ * A string that runs on for a page makes the kernel drop the whole hit, so text is copied as an
+ * array. But a copy that faults says nothing: a uprobe stores zeros, and a kprobe leaves old bytes
+ * of its buffer. So a copy has a witness, which loads a word of the same memory and asks for the
+ * user's string 2 GB below that number. There is seldom any, and the field gets the length 0. If
+ * the load itself faults, the field keeps the room that was left, which a last field, $comm,
+ * makes more than 0. Linux does that since 6.5, and in the stable kernels of July 2023. Before,
+ * only an address that cannot be mapped tells of a fault.
+ *
+ * A symstr would be simpler, but overruns its record if the word changes while it is written.
  */
 #ifndef BACKENDS_TRACE_FIELD_LAYOUT_H
 #define BACKENDS_TRACE_FIELD_LAYOUT_H
@@ -23,17 +28,12 @@ struct copy_field {
 	struct fetch_place place; /* Only the base, where it is no memory. */
 	bool is_memory;
 	bool is_exact; /* A filter may name it, so it must not grow. */
+	bool is_shown; /* It is more than a step on the way to other memory. */
 	uint16_t size;
 	uint16_t length; /* Of its fetch. */
 	uint16_t at;	 /* In the record, from the first field. */
-	uint8_t witness; /* The index of its first among the strings. */
+	uint8_t witness; /* The index of its first. */
 	char name[sizeof("f255")];
-};
-
-/* A field with the command, or with the symbol at a number. */
-struct string_field {
-	const struct dwfind_term *term;
-	uint16_t length;
 };
 
 struct queued_view {
@@ -41,22 +41,20 @@ struct queued_view {
 	const struct view *view;
 };
 
-/* In a record, the strings follow the copies, and the witnesses follow the other strings. */
+/* A record has the copies, their witnesses, and the command. */
 struct fields {
 	struct term_maker maker;
 	struct image *image;
 	uint64_t address;
 	bool is_uprobe;
-	bool has_symbol_strings;
 	size_t line_room;
 	struct queued_view *views;
 
 	struct copy_field copies[TRACEFS_MAX_ARGUMENTS];
 	size_t copy_count;
-	struct string_field strings[TRACEFS_MAX_ARGUMENTS];
-	size_t string_count;
 	size_t witness_count;
-	size_t strings_at;
+	size_t witnesses_at;
+	bool shows_command;
 	bool lacks_room;
 };
 
@@ -67,7 +65,6 @@ const struct copy_field *copy_of_memory(const struct fields *fields, struct fetc
 					uint64_t size);
 const struct copy_field *copy_of_register(const struct fields *fields,
 					  const struct dwfind_term *term);
-const struct string_field *string_of(const struct fields *fields, const struct dwfind_term *term);
 
 /* Whether the place is on the stack or in the image, where reading cannot fail. */
 bool place_is_safe(const struct fields *fields, struct fetch_place place);

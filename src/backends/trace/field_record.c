@@ -1,6 +1,7 @@
 /* Reads the fields of a hit back, and tells which of them faulted. */
 #include "backends/trace/field_layout.h"
 
+#include "target/running_kernel.h"
 #include "target/symbols.h"
 
 #include <sys/param.h>
@@ -21,20 +22,15 @@ static uint64_t number_in(const struct field_record *record, struct bytes bytes)
 
 static uint64_t string_location(const struct field_record *record, size_t index)
 {
-	size_t at = record->start + record->fields->strings_at + sizeof(uint32_t) * index;
+	size_t at = record->start + record->fields->witnesses_at + sizeof(uint32_t) * index;
 	return number_in(record, bytes_part(record->bytes, at, sizeof(uint32_t)));
 }
 
-/* Where a fault comes before the last load, newer kernels leave the place of the next string. */
-static struct bytes string_bytes(const struct field_record *record, size_t index)
+/* Where there was a string after all, the next one starts behind it. */
+static bool witness_has_faulted(const struct field_record *record, size_t index)
 {
-	const struct fields *fields = record->fields;
-	uint64_t location = string_location(record, index), mask = low_bits(LOCATION_BITS);
-	bool is_last = index + 1 == fields->string_count + fields->witness_count;
-	if (location >> LOCATION_BITS == 0 ||
-	    (!is_last && ((string_location(record, index + 1) ^ location) & mask) == 0))
-		return (struct bytes){0};
-	return bytes_part(record->bytes, location & mask, location >> LOCATION_BITS);
+	uint64_t own = string_location(record, index), next = string_location(record, index + 1);
+	return own >> LOCATION_BITS && ((own ^ next) & low_bits(LOCATION_BITS)) == 0;
 }
 
 /* A record has its probe's address, which the kernel may have moved a few bytes on. */
@@ -67,28 +63,41 @@ static bool address_of(const struct field_record *record, struct fetch_place pla
 	return true;
 }
 
-/* How many bytes at the start of a copy its witnesses vouch for. */
-static uint64_t witnessed_size(const struct field_record *record, const struct copy_field *copy)
+static bool may_be_mapped(const struct fields *fields, uint64_t address)
 {
-	uint64_t address;
-	if (!string_bytes(record, copy->witness).data)
-		return 0;
-	if (witnesses_of(record->fields, copy) == 1 ||
-	    string_bytes(record, copy->witness + 1U).data)
-		return copy->size;
-	return address_of(record, copy->place, &address) ? LEAST_PAGE - address % LEAST_PAGE
-							 : record->fields->maker.arch->address_size;
+	if (fields->is_uprobe)
+		return address >= LOWEST_MAPPING && address >> USER_ADDRESS_BITS == 0;
+	return address >= LEAST_PAGE &&
+	       low_bits(word_bits(fields->maker.arch)) - address >= LEAST_PAGE;
 }
 
-static bool may_be_mapped(const struct field_record *record, struct fetch_place place,
-			  struct bytes bytes)
+/*
+ * A witness also faults just before the end of a mapping, and a pointer may have a tag. But only
+ * zeros come of a uprobe's last load, if that faults; one before it leaves a null pointer.
+ */
+static bool is_proven(const struct field_record *record, const struct copy_field *copy,
+		      uint64_t address)
 {
-	uint64_t address, top = low_bits(word_bits(record->fields->maker.arch));
-	if (!address_of(record, place, &address))
-		return false;
-	if (!record->fields->is_uprobe)
-		return address >= LEAST_PAGE && top - address >= LEAST_PAGE;
-	return !is_zero(bytes) || (address >= LOWEST_MAPPING && address >> USER_ADDRESS_BITS == 0);
+	return record->fields->is_uprobe && address != (uint64_t)copy->place.offset &&
+	       !is_zero(bytes_part(record->bytes, record->start + copy->at, copy->size));
+}
+
+/* How many bytes at the start of a copy were really read. It spans at most two pages. */
+static uint64_t trusted_size(const struct field_record *record, const struct copy_field *copy)
+{
+	const struct fields *fields = record->fields;
+	unsigned witnesses = witnesses_of(fields, copy);
+	uint64_t address;
+	if (place_is_safe(fields, copy->place))
+		return copy->size;
+	if (!address_of(record, copy->place, &address))
+		return 0;
+	if (!may_be_mapped(fields, address) ||
+	    (witnesses && witness_has_faulted(record, copy->witness)))
+		return is_proven(record, copy, address) ? copy->size : 0;
+	return witnesses == 2 && witness_has_faulted(record, copy->witness + 1U)
+		       ? LEAST_PAGE - address % LEAST_PAGE
+		       : copy->size;
 }
 
 /* From `least` to `most` bytes at a load's place, or no data. */
@@ -108,18 +117,12 @@ static struct bytes read_memory(const struct field_record *record, const struct 
 	if (!copy)
 		return none;
 
-	bool has_witness = witnesses_of(fields, copy) > 0;
 	uint64_t start = (uint64_t)place.offset - (uint64_t)copy->place.offset;
-	uint64_t end = MIN(start + most, copy->size);
-	if (has_witness)
-		end = MIN(end, witnessed_size(record, copy));
-	if (end < start + least)
-		return none;
-	struct bytes bytes =
-		bytes_part(record->bytes, record->start + copy->at + start, end - start);
-	return has_witness || place_is_safe(fields, place) || may_be_mapped(record, place, bytes)
-		       ? bytes
-		       : none;
+	uint64_t size = trusted_size(record, copy);
+	struct bytes bytes = bytes_part(record->bytes, record->start + copy->at, copy->size);
+	return size < start + least
+		       ? none
+		       : bytes_part(bytes, start, MIN(most, MIN(size, copy->size) - start));
 }
 
 static bool read_number(void *data, const struct dwfind_term *term, uint64_t *number)
@@ -148,57 +151,34 @@ bool fields_evaluate(const struct field_record *record, const struct dwfind_term
 
 /* NOLINTEND(misc-no-recursion) */
 
-static struct bytes read_string(const struct field_record *record, const struct dwfind_term *term)
-{
-	const struct string_field *field = string_of(record->fields, term);
-	return field ? string_bytes(record, (size_t)(field - record->fields->strings))
-		     : (struct bytes){0};
-}
-
-/* For a uprobe, a wild pointer is like one to a buffer of zeros. An empty literal is neither. */
 static struct bytes read_text(void *data, const struct view *text)
 {
 	const struct field_record *record = data;
-	if (text->term->kind != DWFIND_TERM_LOAD)
-		return read_string(record, text->term);
-	struct bytes bytes = read_memory(record, text->term, 1, text->size);
-	return record->fields->is_uprobe && text->is_unchecked && is_zero(bytes) ? (struct bytes){0}
-										 : bytes;
+	if (text->term->kind == DWFIND_TERM_LOAD)
+		return read_memory(record, text->term, 1, text->size);
+	uint64_t command = string_location(record, record->fields->witness_count);
+	return bytes_part(record->bytes, command & low_bits(LOCATION_BITS),
+			  command >> LOCATION_BITS);
 }
 
-/* The kernel writes "NAME+0x0/SIZE [MODULE]", or the number where it knows no name. */
-static const char *name_from_kernel(struct bytes string, struct arena *arena)
+/* The sections of a module move apart, so only the kernel can name its functions. */
+static struct dwfind_error *find_name(const struct field_record *record, uint64_t address,
+				      struct arena *arena, const char **name)
 {
-	const char *text = (const char *)string.data, *end = memchr(text, '/', string.size);
-	size_t length = end ? (size_t)(end - text) : 0, tail = strlen("+0x0");
-	if (length > tail && memcmp(end - tail, "+0x0", tail) == 0)
-		length -= tail;
-	return length ? arena_strndup(arena, text, length) : NULL;
-}
-
-/* The sections of a module move apart. */
-static const char *name_from_image(const struct field_record *record, uint64_t address,
-				   struct arena *arena)
-{
-	const struct fields *fields = record->fields;
+	struct image *image = record->fields->image;
 	const struct symbols *symbols;
-	const char *name = NULL;
-	address -= load_bias(record);
-	AUTO_ERROR struct dwfind_error *error = image_symbols(fields->image, &symbols);
-	struct symbol_span found = error || image_kind(fields->image) == IMAGE_MODULE
-					   ? (struct symbol_span){0}
-					   : symbols_starting_at(symbols, address);
-	if (found.count)
-		error = symbol_display_name(fields->image, found.items, arena, &name);
-	return error ? NULL : name;
+	TRY(image_symbols(image, &symbols));
+	struct symbol_span own = symbols_starting_at(symbols, address - load_bias(record));
+	if (own.count && image_kind(image) != IMAGE_MODULE)
+		return symbol_display_name(image, own.items, arena, name);
+	return record->fields->is_uprobe ? NULL : running_kernel_name(image, address, arena, name);
 }
 
-static const char *find_symbol(void *data, const struct dwfind_term *term, uint64_t address,
-			       struct arena *arena)
+static const char *find_symbol(void *data, uint64_t address, struct arena *arena)
 {
-	struct bytes string = read_string(data, term);
-	return string.data ? name_from_kernel(string, arena)
-			   : name_from_image(data, address, arena);
+	const char *name = NULL;
+	AUTO_ERROR struct dwfind_error *error = find_name(data, address, arena, &name);
+	return error ? NULL : name;
 }
 
 struct dwfind_shown *fields_show(const struct field_record *record, const struct view *view,

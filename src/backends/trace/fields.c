@@ -6,12 +6,24 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#define WITNESS_START "-2000000000("
+#define WITNESS_END "):ustring"
+
+/* Why a term is added. */
+enum use {
+	USE_ADDRESS,
+	USE_VALUE,
+	USE_FILTER,
+};
+
 enum {
 	MAX_COPY = TRACEFS_MAX_ARRAY * sizeof(uint64_t),
 	MAX_GAP = 32, /* Copying that much in vain is cheaper than another field. */
 	LEAST_TEXT = 16,
-	STRING_SIZE = 48, /* Of most symbols. A record has another 1000 bytes to spare. */
-	FIELD_LENGTH = sizeof(" f127=:x64[64]") + sizeof("512"), /* Beyond that of its fetch. */
+	LOCATION_SIZE = sizeof(uint32_t),
+	/* What a field takes beside its fetch, whose offset may yet grow. */
+	FIELD_LENGTH = sizeof(" f127=:x64[64]") + sizeof("512"),
+	WITNESS_LENGTH = sizeof(WITNESS_START WITNESS_END),
 };
 
 static bool is_absolute(const struct dwfind_term *base)
@@ -66,14 +78,6 @@ const struct copy_field *copy_of_register(const struct fields *fields,
 	return NULL;
 }
 
-const struct string_field *string_of(const struct fields *fields, const struct dwfind_term *term)
-{
-	for (size_t i = 0; i < fields->string_count; i++)
-		if (terms_equal(fields->strings[i].term, term))
-			return &fields->strings[i];
-	return NULL;
-}
-
 bool place_is_safe(const struct fields *fields, struct fetch_place place)
 {
 	const struct arch *arch = fields->maker.arch;
@@ -86,9 +90,10 @@ bool place_is_safe(const struct fields *fields, struct fetch_place place)
 
 unsigned witnesses_of(const struct fields *fields, const struct copy_field *copy)
 {
-	if (!copy->is_memory || !fields->has_symbol_strings || place_is_safe(fields, copy->place))
+	if (!copy->is_memory || !copy->is_shown || place_is_safe(fields, copy->place) ||
+	    copy->length + sizeof("512") + WITNESS_LENGTH > TRACEFS_MAX_FETCH)
 		return 0;
-	return copy->size > fields->maker.arch->address_size ? 2 : 1;
+	return !fields->is_uprobe && copy->size > fields->maker.arch->address_size ? 2 : 1;
 }
 
 static bool is_register(const struct dwfind_term *term)
@@ -133,6 +138,13 @@ static const struct dwfind_term *load_at(const struct fields *fields, struct fet
 			 place.is_user);
 }
 
+/* An array may not be marked as the user's. Most kernels tell that by the address. */
+static const struct dwfind_term *fetch_of(const struct fields *fields, struct copy_field copy)
+{
+	copy.place.is_user &= is_number_width(UINT64_C(8) * copy.size);
+	return copy.is_memory ? load_at(fields, copy.place) : copy.place.base;
+}
+
 /* Of the fetch alone. 0 where tracefs would refuse it with the longest of types. */
 static uint16_t fetch_length_of(const struct fields *fields, const struct dwfind_term *term)
 {
@@ -140,49 +152,35 @@ static uint16_t fetch_length_of(const struct fields *fields, const struct dwfind
 	if (term_is_missing(term))
 		return 0;
 	tracefs_write_fetch(fields->maker.arch, term, &fetch);
-	struct fetch_type longest = {.format = FORMAT_SYMBOL_STRING};
+	const struct fetch_type word = {.format = FORMAT_HEX, .bits = NUMBER_BITS};
 	return fetch.bytes.count + sizeof("512:x64[64]") > TRACEFS_MAX_FETCH ||
-			       fetch_excess(text_string(&fetch), longest)
+			       fetch_excess(text_string(&fetch), word)
 		       ? 0
 		       : (uint16_t)fetch.bytes.count;
 }
 
 static bool is_within_limits(const struct fields *fields)
 {
-	size_t count = fields->string_count, size = STRING_SIZE * count, length = 0;
-	for (size_t i = 0; i < fields->string_count; i++)
-		length += fields->strings[i].length + FIELD_LENGTH;
+	size_t count = 1, size = LOCATION_SIZE, length = sizeof(" f127=$comm:string");
 	for (size_t i = 0; i < fields->copy_count; i++) {
 		const struct copy_field *copy = &fields->copies[i];
 		size_t witnesses = witnesses_of(fields, copy);
 		count += 1 + witnesses;
-		size += copy->size + STRING_SIZE * witnesses;
-		length += (1 + witnesses) * (copy->length + FIELD_LENGTH);
+		size += copy->size + LOCATION_SIZE * witnesses;
+		length += (1 + witnesses) * (copy->length + FIELD_LENGTH) +
+			  witnesses * WITNESS_LENGTH;
 	}
 	return count < TRACEFS_MAX_ARGUMENTS && size <= TRACEFS_MAX_EVENT_SIZE &&
 	       length <= fields->line_room;
 }
 
-static void add_copy(struct fields *fields, struct copy_field copy, const struct dwfind_term *fetch)
+static void add_copy(struct fields *fields, struct copy_field copy)
 {
-	copy.length = fetch_length_of(fields, fetch);
+	copy.length = fetch_length_of(fields, fetch_of(fields, copy));
 	(void)snprintf(copy.name, sizeof(copy.name), "f%u", (uint8_t)fields->copy_count);
 	fields->copies[fields->copy_count++] = copy;
 	if (!copy.length || !is_within_limits(fields)) {
 		fields->copy_count--;
-		fields->lacks_room = true;
-	}
-}
-
-static void add_string(struct fields *fields, const struct dwfind_term *term)
-{
-	if (string_of(fields, term))
-		return;
-	uint16_t length =
-		term->kind == DWFIND_TERM_COMMAND ? sizeof("$comm") : fetch_length_of(fields, term);
-	fields->strings[fields->string_count++] = (struct string_field){term, length};
-	if (!length || !is_within_limits(fields)) {
-		fields->string_count--;
 		fields->lacks_room = true;
 	}
 }
@@ -201,23 +199,25 @@ static uint16_t copy_size(uint64_t size)
 	return (uint16_t)roundup(size, element_size(size));
 }
 
+/* Widens a copy to take in more memory, if that lies near. */
 static bool grow_copy(struct fields *fields, struct copy_field *copy, struct fetch_place place,
-		      uint64_t size)
+		      uint64_t size, enum use use)
 {
 	const struct copy_field before = *copy;
 	uint64_t start = distance(copy->place, place);
-	if (!copy->is_memory || copy->is_exact || place.is_user || !share_base(copy->place, place))
+	if (!copy->is_memory || !share_base(copy->place, place))
 		return false;
 	if (start <= (uint64_t)copy->size + MAX_GAP) {
-		size += start;
+		size = MAX(size + start, copy->size);
 	} else if (-start <= size + MAX_GAP) {
 		size = MAX(size, copy->size - start);
 		copy->place = place;
 	} else {
 		return false;
 	}
-	if (size <= MAX_COPY) {
+	if (size <= MAX_COPY && (size == before.size || !copy->is_exact)) {
 		copy->size = copy_size(size);
+		copy->is_shown |= use != USE_ADDRESS;
 		if (is_within_limits(fields))
 			return true;
 	}
@@ -225,76 +225,63 @@ static bool grow_copy(struct fields *fields, struct copy_field *copy, struct fet
 	return false;
 }
 
-static void add_term(struct fields *fields, const struct dwfind_term *term, bool is_exact);
+static void add_term(struct fields *fields, const struct dwfind_term *term, enum use use);
 
-/* Where no witness tells of a fault, the address may. */
-static void add_memory(struct fields *fields, struct fetch_place place, uint64_t size,
-		       bool is_exact)
+/* The address is recorded too, since it may tell of a fault. */
+static void add_memory(struct fields *fields, struct fetch_place place, uint64_t size, enum use use)
 {
 	const struct dwfind_term *base = place.base;
 	if (base->kind == DWFIND_TERM_SELECT) {
-		add_term(fields, base->operands[0], false);
+		add_term(fields, base->operands[0], USE_VALUE);
 		for (size_t i = 1; i <= 2; i++)
 			add_memory(fields,
 				   fetch_place_at(base->operands[i], place.offset, place.is_user),
-				   size, false);
+				   size, USE_VALUE);
 		return;
 	}
-	if (!fields->has_symbol_strings && !place_is_safe(fields, place))
-		add_term(fields, base, false);
+	if (!place_is_safe(fields, place))
+		add_term(fields, base, USE_ADDRESS);
 	const struct copy_field *known = copy_of_memory(fields, place, size);
-	if (known && (!is_exact || (known->is_exact && known->size == size)))
+	if (known && (use == USE_FILTER ? known->is_exact && known->size == size
+					: known->is_shown || use == USE_ADDRESS))
 		return;
-	for (size_t i = 0; !is_exact && i < fields->copy_count; i++)
-		if (grow_copy(fields, &fields->copies[i], place, size))
+	for (size_t i = 0; use != USE_FILTER && i < fields->copy_count; i++)
+		if (grow_copy(fields, &fields->copies[i], place, size, use))
 			return;
-	add_copy(fields, (struct copy_field){.place = place, true, is_exact, copy_size(size)},
-		 load_at(fields, place));
+	add_copy(fields, (struct copy_field){.place = place,
+					     .is_memory = true,
+					     .is_exact = use == USE_FILTER,
+					     .is_shown = use != USE_ADDRESS,
+					     .size = copy_size(size)});
 }
 
-static void add_term(struct fields *fields, const struct dwfind_term *term, bool is_exact)
+static void add_term(struct fields *fields, const struct dwfind_term *term, enum use use)
 {
 	const struct arch *arch = fields->maker.arch;
 	if (!term || !term_is_traceable(arch, term))
 		return;
 	if (term->kind == DWFIND_TERM_LOAD && term->bits >= 8 && term->bits <= NUMBER_BITS)
 		add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
-			   term->bits / 8, is_exact);
+			   term->bits / 8, use);
 	else if (is_register(term) && !copy_of_register(fields, term))
 		add_copy(fields,
-			 (struct copy_field){.place.base = term, .size = arch->address_size}, term);
+			 (struct copy_field){.place.base = term, .size = arch->address_size});
 	for (size_t i = 0; term_is_operator(term) && i < COUNT_OF(term->operands); i++)
-		add_term(fields, term->operands[i], is_exact);
-}
-
-/* The address says how much lies in the first page, and whether the pointer is null. */
-static void add_text(struct fields *fields, const struct view *text, uint64_t limit)
-{
-	const struct dwfind_term *term = text->term;
-	if (term->kind == DWFIND_TERM_COMMAND)
-		add_string(fields, term);
-	if (term->kind != DWFIND_TERM_LOAD || !term_is_traceable(fields->maker.arch, term))
-		return;
-	if (text->is_unchecked)
-		add_term(fields, term->operands[0], false);
-	add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
-		   MIN(text->size, limit), false);
+		add_term(fields, term->operands[i], use);
 }
 
 static void add_own_terms(struct fields *fields, const struct view *view, uint64_t text_limit)
 {
 	const struct dwfind_term *term = view->term;
-	add_term(fields, view->length, false);
-	add_term(fields, view->high, false);
-	if (view->kind == VIEW_TEXT)
-		add_text(fields, view, text_limit);
-	else
-		add_term(fields, term, false);
-	if (view->is_code && fields->has_symbol_strings &&
-	    (is_register(term) ||
-	     (term->kind == DWFIND_TERM_LOAD && term->bits == word_bits(fields->maker.arch) &&
-	      !term->is_user && tracefs_is_chain(fields->maker.arch, term))))
-		add_string(fields, term);
+	add_term(fields, view->length, USE_VALUE);
+	add_term(fields, view->high, USE_VALUE);
+	if (view->kind != VIEW_TEXT)
+		add_term(fields, term, USE_VALUE);
+	else if (term->kind == DWFIND_TERM_COMMAND)
+		fields->shows_command = true;
+	else if (term->kind == DWFIND_TERM_LOAD && term_is_traceable(fields->maker.arch, term))
+		add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
+			   MIN(view->size, text_limit), USE_VALUE);
 }
 
 /* Adds the parts that lie `depth` below the view. False where it has none so deep. */
@@ -332,81 +319,76 @@ static void lay_out(struct fields *fields)
 		*fields = before;
 	}
 	fields->views = NULL;
-	fields->strings_at = fields->witness_count = 0;
+	fields->witnesses_at = fields->witness_count = 0;
 	for (size_t i = 0; i < fields->copy_count; i++) {
 		struct copy_field *copy = &fields->copies[i];
-		copy->at = (uint16_t)fields->strings_at;
-		copy->witness = (uint8_t)(fields->string_count + fields->witness_count);
-		fields->strings_at += copy->size;
+		copy->at = (uint16_t)fields->witnesses_at;
+		copy->witness = (uint8_t)fields->witness_count;
+		fields->witnesses_at += copy->size;
 		fields->witness_count += witnesses_of(fields, copy);
 	}
 }
 
-static void write_field(const struct fields *fields, size_t number, const struct dwfind_term *term,
-			struct fetch_type type, struct text *line)
+static void write_fetch(const struct fields *fields, const struct dwfind_term *term,
+			struct text *line)
 {
-	text_printf(line, " f%zu=", number);
 	line->failed |= term_is_missing(term);
-	if (term->kind == DWFIND_TERM_COMMAND)
-		text_append(line, "$comm");
-	else if (!line->failed)
+	if (!line->failed)
 		tracefs_write_fetch(fields->maker.arch, term, line);
-	text_append(line, ":");
-	fetch_type_write(type, line);
 }
 
-/* Neither an array nor a symstr may be marked as the user's. Most kernels tell by the address. */
+static void write_copy(const struct fields *fields, const struct copy_field *copy,
+		       struct text *line)
+{
+	unsigned width = element_size(copy->size), count = copy->size / width;
+	text_printf(line, " %s=", copy->name);
+	write_fetch(fields, fetch_of(fields, *copy), line);
+	text_append(line, ":");
+	fetch_type_write((struct fetch_type){FORMAT_HEX, (uint8_t)(8 * width),
+					     .count = count > 1 ? (uint8_t)count : 0},
+			 line);
+}
+
+static void write_witnesses(const struct fields *fields, const struct copy_field *copy,
+			    struct text *line)
+{
+	struct fetch_place word = copy->place;
+	for (unsigned i = 0; i < witnesses_of(fields, copy); i++) {
+		text_printf(line, " w%u=" WITNESS_START, copy->witness + i);
+		write_fetch(fields, load_at(fields, word), line);
+		text_append(line, WITNESS_END);
+		word.offset += copy->size - fields->maker.arch->address_size;
+	}
+}
+
 bool fields_write(struct fields *fields, struct text *line)
 {
-	const struct fetch_type symbol = {.format = FORMAT_SYMBOL_STRING},
-				string = {.format = FORMAT_STRING};
-	size_t number = 0;
 	lay_out(fields);
-	for (size_t i = 0; i < fields->copy_count; i++) {
-		struct copy_field copy = fields->copies[i];
-		unsigned width = element_size(copy.size), count = copy.size / width;
-		copy.place.is_user &= count == 1;
-		write_field(fields, number++,
-			    copy.is_memory ? load_at(fields, copy.place) : copy.place.base,
-			    (struct fetch_type){FORMAT_HEX, (uint8_t)(8 * width),
-						.count = count > 1 ? (uint8_t)count : 0},
-			    line);
-	}
-	for (size_t i = 0; i < fields->string_count; i++) {
-		const struct dwfind_term *term = fields->strings[i].term;
-		write_field(fields, number++, term,
-			    term->kind == DWFIND_TERM_COMMAND ? string : symbol, line);
-	}
-	for (size_t i = 0; i < fields->copy_count; i++) {
-		const struct copy_field *copy = &fields->copies[i];
-		struct fetch_place word = {.base = copy->place.base, copy->place.offset};
-		for (unsigned left = witnesses_of(fields, copy); left > 0; left--) {
-			write_field(fields, number++, load_at(fields, word), symbol, line);
-			word.offset += copy->size - fields->maker.arch->address_size;
-		}
-	}
+	for (size_t i = 0; i < fields->copy_count; i++)
+		write_copy(fields, &fields->copies[i], line);
+	for (size_t i = 0; i < fields->copy_count; i++)
+		write_witnesses(fields, &fields->copies[i], line);
+	if (fields->witness_count || fields->shows_command)
+		text_printf(line, " f%zu=$comm:string", fields->copy_count);
 	return !fields->lacks_room;
 }
 
 struct dwfind_error *fields_create(struct value_source *source, const struct site *site,
-				   bool is_return, size_t line_room, struct fields **fields)
+				   size_t line_room, struct fields **fields)
 {
-	(void)is_return;
 	struct image *image = source->set->image;
-	bool is_uprobe = image_kind(image) == IMAGE_PROGRAM;
 	TRY_ALLOC(*fields = ARENA_NEW(source->arena, struct fields, 1));
 	**fields = (struct fields){.maker = source->maker,
 				   .image = image,
 				   .address = site->address,
-				   .is_uprobe = is_uprobe,
-				   .has_symbol_strings = !is_uprobe,
+				   .is_uprobe = image_kind(image) == IMAGE_PROGRAM,
 				   .line_room = line_room};
 	return NULL;
 }
 
 struct dwfind_error *fields_add_term(struct fields *fields, const struct dwfind_term *reached)
 {
-	add_term(fields, reached, true);
+	add_term(fields, reached, USE_FILTER);
 	return NULL;
 }
 

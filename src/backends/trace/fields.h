@@ -20,8 +20,7 @@ struct fields;
 
 /* Fields live in the source's arena. `line_room` is how much of a definition they may take. */
 MUST_USE struct dwfind_error *fields_create(struct value_source *source, const struct site *site,
-					    bool is_return, size_t line_room,
-					    struct fields **fields);
+					    size_t line_room, struct fields **fields);
 /* Terms get room first. Then texts shrink, and what still finds none shows as missing. */
 MUST_USE struct dwfind_error *fields_add_term(struct fields *fields,
 					      const struct dwfind_term *reached);

@@ -61,7 +61,6 @@ static struct dwfind_error *view_array_as(const struct term_maker *maker, struct
 			term = term_load(maker, term, 8, place->is_user);
 		term = fetch_type_apply(maker, &one, term);
 		parts[i] = view_as(maker, one, term, bits);
-		parts[i].is_unchecked = parts[i].kind == VIEW_TEXT;
 		parts[i].next = i + 1 < count ? &parts[i + 1] : NULL;
 	}
 	return NULL;
@@ -73,7 +72,6 @@ static struct dwfind_error *view_by_format(const struct site_scope *scope,
 					   struct value *value)
 {
 	const struct term_maker *maker = scope_maker(scope);
-	bool is_array = value->object.type.kind == DWFIND_TYPE_ARRAY;
 	TRY(value_choose_format(scope, request, value));
 	if (value->missing)
 		return NULL;
@@ -91,7 +89,6 @@ static struct dwfind_error *view_by_format(const struct site_scope *scope,
 		type.format = FORMAT_SIGNED;
 	*value->view = view_as(maker, type, value->term, value->bits);
 	value->view->length = value->length;
-	value->view->is_unchecked = value->view->is_cut && !value->length && !is_array;
 	return NULL;
 }
 

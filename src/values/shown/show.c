@@ -34,7 +34,7 @@ static void show_number(struct showing *showing, const struct view *view, uint64
 	if (view->shown == DWFIND_SHOWN_BOOLEAN && number > 1)
 		shown->kind = DWFIND_SHOWN_UNSIGNED;
 	if (view->is_code && number)
-		shown->text = source->symbol(source->data, view->term, number, showing->arena);
+		shown->text = source->symbol(source->data, number, showing->arena);
 	for (const struct dwfind_enumerator *each = view->enumerators; each; each = each->next) {
 		if (each->number == number) {
 			shown->kind = DWFIND_SHOWN_NAME;

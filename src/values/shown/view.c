@@ -216,8 +216,7 @@ static struct dwfind_error *view_pointer(struct builder *builder, struct object 
 	if (position.is_in_union || position.depth >= MAX_DEPTH - 1)
 		return NULL;
 	if (!is_followed && is_text_unit(&type))
-		view->is_cut = view->is_unchecked =
-			view_text(builder, &target, extents[position.level].text, view);
+		view->is_cut = view_text(builder, &target, extents[position.level].text, view);
 	if (is_reference && type.is_declaration)
 		view->term = term_missing(LOSS_UNSUPPORTED);
 	if (!is_followed || view->is_code || type.is_declaration || type.kind == DWFIND_TYPE_VOID)

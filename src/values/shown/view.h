@@ -43,9 +43,8 @@ struct view {
 	const struct dwfind_enumerator *enumerators;
 	uint64_t selector;
 	bool is_default;
-	bool is_cut;	   /* The object has more members, or the text may have more bytes. */
-	bool is_unchecked; /* Nothing but a pointer says that the text is there. */
-	bool is_code;	   /* The number is worth a symbol. */
+	bool is_cut;  /* The object has more members, or the text may have more bytes. */
+	bool is_code; /* The number is worth a symbol. */
 };
 
 enum view_flags {
@@ -64,9 +63,8 @@ struct view_source {
 	dwfind_term_reader *number;
 	/* As much of a text as can be read, up to its `size`. No `data` where nothing can. */
 	struct bytes (*text)(void *data, const struct view *text);
-	/* A name for `address`, which is the number of `term`, or NULL. */
-	const char *(*symbol)(void *data, const struct dwfind_term *term, uint64_t address,
-			      struct arena *arena);
+	/* The function at an address, or NULL. */
+	const char *(*symbol)(void *data, uint64_t address, struct arena *arena);
 	void *data;
 };
 

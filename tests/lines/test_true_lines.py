@@ -21,7 +21,7 @@ UNTOLD = {
     ("clang", "second of joined tests"),
     ("gcc", "before markers at a join"),
     ("gcc", "after a header's macro"),
-    ("gcc -O1", "moved assignment"),
+    ("gcc", "moved assignment"),
 }
 TAGS = {
     found[1]: number
@@ -61,7 +61,7 @@ def probe(dwfind, build):
 def test_a_line_fires_when_it_runs_and_only_then(probe, runs, compiler, tag):
     assert runs[TAGS[tag]] > 0
     hits, notes = probe(compiler, tag)
-    if (compiler.split("-")[0].strip(), tag) in UNTOLD or (compiler, tag) in UNTOLD:
+    if (compiler.split("-")[0].strip(), tag) in UNTOLD:
         assert hits in (0, runs[TAGS[tag]]) or "inexact-count" in notes
     else:
         assert (hits, notes) == (runs[TAGS[tag]], [])

@@ -220,7 +220,8 @@ static struct dwfind_error *list_chosen(const struct debuginfo *info, atomic_boo
 	return NULL;
 }
 
-struct dwfind_error *units_mentioning(struct debuginfo *info, const char *stem, unit_list *units)
+static struct dwfind_error *choose_by_stem(struct debuginfo *info, const char *stem,
+					   atomic_bool *chosen)
 {
 	struct wanted in_strings = {0};
 	want_stem(&in_strings, stem);
@@ -231,13 +232,57 @@ struct dwfind_error *units_mentioning(struct debuginfo *info, const char *stem, 
 		TRY(find_places(info, &in_strings, debuginfo_sections(info, in_alt)->strings,
 				&in_dies.offsets));
 	want_offsets(&in_dies);
-
-	AUTO_FREE atomic_bool *chosen = calloc(debuginfo_units(info).count + 1, sizeof(*chosen));
-	TRY_ALLOC(chosen);
 	TRY(choose_indirect(info, &in_dies, chosen));
 	want_stem(&in_dies, stem);
-	TRY(choose_by_dies(info, &in_dies, chosen));
-	return list_chosen(info, chosen, units);
+	return choose_by_dies(info, &in_dies, chosen);
+}
+
+/* A function's entries, exits and lines are often asked for in a row, so the last scan is kept. */
+struct scan {
+	const struct debuginfo *info;
+	char *stem;
+	atomic_bool chosen[];
+};
+
+static void scan_free(struct scan **scan)
+{
+	if (*scan)
+		free((*scan)->stem);
+	free(*scan);
+}
+
+static struct dwfind_error *create_scan_slot(struct image *image, void **slot)
+{
+	(void)image;
+	TRY_ALLOC(*slot = calloc(1, sizeof(struct scan * _Atomic)));
+	return NULL;
+}
+
+static void destroy_scan_slot(void *slot)
+{
+	scan_free(&(struct scan *){*(struct scan * _Atomic *)slot});
+	free(slot);
+}
+
+struct dwfind_error *units_mentioning(struct debuginfo *info, const char *stem, unit_list *units)
+{
+	static const struct image_extra last_scan = {create_scan_slot, destroy_scan_slot};
+	void *extra;
+	TRY(image_extra(debuginfo_image(info), &last_scan, &extra));
+	struct scan *_Atomic *slot = extra;
+	CLEANUP(scan_free) struct scan *scan = atomic_exchange(slot, NULL);
+	if (!scan || scan->info != info || strcmp(scan->stem, stem) != 0) {
+		scan_free(&scan);
+		size_t size =
+			sizeof(*scan) + (debuginfo_units(info).count + 1) * sizeof(*scan->chosen);
+		TRY_ALLOC(scan = calloc(1, size));
+		scan->info = info;
+		TRY_ALLOC(scan->stem = strdup(stem));
+		TRY(choose_by_stem(info, stem, scan->chosen));
+	}
+	TRY(list_chosen(info, scan->chosen, units));
+	scan = atomic_exchange(slot, scan);
+	return NULL;
 }
 
 static bool abbrevs_cross_units(struct bytes abbrevs)

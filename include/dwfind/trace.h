@@ -2,6 +2,7 @@
 #ifndef DWFIND_TRACE_H
 #define DWFIND_TRACE_H
 
+#include <dwfind/path.h>
 #include <dwfind/shown.h>
 #include <dwfind/tracefs.h>
 
@@ -14,6 +15,7 @@ struct dwfind_trace;
 enum dwfind_trace_mode {
 	DWFIND_TRACE_HITS,
 	DWFIND_TRACE_COUNTS, /* Hits are only counted. */
+	DWFIND_TRACE_PATHS,  /* Each probe is a function, and each hit the end of a call. */
 };
 
 /* Start from DWFIND_TRACE_OPTIONS; `size` lets the struct grow. */
@@ -46,6 +48,10 @@ struct dwfind_hit {
 	const struct dwfind_shown *values;
 	bool has_duration; /* It is an exit whose entry was seen. */
 	uint64_t duration;
+	/* Only with DWFIND_TRACE_PATHS. The result is NULL where there is none, or it is unknown.
+	 */
+	const struct dwfind_path *path;
+	const struct dwfind_shown *result;
 };
 
 /* The hits of a point, of one function of a glob, or of one line of FUNC:*. */

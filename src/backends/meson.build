@@ -17,6 +17,7 @@ library_sources += files(
   'trace/layout.c',
   'trace/ring.c',
   'trace/trace.c',
+  'trace/traced_path.c',
   'trace/traced_probe.c',
   'trace/traced_value.c',
   'trace/tracees.c',

@@ -15,6 +15,7 @@ cli_sources = files(
   'oops.c',
   'options.c',
   'output.c',
+  'path.c',
   'probe.c',
   'record.c',
   'remedy.c',

@@ -13,6 +13,7 @@
 enum {
 	KEY_TRACE = FIRST_LONG_KEY,
 	KEY_COUNT,
+	KEY_PATH,
 };
 
 enum {
@@ -236,6 +237,13 @@ static int index_after_dashes(const struct argp_state *state)
 	return index + 1;
 }
 
+static void choose_mode(enum dwfind_trace_mode mode)
+{
+	if (trace_options.mode != DWFIND_TRACE_HITS && trace_options.mode != mode)
+		usage_error("--trace takes --count or --path, but not both");
+	trace_options.mode = mode;
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	const struct command *command = state->input;
@@ -247,7 +255,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		command_choose(state, "--trace", run_trace, argument);
 		return 0;
 	case KEY_COUNT:
-		trace_options.mode = DWFIND_TRACE_COUNTS;
+		choose_mode(DWFIND_TRACE_COUNTS);
+		return 0;
+	case KEY_PATH:
+		choose_mode(DWFIND_TRACE_PATHS);
 		return 0;
 	case ARGP_KEY_ARG:
 		if (command->run != run_trace || state->next <= first_program_word)
@@ -255,8 +266,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		words_add(&program, argument);
 		return 0;
 	case ARGP_KEY_END:
-		if (trace_options.mode == DWFIND_TRACE_COUNTS && command->run != run_trace)
-			usage_error("--count goes with --trace");
+		if (trace_options.mode != DWFIND_TRACE_HITS && command->run != run_trace)
+			usage_error("%s goes with --trace",
+				    trace_options.mode == DWFIND_TRACE_COUNTS ? "--count"
+									      : "--path");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -270,6 +283,8 @@ static const struct argp_option options[] = {
 	 "in 'if CONDITION'; repeatable",
 	 HELP_PROBE},
 	{"count", KEY_COUNT, NULL, 0, "With --trace, only count the hits", 0},
+	{"path", KEY_PATH, NULL, 0,
+	 "With --trace, show the last decisions of each call; with -v, all its lines", 0},
 	{0},
 };
 

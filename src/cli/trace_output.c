@@ -1,5 +1,6 @@
 #include "trace_output.h"
 
+#include "path.h"
 #include "shown.h"
 #include "site.h"
 
@@ -37,6 +38,12 @@ static void print_hit_record(const struct dwfind_hit *hit)
 		exit_out_of_memory();
 	if (hit->has_duration)
 		record_number(record, "duration", (int64_t)hit->duration);
+	else if (hit->path)
+		record_null(record, "duration");
+	if (hit->path && json_object_object_add(record, "result", shown_to_json(hit->result)) != 0)
+		exit_out_of_memory();
+	if (hit->path)
+		record_path(record, hit->path);
 	record_print(record);
 }
 
@@ -67,7 +74,7 @@ void print_hit(const struct command *command, const struct dwfind_hit *hit)
 	print_string(STYLE_PLAIN, hit->command ?: "?");
 	print_decimal(' ', (uint64_t)hit->tid);
 	print_string(STYLE_PLAIN, "  ");
-	print_string(STYLE_NAME, hit->event);
+	print_string(STYLE_NAME, hit->path ? hit->site->function ?: hit->event : hit->event);
 	if (hit->site->callee)
 		print(" calls %s", hit->site->callee);
 	for (const struct dwfind_shown *value = hit->values; value; value = value->next) {
@@ -76,13 +83,19 @@ void print_hit(const struct command *command, const struct dwfind_hit *hit)
 		print_string(STYLE_FAINT, "=");
 		print_shown(value);
 	}
+	if (hit->path)
+		print_string(STYLE_PLAIN, hit->result ? " returned " : " ended");
+	if (hit->result)
+		print_shown(hit->result);
 	if (hit->has_duration) {
 		print_string(STYLE_PLAIN, " after ");
 		print_duration(hit->duration);
 	}
-	if (!is_whole_function(hit->site))
+	if (!is_whole_function(hit->site) && !hit->path)
 		print_source_place(hit->site->file, hit->site->line);
 	print_newline();
+	if (hit->path)
+		print_path(hit->path, command->verbosity == VERBOSITY_DETAILED);
 }
 
 static void print_count_record(const struct dwfind_count *count)

@@ -11,7 +11,7 @@ static bool records_types(Dwarf_Die function)
 	       next_parameter(&function, &parameter);
 }
 
-static const char *result_doubt(const struct frame *frame)
+const char *result_doubt(const struct frame *frame)
 {
 	Dwarf_Die function = frame->function_die;
 	struct type result = result_type(frame);

@@ -58,7 +58,7 @@ struct argument_request {
 	struct fetch_type cast;
 	bool is_user;
 	bool is_optional; /* The plan neither fails nor warns where it has no value. */
-	bool is_implied;  /* By $params or $vars. */
+	bool is_implied;  /* By $params or $vars, or as the result of a path. */
 };
 
 struct probe_request {

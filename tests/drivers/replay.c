@@ -9,6 +9,7 @@
  */
 #include "points/replay/replay.h"
 
+#include "base/text.h"
 #include "points/sites.h"
 #include "probe/branches.h"
 
@@ -39,7 +40,7 @@ struct open_call {
 struct function {
 	const char *name;
 	struct site_set entries, exits;
-	struct replay replay;
+	struct replay *replay;
 	VECTOR(struct open_call) calls;
 };
 
@@ -109,8 +110,8 @@ static struct dwfind_error *plan(struct dwfind_target *target, struct function *
 		listen(function, ENTRY, site, NULL);
 	VECTOR_FOREACH(site, &function->exits.sites)
 		listen(function, EXIT, site, NULL);
-	TRY(replay_plan(&function->replay, &function->entries, &function->exits,
-			(struct armourer){arm, function}));
+	TRY(replay_plan(&function->entries, &function->exits, (struct armourer){arm, function},
+			&function->replay));
 	for (const struct dwfind_note *note = function->entries.caveats; note; note = note->next)
 		warnx("%s: %s", note->code, note->message);
 	return NULL;
@@ -136,7 +137,7 @@ static void finish_call(struct function *function, struct open_call *call, const
 	struct finished_call finished = {
 		call->entry, {call->hits.items, call->hits.count}, exit, result, loses};
 	const struct dwfind_path *path;
-	check(replay_call(&function->replay, &finished, &path));
+	check(replay_call(function->replay, &finished, &path));
 	printf("{\"function\":\"%s\",\"exit\":%u,\"gap\":%d,", function->name,
 	       path->exit ? path->exit->line : 0, path->has_gap);
 	if (finished.result.is_known)
@@ -169,7 +170,7 @@ static struct listener *first_listener(uint64_t address)
 /* Each function is taken to give an int, in the first register. */
 static struct call_result result_at(const struct site *exit, const struct state *state)
 {
-	return (struct call_result){heeds_results && exit->shown.exit == DWFIND_EXIT_RETURN,
+	return (struct call_result){heeds_results && exit->shown.exit == DWFIND_EXIT_RETURN, false,
 				    (int32_t)state->registers[0]};
 }
 
@@ -254,7 +255,7 @@ static void function_release(struct function *function)
 	VECTOR_FOREACH(call, &function->calls)
 		vector_release(&call->hits);
 	vector_release(&function->calls);
-	replay_release(&function->replay);
+	replay_free(function->replay);
 	site_set_release(&function->entries);
 	site_set_release(&function->exits);
 }

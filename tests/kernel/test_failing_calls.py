@@ -1,4 +1,7 @@
-"""Twenty system calls fail in known ways, and each must fire the probe of its own `return`."""
+"""Twenty system calls fail in known ways, and a real kernel shows which `return` each takes.
+
+Of the x86-64 kernels only the first is booted, since each takes a tree of sources.
+"""
 
 import re
 
@@ -6,7 +9,8 @@ import pytest
 from support.corpus import Kernel, corpus
 from support.failures import FAILURES, processes
 from support.guest import Guest
-from support.running import run_dwfind
+from support.running import ROOT, run_dwfind
+from support.traces import add_dwfind, add_vmlinux, run_steps
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 
@@ -14,51 +18,118 @@ pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 CLAUSE = re.compile(r'^kprobe:"([\w.]+)"(\+\d+)?\n(?:/(.*)/\n)?', re.M)
 REGISTER = re.compile(r'reg\("(\w+)"\)')
 
+ROUNDS = 3
+PATHS = "dwfind -s linux --path"
+README_COMMAND, README_OUTPUT = re.search(r"^# (.*--path.*)\n([^`]*)", (ROOT / "README.md").read_text(), re.M).groups()
+# A helper shows in the path of its host.
+HOSTS = sorted({failure.host or failure.function for failure in FAILURES.values()})
+
 
 class Site:
     def __init__(self, failure, symbol, offset, predicate):
         self.failure = failure
         self.place = symbol + offset
-        for register in REGISTER.findall(predicate):
+        for register in REGISTER.findall(predicate)[:1]:
             self.place += " word=%" + re.sub(r"^r(?=\d)", "x", register)
-            break
         test = REGISTER.sub("word", predicate.replace("(uint64)", ""))
         self.test = test.replace("||", "or").replace("&&", "and") or "True"
 
 
-def lines_that_fire(guest, vmlinux, source, program):
-    """For each failure, those whose probes fire in its process."""
-    sites = []
-    for name, failure in FAILURES.items():
-        point = f"{failure.file}:{failure.line(source)}"
-        script = run_dwfind("-k", vmlinux, "-s", source, "--format=bpftrace", "-D", point).out
-        sites += [Site(name, *clause) for clause in CLAUSE.findall(script)]
-    guest.add(program, "failing_calls")
-    guest.write("events", "".join(f"p:g/s{i} {site.place}\n" for i, site in enumerate(sites)))
-    guest.step("calls", "cat events >$T/kprobe_events; echo 1 >$T/events/g/enable; ./failing_calls")
-    guest.step("trace", "cat $T/trace")
-    steps = guest.boot()
-    assert steps["calls"].err == ""
-
-    names = {process: name for name, process in processes(steps["calls"].out).items()}
-    fired = {name: [] for name in FAILURES}
-    hits = re.findall(r"-(\d+) .* s(\d+): \S+(?: word=(\w+))?$", steps["trace"].out, re.M)
-    for process, number, word in hits:
-        site = sites[int(number)]
-        if int(process) in names and eval(site.test, {"word": int(word or "0", 16)}):
-            fired[names[int(process)]].append(site.failure)
-    return fired
+def failures_of(functions):
+    probes = " ".join(f"--trace '{function} if $retval < 0'" for function in functions)
+    return f"{PATHS} --json {probes} -- ./prog"
 
 
-def test_each_failure_fires_its_own_line_and_no_other(build, tmp_path):
-    """On the first kernel only, since each takes a tree of sources."""
+class Run:
+    def __init__(self, guest, vmlinux, source, program, steps):
+        self.lines = {name: failure.line(source) for name, failure in FAILURES.items()}
+        self.sites = []
+        for name, failure in FAILURES.items():
+            point = f"{failure.file}:{self.lines[name]}"
+            script = run_dwfind("-k", vmlinux, "-s", source, "--format=bpftrace", "-D", point).out
+            self.sites += [Site(name, *clause) for clause in CLAUSE.findall(script)]
+            guest.add(source / failure.file, f"linux/{failure.file}")
+        guest.add(program, "prog")
+        guest.write("events", "".join(f"p:g/s{i} {s.place}\n" for i, s in enumerate(self.sites)))
+        lines = "cat events >$T/kprobe_events; echo 1 >$T/events/g/enable; ./prog >&2;"
+        lines += "cat $T/trace; echo 0 >$T/events/g/enable; echo >$T/kprobe_events"
+        self.steps = run_steps(guest, {"lines": lines, **steps}, "-smp", 2)
+
+    def by_failure(self, step, pairs):
+        """Sorts pairs of a process and an item by the failure that the process made."""
+        names = {process: name for name, process in processes(self.steps[step].err).items()}
+        found = {name: [] for name in FAILURES}
+        for process, item in pairs:
+            found.get(names.get(int(process)), []).append(item)
+        return found
+
+    def lines_that_fire(self):
+        hits = re.findall(r"-(\d+) .* s(\d+): \S+(?: word=(\w+))?$", self.steps["lines"].out, re.M)
+        fired = [
+            (process, self.sites[int(number)].failure)
+            for process, number, word in hits
+            if eval(self.sites[int(number)].test, {"word": int(word or "0", 16)})
+        ]
+        return self.by_failure("lines", fired)
+
+    def paths(self, step):
+        return self.by_failure(step, ((call["pid"], call) for call in self.steps[step].records))
+
+    def is_return_of(self, name, line):
+        return line["file"].endswith(FAILURES[name].file) and line["line"] == self.lines[name]
+
+
+@pytest.fixture(scope="module")
+def x86(tmp_path_factory, build):
+    guest = Guest(tmp_path_factory.mktemp("guest"), memory_mib=2048)
+    add_dwfind(guest)
+    add_vmlinux(guest, corpus("vmlinux"))
+    steps = {
+        # A step has a time limit, and each name takes seconds to find under emulation.
+        **{f"paths {i}": failures_of(HOSTS[i::ROUNDS]) for i in range(ROUNDS)},
+        "helper": f"{PATHS} --trace check_unshare_flags --trace ksys_unshare -- ./prog",
+        "readme": README_COMMAND,
+    }
     program = build("gcc -O2 -static", "kernel/failing_calls.c")
-    fired = lines_that_fire(Guest(tmp_path), corpus("vmlinux"), corpus("linux-source"), program)
-    assert fired == {name: [name] for name in FAILURES}
+    return Run(guest, corpus("vmlinux"), corpus("linux-source"), program, steps)
 
 
-def test_on_arm64(build, tmp_path):
+@pytest.fixture(scope="module")
+def arm64(tmp_path_factory, build):
+    guest = Guest(tmp_path_factory.mktemp("guest"), "arm64")
     program = build("aarch64-linux-gnu-gcc -O2 -static", "kernel/failing_calls.c")
-    source = Kernel("6.1").corpus("linux-source")
-    fired = lines_that_fire(Guest(tmp_path, "arm64"), corpus("arm64-vmlinux"), source, program)
-    assert fired == {name: [name] for name in FAILURES}
+    return Run(guest, corpus("arm64-vmlinux"), Kernel("6.1").corpus("linux-source"), program, {})
+
+
+@pytest.mark.parametrize("machine", ["x86", "arm64"])
+def test_each_failure_fires_its_own_line_and_no_other(request, machine):
+    assert request.getfixturevalue(machine).lines_that_fire() == {name: [name] for name in FAILURES}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_the_path_names_the_return(x86, name):
+    failure, host = FAILURES[name], FAILURES[name].host or FAILURES[name].function
+    (call,) = (call for call in x86.paths(f"paths {HOSTS.index(host) % ROUNDS}")[name] if call["function"] == host)
+    assert (call["result"], call["gap"]) == (-failure.errno, False)
+    assert call["duration"] > 0
+    named = [(other, line) for other in FAILURES for line in call["lines"] if x86.is_return_of(other, line)]
+    assert [(other, line["function"], line["sure"]) for other, line in named] == [(name, failure.function, True)]
+    assert (call["exit"] == named[0][1]) == (named[0][1]["depth"] == 0) == (not failure.host)
+
+
+def test_the_text_shows_the_check_of_a_helper(x86):
+    out = x86.steps["helper"].out
+    line = rf"    kernel/fork.c:{x86.lines['unshare-flags']} +return -EINVAL;\n"
+    assert re.search(rf"check_unshare_flags returned -22 \(EINVAL\) after .*\n.* if \(.*\n{line}", out), out
+    assert re.search(rf"= check_unshare_flags.*\n.*\[check_unshare_flags\]\n{line}.* if \(err\)\n", out), out
+
+
+def test_the_example_of_the_readme(x86):
+    pattern = re.sub(r"\d+", r"\\d+", re.escape(README_OUTPUT)).replace("us", ".?s")
+    pattern = pattern.replace(re.escape("    ...\n"), r"(    .*\n){1,6}")
+    assert re.search(pattern + "(?! )", x86.steps["readme"].out), x86.steps["readme"].out
+    assert x86.steps["readme"].out.count("do_mmap returned") == 4
+
+
+def test_nothing_is_left_behind(x86):
+    assert {name: (step.status, step.left) for name, step in x86.steps.items()} == dict.fromkeys(x86.steps, (0, ""))

@@ -10,7 +10,7 @@ from support.running import BUILD, ROOT, run
 
 def examples():
     blocks = re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
-    for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.M):
+    for command, output in re.findall(r"^\$ (.*)\n((?:(?![$#] ).*\n)*)", "".join(blocks), re.M):
         marks = [pytest.mark.corpus] if "vmlinux" in command else []
         yield pytest.param(command, output, marks=marks, id=command)
 

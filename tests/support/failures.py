@@ -58,7 +58,7 @@ FAILURES = {
 
 def processes(output):
     """From the program's output, the process that made each call. All must have failed aright."""
-    rows = [line.split() for line in output.splitlines()]
+    rows = re.findall(r"^([a-z-]+) (\d+) (\d+)$", output, re.M)
     assert {name: int(number) for name, _, number in rows} == {
         name: failure.errno for name, failure in FAILURES.items()
     }

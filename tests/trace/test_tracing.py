@@ -9,7 +9,7 @@ import re
 import pytest
 from support.guest import Guest
 from support.programs import TESTDATA, line_of
-from support.running import ROOT, run
+from support.running import run
 from support.traces import LINE_COUNTS, add_dwfind, add_vmlinux, run_steps
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
@@ -44,11 +44,6 @@ CONDITIONS = {
 FILTERED = "amount < -3 || amount > -2 && amount <= -1 || grade == 201 || item->flags & 0x40 || item->weight >= 400"
 
 
-def readme_example():
-    """The command, and the output that the README shows for it."""
-    return re.search(r"^# (dwfind .*--trace.*)\n((?:(?!```|# ).*\n)*)", (ROOT / "README.md").read_text(), re.M).groups()
-
-
 def steps_for(kernel):
     drop = "kfree_skb_reason" if kernel.name == "6.1" else "sk_skb_reason_drop"
     conditions = " ".join(f"--trace 'c{i}=sell amount if {text}'" for i, text in enumerate(CONDITIONS))
@@ -58,7 +53,6 @@ def steps_for(kernel):
         "sockets": "ip link set lo up; dwfind --json "
         "--trace 'tcp_sendmsg ((struct tcp_sock *)sk)->snd_cwnd size if size == 777' "
         f"--trace '{drop} reason' --trace 'only={drop} if reason == SKB_DROP_REASON_NO_SOCKET' -- ./calls sockets",
-        "readme": readme_example()[0],
         "module": "insmod msr.ko; dwfind -m msr.debug --json --trace 'msr_open inode->i_rdev' -- head -c0 /dev/cpu/1/msr",
         "conditions": f"{USER} {conditions} -- ./calls sales",
         "filters": f"{USER} -v --trace 'sell amount if {FILTERED}' -- ./calls sales",
@@ -158,14 +152,6 @@ def test_a_cast_with_a_condition_and_names_of_enumerators(steps):
     assert [size for _, size in sends] == [777, 777] and sends[0][0] == 10  # TCP_INIT_CWND
     reasons = [hit["values"].get("reason") for hit in step.records]
     assert reasons.count("SKB_DROP_REASON_NO_SOCKET") == len(hits(step, "only")) >= 1
-
-
-def test_the_example_in_the_readme(steps):
-    def portable(text):
-        return re.sub(r"\d+ [nmu]?s\b|\b\d+\b", "N", text).strip()
-
-    pattern = ".*".join(map(re.escape, portable(readme_example()[1]).split("...")))
-    assert re.fullmatch(pattern, portable(steps["readme"].err + steps["readme"].out), re.S)
 
 
 def test_a_module_a_library_and_a_pid_namespace(steps):

@@ -92,15 +92,23 @@ struct dwfind_error *calls_enter(struct calls *calls, struct call_key key,
 	return NULL;
 }
 
+/* How a call ends matters most, and next how it began. */
+static void drop_middle(struct calls *calls, struct call *call)
+{
+	struct call_step *middle = call->steps.items + MAX_STEPS / 4;
+	*middle++ = (struct call_step){0};
+	memmove(middle, middle + MAX_STEPS / 2, (MAX_STEPS / 4 - 1) * sizeof(*middle));
+	call->steps.count -= MAX_STEPS / 2;
+	calls->bytes -= MAX_STEPS / 2 * sizeof(*middle);
+}
+
 struct dwfind_error *calls_step(struct calls *calls, struct call_key key, struct call_step step)
 {
 	struct call *call = find(calls, key);
 	if (!call)
 		return NULL;
-	if (call->steps.count == MAX_STEPS) {
-		call->is_cut = true;
-		return NULL;
-	}
+	if (call->steps.count == MAX_STEPS)
+		drop_middle(calls, call);
 	TRY(VECTOR_PUSH(&call->steps, step));
 	calls->bytes += sizeof(step);
 	make_room(calls);

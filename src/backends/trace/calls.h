@@ -18,7 +18,7 @@ struct call_key {
 	uint64_t frame;	      /* Lower in a callee than in its caller; 0 stands for any. */
 };
 
-/* A hit between the entry and the exit. */
+/* A hit between the entry and the exit. One with no label stands for those that were not kept. */
 struct call_step {
 	const void *label;
 	uint64_t number;
@@ -30,7 +30,6 @@ struct call {
 	uint64_t time;
 	VECTOR(struct call_step) steps;
 	bool has_gap; /* Events were lost, so the exit may even be that of a later call. */
-	bool is_cut;  /* It had more steps than are kept. */
 
 	struct call *below, *above; /* In its bucket, where the newest is on top. */
 	struct call *older, *newer; /* Among all. */

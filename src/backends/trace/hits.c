@@ -1,6 +1,7 @@
 #include "backends/trace/hits.h"
 
 #include "backends/trace/fields.h"
+#include "backends/trace/traced_path.h"
 
 enum {
 	ADDRESS_BITS = 47, /* Of a goroutine. */
@@ -60,6 +61,9 @@ static struct dwfind_error *test(struct hit_reader *reader, const struct reading
 				TRY_ALLOC(values[each->request] = show(reader, reading, each));
 		}
 	}
+	for (size_t i = 0; reader->hit.result && i < probe->requests.count; i++)
+		if (path_may_give(probe, i))
+			values[i] = reader->hit.result;
 	*truth = condition_test(probe->condition, values);
 	return NULL;
 }
@@ -99,6 +103,22 @@ static const struct traced_site *any_entry_of(const struct traced_site *exit)
 	return NULL;
 }
 
+/* The path waits until the condition has passed, unless only its `return` can tell the result. */
+static struct dwfind_error *find_result(struct hit_reader *reader, const struct reading *reading,
+					const struct call *call)
+{
+	VECTOR_FOREACH(each, &reading->site->values) {
+		if (each->request != reading->site->probe->requests.count - 1)
+			continue;
+		const struct dwfind_shown *result = show(reader, reading, each);
+		TRY_ALLOC(result);
+		reader->hit.result =
+			result->kind != DWFIND_SHOWN_MISSING || result->text ? result : NULL;
+	}
+	return reader->hit.result ? NULL
+				  : path_of_call(reading->site, call, &reader->arena, &reader->hit);
+}
+
 static struct dwfind_error *finish(struct hit_reader *reader, const struct reading *reading,
 				   const struct call *call, const struct dwfind_hit **hit)
 {
@@ -111,6 +131,8 @@ static struct dwfind_error *finish(struct hit_reader *reader, const struct readi
 		reader->hit.has_duration = true;
 		reader->hit.duration = reader->hit.time - call->time;
 	}
+	if (site->probe->has_paths)
+		TRY(find_result(reader, reading, call));
 	enum truth truth = TRUTH_TRUE;
 	if (site->probe->condition)
 		TRY(test(reader, &readings, &truth));
@@ -123,6 +145,8 @@ static struct dwfind_error *finish(struct hit_reader *reader, const struct readi
 	if (unseen)
 		readings.items[1] = reading_of(unseen, (struct bytes){0});
 	TRY(show_values(reader, &readings, !has_entry));
+	if (site->probe->has_paths && !reader->hit.path)
+		TRY(path_of_call(site, call, &reader->arena, &reader->hit));
 	*hit = &reader->hit;
 	return NULL;
 }

@@ -52,7 +52,7 @@ struct dwfind_error *dwfind_trace_new(struct dwfind_context *context,
 {
 	struct dwfind_trace_options known;
 	TRY(OPTIONS_READ(&known, options));
-	if (known.mode > DWFIND_TRACE_COUNTS ||
+	if (known.mode > DWFIND_TRACE_PATHS ||
 	    known.flags & ~(uint64_t)DWFIND_TRACE_OUTPUT_TO_ERROR)
 		return misuse("this version of the library lacks that kind of trace");
 	if (known.pid < 0 || (known.command && (known.pid || !known.command[0])))

@@ -3,6 +3,7 @@
 #include "backends/trace/constants.h"
 #include "backends/trace/fields.h"
 #include "backends/trace/frames.h"
+#include "backends/trace/traced_path.h"
 
 static const struct backend trace_backend = {"a trace", .record = trace_record,
 					     .takes_lengths = true, .takes_branches = true};
@@ -134,6 +135,9 @@ static struct dwfind_error *identify_call(struct traced_probe *probe, struct tra
 		traced->function = key;
 		TRY(map_put_string(&probe->functions, key, key));
 	}
+	/* A path is followed in one copy, and the code of two may be mixed. */
+	if (probe->has_paths && traced->site->die)
+		traced->function = traced->site->die;
 	traced->goroutine = goroutine_at(&traced->plan->source, traced->site);
 	return frame_at(&traced->plan->source, traced->site,
 			traced->plan->request.point.kind == POINT_RETURN, &traced->frame);
@@ -200,7 +204,7 @@ static struct dwfind_error *settle_names(struct traced_probe *probe, const bool 
 		TRY(settle_names(probe, at_entry, node->a));
 	if (node->b)
 		TRY(settle_names(probe, at_entry, node->b));
-	if (node->kind != NODE_VALUE)
+	if (node->kind != NODE_VALUE || path_may_give(probe, node->request))
 		return NULL;
 	const struct argument_request *request = &probe->requests.items[node->request];
 	AUTO_ERROR struct dwfind_error *error = check_request(probe, at_entry, node->request);
@@ -254,6 +258,10 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 	case DWFIND_TRACE_COUNTS:
 		TRY(find_entry(&request.point, all, &probe->arena, &entry));
 		break;
+	case DWFIND_TRACE_PATHS:
+		TRY(path_prepare(probe, &request.point));
+		entry = &request.point;
+		break;
 	}
 	bool *at_entry = ARENA_NEW(&probe->arena, bool, probe->requests.count);
 	TRY_ALLOC(at_entry);
@@ -262,6 +270,8 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 		TRY(plan_entry(probe, target, entry, options));
 		TRY(find_parameters(probe, at_entry));
 	}
+	if (probe->has_paths)
+		TRY(path_choose_end(probe, &request.point.kind));
 	TRY(plan_point(probe, target, request, at_entry, options));
 	TRY(add_sites(probe, &probe->entry_plan, ROLE_ENTRY, at_entry));
 	TRY(add_sites(probe, &probe->plan, entry ? ROLE_EXIT : ROLE_HIT, at_entry));
@@ -270,18 +280,9 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 		TRY(check_request(probe, at_entry, i));
 	if (probe->condition)
 		TRY(settle_names(probe, at_entry, probe->condition));
+	if (probe->has_paths)
+		TRY(path_add_steps(probe));
 	return plan_warn(&probe->plan);
-}
-
-struct dwfind_error *traced_probe_add_step(struct traced_probe *probe, const struct site *site,
-					   const char *place, const struct dwfind_term *number,
-					   const void *label)
-{
-	struct plan *plan = &probe->entry_plan;
-	return VECTOR_PUSH(&probe->sites,
-			   (struct traced_site){ROLE_STEP, probe, plan, site, place, "step",
-						.goroutine = goroutine_at(&plan->source, site),
-						.number = number, .label = label});
 }
 
 void traced_probe_release(struct traced_probe *probe)
@@ -293,6 +294,7 @@ void traced_probe_release(struct traced_probe *probe)
 	vector_release(&probe->requests);
 	map_release(&probe->functions);
 	map_release(&probe->counters);
+	replay_free(probe->replay);
 	plan_release(&probe->plan);
 	plan_release(&probe->entry_plan);
 	arena_release(&probe->arena);

@@ -3,6 +3,7 @@
 #define BACKENDS_TRACE_TRACED_PROBE_H
 
 #include "backends/trace/condition.h"
+#include "points/replay/replay.h"
 #include "probe/plan.h"
 
 #include <dwfind/trace.h>
@@ -52,6 +53,9 @@ struct traced_probe {
 	struct plan plan;
 	bool is_paired;
 	struct plan entry_plan; /* Of a paired exit: its parameters are read here. */
+	bool has_paths;
+	bool has_inlined_paths;
+	struct replay *replay;
 	VECTOR(struct traced_site) sites;
 	VECTOR(struct dwfind_count *) counts;
 	struct map functions, counters; /* By text that tells one from the others. */
@@ -69,14 +73,6 @@ MUST_USE struct dwfind_error *traced_probe_plan(struct dwfind_target *target, co
 						const char *const *all, enum dwfind_trace_mode mode,
 						const struct dwfind_site_options *options,
 						struct traced_probe *probe);
-/*
- * For a paired probe: each hit at `place` gives the innermost open call a step with `label` and the
- * value of `number`, which may be NULL. `site` must last as long as the probe.
- */
-MUST_USE struct dwfind_error *traced_probe_add_step(struct traced_probe *probe,
-						    const struct site *site, const char *place,
-						    const struct dwfind_term *number,
-						    const void *label);
 void traced_probe_release(struct traced_probe *probe);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "backends/format.h"
 #include "probe/exit_result.h"
+#include "probe/raw_caveats.h"
 #include "probe/type_lookup.h"
 
 static bool is_kernels(const struct site_scope *scope)
@@ -212,6 +213,10 @@ struct dwfind_error *trace_record(const struct site_scope *scope,
 	bool is_result = value->is_result;
 	if (!scope_maker(scope)->arch)
 		return value_lose(scope, term_missing(LOSS_UNSUPPORTED), value);
+	if (is_result && request && request->is_implied && scope->has_frame &&
+	    result_doubt(&scope->frame))
+		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "the function %s",
+				    result_doubt(&scope->frame));
 	if (is_result)
 		give_result_its_type(scope, value);
 	if (!value->object.whole || (request && request->cast.format)) {

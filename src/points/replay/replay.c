@@ -1,5 +1,20 @@
 #include "points/replay/replay.h"
 
+#include "points/replay/path_lines.h"
+
+struct replay {
+	struct image *image;
+	struct map by_die;
+	VECTOR(struct replayed_copy *) copies;
+	struct arena arena;
+
+	/* Room for one call. */
+	struct trail trail;
+	timed_line_list lines;
+	VECTOR(const struct dwfind_path_line *) items;
+	struct dwfind_path path;
+};
+
 /* A copy of the function, or a part that GCC split off it, which a call of the copy goes on in. */
 struct replayed_copy {
 	struct route route;
@@ -100,9 +115,11 @@ static struct dwfind_error *add_caveats(const struct replay *replay, struct site
 				   : "only statements of C and C++ are understood");
 }
 
-struct dwfind_error *replay_plan(struct replay *replay, struct site_set *entries,
-				 const struct site_set *exits, struct armourer armourer)
+struct dwfind_error *replay_plan(struct site_set *entries, const struct site_set *exits,
+				 struct armourer armourer, struct replay **made)
 {
+	struct replay *replay = *made = calloc(1, sizeof(*replay));
+	TRY_ALLOC(replay);
 	replay->image = entries->image;
 	VECTOR_FOREACH(entry, &entries->sites)
 		if (entry->die && !copy_of(replay, entry->die))
@@ -160,7 +177,14 @@ static struct dwfind_error *follow_part(struct replay *replay, const struct repl
 		replay->lines.count--;
 	VECTOR_FOREACH(line, &replay->lines)
 		line->is_exit = false;
-	return add_lines(replay, part, call, part->route.flow->entry, NO_NODE);
+	size_t head = replay->lines.count;
+	TRY(add_lines(replay, part, call, part->route.flow->entry, NO_NODE));
+	/* The statement at which the function is cut may start in both. */
+	struct timed_line *all = replay->lines.items;
+	if (head > 0 && head < replay->lines.count && all[head - 1].shown.depth == 0 &&
+	    all[head - 1].shown.line == all[head].shown.line)
+		memmove(&all[head - 1], &all[head], (replay->lines.count-- - head) * sizeof(*all));
+	return NULL;
 }
 
 static struct dwfind_error *follow_call(struct replay *replay, const struct finished_call *call)
@@ -202,8 +226,10 @@ struct dwfind_error *replay_call(struct replay *replay, struct finished_call *ca
 	return NULL;
 }
 
-void replay_release(struct replay *replay)
+void replay_free(struct replay *replay)
 {
+	if (!replay)
+		return;
 	VECTOR_FOREACH(copy, &replay->copies) {
 		route_release(&(*copy)->route);
 		scripts_release(&(*copy)->scripts);
@@ -215,4 +241,5 @@ void replay_release(struct replay *replay)
 	trail_release(&replay->trail);
 	vector_release(&replay->lines);
 	vector_release(&replay->items);
+	free(replay);
 }

@@ -5,30 +5,25 @@
 #ifndef POINTS_REPLAY_REPLAY_H
 #define POINTS_REPLAY_REPLAY_H
 
-#include "points/replay/path_lines.h"
+#include "points/replay/trail.h"
 
-/* A zeroed replay is empty. */
-struct replay {
-	struct image *image;
-	struct map by_die;
-	VECTOR(struct replayed_copy *) copies;
-	struct arena arena;
+#include <dwfind/path.h>
 
-	/* Room for one call. */
-	struct trail trail;
-	timed_line_list lines;
-	VECTOR(const struct dwfind_path_line *) items;
-	struct dwfind_path path;
-};
-
-#define AUTO_REPLAY CLEANUP(replay_release)
+struct replay;
 
 /*
  * `entries` are the sites of FUNC, and get the caveats. `exits` are those of FUNC%exit with its
- * branch sites, or of FUNC%return. Both must last as long as the replay.
+ * branch sites, or of FUNC%return. Both must last as long as the replay, which is to be freed
+ * either way.
  */
-MUST_USE struct dwfind_error *replay_plan(struct replay *replay, struct site_set *entries,
-					  const struct site_set *exits, struct armourer armourer);
+MUST_USE struct dwfind_error *replay_plan(struct site_set *entries, const struct site_set *exits,
+					  struct armourer armourer, struct replay **made);
+
+struct call_result {
+	bool is_known;
+	bool is_errno; /* The source names it as one. */
+	int64_t number;
+};
 
 struct finished_call {
 	const struct site *entry;
@@ -44,6 +39,6 @@ struct finished_call {
  */
 MUST_USE struct dwfind_error *replay_call(struct replay *replay, struct finished_call *call,
 					  const struct dwfind_path **path);
-void replay_release(struct replay *replay);
+void replay_free(struct replay *replay);
 
 #endif

@@ -15,9 +15,9 @@ struct call_result returned_constant(const struct statement_graph *graph, uint32
 	if (!given.is_known || !is_return(graph, statement))
 		return (struct call_result){0};
 	if (!given.error)
-		return (struct call_result){true, given.number};
+		return (struct call_result){true, false, given.number};
 	int number = errno_by_name(given.error, given.error_length);
-	return (struct call_result){number != 0, -number};
+	return (struct call_result){number != 0, true, -number};
 }
 
 /* The result's type may be narrower than the literal, or unsigned. */

@@ -2,12 +2,8 @@
 #ifndef POINTS_REPLAY_RESULTS_H
 #define POINTS_REPLAY_RESULTS_H
 
+#include "points/replay/replay.h"
 #include "points/replay/runs.h"
-
-struct call_result {
-	bool is_known;
-	int64_t number;
-};
 
 /* Known where the statement is a `return` of a literal or an errno. */
 struct call_result returned_constant(const struct statement_graph *graph, uint32_t statement);

@@ -172,6 +172,33 @@ static void cover(struct labelled_copy *copy, uint32_t first, uint32_t end)
 	copy->end_node = end > copy->end_node ? end : copy->end_node;
 }
 
+/* A case's result is often set before the test for it, and is then no sign that it runs. */
+static bool is_above_its_switch(const struct labelled_copy *copy, uint32_t node)
+{
+	uint32_t own = copy->nodes[node].statement;
+	while (sign_of(copy, node) == SIGN_INSTRUCTION && copy->nodes[node].next == node + 1 &&
+	       neighbours(&copy->code->flow.predecessors, node + 1).count == 1)
+		node++;
+	uint32_t test = copy->nodes[node].statement;
+	return sign_of(copy, node) == SIGN_BRANCH && test < own &&
+	       copy->source->statements.items[test].kind == STATEMENT_SWITCH;
+}
+
+static void gather_signs(struct labelled_copy *copy)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	VECTOR_FOREACH(range, &copy->instance->ranges)
+		for (uint32_t node = flow_nodes_before(flow, range->low),
+			      end = flow_nodes_before(flow, range->high);
+		     node < end; node++) {
+			uint32_t statement = copy->nodes[node].statement;
+			enum sign sign = sign_of(copy, node);
+			if (statement != NO_STATEMENT && !has_sign(copy, statement, sign) &&
+			    !is_above_its_switch(copy, node))
+				copy->signs[statement] |= (uint8_t)(1 << sign);
+		}
+}
+
 static void label_instructions(struct labelled_copy *copy)
 {
 	const struct flow_graph *flow = &copy->code->flow;
@@ -184,10 +211,8 @@ static void label_instructions(struct labelled_copy *copy)
 			 * them. */
 			bool is_blank = node_of(copy, node)->is_padding ||
 					node_of(copy, node)->flow == FLOW_NOP;
-			uint32_t statement = is_blank ? NO_STATEMENT : statement_of(copy, node);
-			copy->nodes[node].statement = statement;
-			if (statement != NO_STATEMENT)
-				copy->signs[statement] |= (uint8_t)(1 << sign_of(copy, node));
+			copy->nodes[node].statement =
+				is_blank ? NO_STATEMENT : statement_of(copy, node);
 		}
 	}
 }
@@ -209,6 +234,7 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 	copy->end_node = copy->markers.count = 0;
 	memset(copy->signs, 0, copy->source->statements.count);
 	label_instructions(copy);
+	gather_signs(copy);
 	VECTOR_FOREACH(entry, entries) {
 		uint32_t node = entry->instance == instance
 					? flow_node_at(&copy->code->flow, entry->address)

@@ -109,7 +109,10 @@ def tried(request, tmp_path_factory):
         *judged_sample(module, module_places(machine, module), 100),
     ]
     guest = Guest(tmp_path_factory.mktemp("guest"), machine)
-    guest.add(corpus(prefix + "modules-bare") / MODULE, "module.ko")
+    if machine == "arm64":
+        guest.add(corpus("arm64-modules-bare") / MODULE, "module.ko")
+    else:
+        guest.add_module(MODULE.removeprefix("kernel/"), "module.ko")
     guest.write("lines", "".join(place.line(n) + "\n" for n, place in enumerate(places)))
     guest.step("try", "insmod module.ko || exit" + TRY_EACH.format(file="lines"))
     processor = ("-cpu", "cortex-a57") if machine == "arm64" else ()  # It gets more rewriting.

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.corpus import corpus
+from support.corpus import KERNELS, corpus
 from support.guest import Guest
 from support.running import DWFIND, run
 
@@ -58,7 +58,8 @@ STEPS = {
 
 
 def with_other_build_id(file, copy):
-    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", run("readelf", "-n", file).out)[1])
+    notes = run("readelf", "-n", file, status=None).out  # It fails on a note of newer modules.
+    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", notes)[1])
     copy.write_bytes(file.read_bytes().replace(build_id, build_id[::-1]))
     return copy
 
@@ -83,7 +84,7 @@ def steps(tmp_path_factory, build):
         guest.add(file, name)
         guest.add(with_other_build_id(file, folder / "other"), "other-" + name)
     for name in ("dummy.ko", "tun.ko"):
-        guest.add(corpus("modules-bare") / "kernel/drivers/net" / name, "bare/" + name)
+        guest.add_module("drivers/net/" + name, "bare/" + name)
     guest.write("/etc/passwd", "nobody:x:65534:65534::/payload:/bin/sh\n")
     for name, script in STEPS.items():
         guest.step(name, PRELUDE % script)
@@ -121,7 +122,7 @@ def test_what_a_command_leaves(steps, name, status, left, message):
 
 
 def test_added_probes_fire(steps):
-    assert "vfs_read: (vfs_read+0x0" in steps["add"].trace
+    assert re.search(r"vfs_read: \(vfs_read\+0x[04]/", steps["add"].trace)  # After any endbr64.
     assert re.search(r"vfs_write__return: \(.* <- vfs_write\) arg1=", steps["add"].trace)
 
 
@@ -147,7 +148,9 @@ def test_probes_in_a_module_fire(steps):
 
 
 def test_a_name_that_a_loaded_module_shares_counts_from_the_start(steps):
-    assert "(on _text+" in steps["shared name"].out
+    """Linux 7.2 takes the name as it is, for its own function."""
+    place = "group_show+0" if KERNELS[0].name == "sid" else "_text+"
+    assert f"(on {place}" in steps["shared name"].out
 
 
 def test_a_marker_with_a_semaphore_fires_with_its_values(steps):

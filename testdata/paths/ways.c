@@ -105,7 +105,8 @@ APART int looped(int count)
 
 APART int moved(int a, int b)
 {
-	int value = use(a);
+	int value;
+	value = use(a);
 	if (value > b)
 		value = 100;
 	note(value);

@@ -168,14 +168,26 @@ static struct dwfind_error *add_cues(const struct reader *reader, const struct h
 	return NULL;
 }
 
-/* A statement runs even if it has left no code, unless it only declares something. */
+/* Words, stars and commas alone do nothing in C, although GCC gives them a row. */
+static bool only_declares(const struct host_source *read, const struct statement *statement)
+{
+	const char *code = read->graph.source->code;
+	for (uint32_t at = statement->start; at < statement->end; at++)
+		if (!is_word_character(code[at]) && !strchr(" \t\r\n*,[];", code[at]))
+			return false;
+	return statement->kind == STATEMENT_PLAIN && language_is_c(read->host->tree->language) &&
+	       *word_end(code + statement->start) != ';';
+}
+
+/* A statement runs even if it has left no code. */
 static bool is_shown(const struct host_source *read, const struct statement *statement)
 {
 	bool assigns = memchr(read->graph.source->code + statement->start, '=',
 			      statement->end - statement->start);
-	return statement_has_effect(read, statement) ||
-	       (!statement->may_be_left_out &&
-		(is_condition(statement) || statement->has_call || assigns));
+	if (statement_has_effect(read, statement))
+		return !only_declares(read, statement);
+	return !statement->may_be_left_out &&
+	       (is_condition(statement) || statement->has_call || assigns);
 }
 
 static struct dwfind_error *read_copies(const struct reader *reader, struct host_source *read,

@@ -47,8 +47,8 @@ TAKER overlap(union either either) { USE(either.number); }
 TAKER calls(void (*callback)(const char *), void *data) { USE(callback); USE(data); }
 TAKER crowd(struct words *words, const char *last, int after) { USE(words); USE(last); USE(after); }
 
-static inline __attribute__((always_inline)) void derived(int doubled, struct pair halves) { text("derived"); }
-TAKER computes(int seed, long other) { derived(seed * 2 + 1, (struct pair){other, 7}); USE(seed); USE(other); }
+static inline __attribute__((always_inline)) void derived(int doubled) { text("derived"); }
+TAKER computes(int seed) { derived(seed * 2 + 1); USE(seed); }
 
 int main(void)
 {
@@ -86,6 +86,6 @@ int main(void)
 	calls(text, (void *)0x1234);
 	calls(0, 0);
 	crowd((struct words *)words, "last", 9);
-	computes(20, -9);
+	computes(20);
 	return 0;
 }

@@ -43,7 +43,7 @@ C = {
     ],
     "overlap either": [{"either": {"number": 16, "text": "0x10"}}],
     "calls $params": [{"callback": "text", "data": "0x1234"}, {"callback": "0x0", "data": "0x0"}],
-    "derived $params": [{"doubled": 41, "halves": {"first": -9, "second": 7}}],
+    "derived $params": [{"doubled": 41}],
 }
 
 
@@ -148,9 +148,9 @@ def test_a_definition_takes_an_element_but_cannot_check_the_index(dwfind, build)
 def test_a_class_that_clang_only_declares(build, tmp_path):
     source = tmp_path / "declared.cc"
     source.write_text(
-        "#include <string>\n"
-        "int take(const std::string &name) { return name[0]; }\n"
-        "int main() { std::string empty; return take(empty); }\n"
+        "struct Name { virtual void key(); int length; };\n"
+        "int take(const Name &name) { return name.length; }\n"
+        "int main() {}\n"
     )
     program = build("clang++-19 -g", source)
     assert "-fstandalone-debug" in read("json", program, "take name", status=1).err

@@ -6,7 +6,7 @@
  * of its buffer. So a copy has a witness, which loads a word of the same memory and asks for the
  * user's string 2 GB below that number. There is seldom any, and the field gets the length 0. If
  * the load itself faults, the field keeps the room that was left, which a last field, $comm,
- * makes more than 0. Linux does that since 6.5, and in the stable kernels of July 2023. Before,
+ * makes more than 0. Linux does that since 6.5 and 6.1.43. Before,
  * only an address that cannot be mapped tells of a fault.
  *
  * A symstr would be simpler, but overruns its record if the word changes while it is written.

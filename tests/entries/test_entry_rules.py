@@ -53,6 +53,14 @@ GCC = {
         a  1  ROW
         a  2  call use          <- entry
         . 22  1: ret""",
+    "an entry row that comes after all of the copy's branches is noted": """
+        . 21  jz 1f
+        a  2  js 1f
+        a  3  call use
+        . 21  1: nop
+        a  1  ROW
+        . 22  call use          <- entry?
+        . 23  ret""",
     "a plain instruction proves no call": """
         . 21  jz 1f
         a  1  ROW

@@ -45,3 +45,10 @@ def test_a_value_is_that_of_the_call_that_the_site_names(dwfind):
                 and s["callers"][0]["line"] in (273, 274))  # fmt: skip
     register = {273: "%di", 274: "%dx"}[site["callers"][0]["line"]]
     assert site["variables"][0]["fetch"].startswith(register)
+
+
+@pytest.mark.corpus
+def test_a_function_that_one_macro_makes_with_its_caller_is_entered_once(dwfind):
+    """BPF_CALL_5 makes both, so the rows of the wrapper look like entries of the body."""
+    sites = dwfind("-k", corpus("arm64-vmlinux"), "--json", "-P", "____bpf_skb_load_bytes_relative").records
+    assert [site["symbol"] for site in sites].count("bpf_skb_load_bytes_relative") == 1

@@ -20,11 +20,25 @@ static bool is_from_macro(const owned_row_list *rows)
 	return false;
 }
 
+/* A macro that makes a function and its caller gives the rows of both the same place. */
+static bool shares_place_with_caller(const struct host *host, const struct identity *identity)
+{
+	VECTOR_FOREACH(instance, &host->instances) {
+		const struct function_die *die = (*instance)->die;
+		if ((*instance)->kind == INSTANCE_INLINED &&
+		    die->call_line == identity->decl_line &&
+		    die->call_column == identity->decl_column &&
+		    unit_file(host->tree->unit, die->call_file) == identity->file)
+			return true;
+	}
+	return false;
+}
+
 struct dwfind_error *host_entry_rows(const struct host *host, owned_row_list *rows)
 {
 	struct identity identity;
 	TRY(function_identify(host->tree, host->instances.items[0]->die, &identity));
-	if (identity.decl_column == 0)
+	if (identity.decl_column == 0 || shares_place_with_caller(host, &identity))
 		return NULL;
 	uint32_t line = host->definition->decl_line;
 	TRY(host_rows(host, (struct line_bounds){line, line}, ROWS_STATEMENTS, rows));

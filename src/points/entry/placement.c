@@ -165,11 +165,28 @@ static struct dwfind_error *add_start(struct region *region, uint32_t start,
 	return take_start(region, start, is_unrolled ? PLACED_UNROLLED : PLACED_SURELY, placements);
 }
 
+static bool leads_to_control(struct region *region, uint32_t start)
+{
+	region_walk(region, start, WAY_INSIDE | WAY_NO_BACK_EDGES);
+	region_walk_add(region, start);
+	VECTOR_FOREACH(node, &region->walk)
+		if (region_has(region, *node, NODE_HELD) && region_is_control(region, *node))
+			return true;
+	return false;
+}
+
 struct dwfind_error *placements_find(struct region *region, placement_list *placements)
 {
 	AUTO_VECTOR node_list starts = {0};
 	TRY(starts_find(region, &starts));
 	VECTOR_FOREACH(start, &starts)
 		TRY(add_start(region, *start, placements));
+	/* An entry row may be left only on a way where the copy came to nothing. */
+	bool is_bypassed = region->has_control;
+	VECTOR_FOREACH(placement, placements)
+		is_bypassed = is_bypassed && placement->kind == PLACED_AT_ENTRY_ROW &&
+			      !leads_to_control(region, placement->node);
+	if (is_bypassed)
+		doubt_all(placements);
 	return NULL;
 }

@@ -46,8 +46,11 @@ static struct {
 
 static void check(struct dwfind_error *error)
 {
-	if (error)
-		errx(1, "%s", dwfind_error_message(error));
+	if (!error)
+		return;
+	warnx("%s", dwfind_error_message(error));
+	/* What the failure leaves unreleased is no leak of the library's. */
+	_exit(1);
 }
 
 static uint64_t register_named(const char *name, size_t length)

@@ -180,10 +180,12 @@ static bool is_open(const struct row_search *search, const struct function_die *
 static struct dwfind_error *settle(const struct row_search *search, size_t first)
 {
 	site_list *sites = search->sites;
-	for (struct site *site = sites->items + first; site < sites->items + sites->count; site++)
-		if (line_verdict(search->verdicts, site->die, site->line) == LINE_UNPLACED)
-			site->doubt = "the flow of control does not show that this code runs only "
-				      "with the line";
+	for (size_t i = first; i < sites->count; i++)
+		if (line_verdict(search->verdicts, sites->items[i].die, sites->items[i].line) ==
+		    LINE_UNPLACED)
+			sites->items[i].doubt =
+				"the flow of control does not show that this code runs only "
+				"with the line";
 	for (size_t i = first; i < sites->count; i++)
 		TRY(line_verdict_set(search->verdicts, sites->items[i].die, sites->items[i].line,
 				     LINE_PLACED));

@@ -27,9 +27,7 @@ static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement
 		return SKIPPED_BRANCH_COST;
 	if (has_sign(copy, statement, SIGN_MARKER))
 		return 3;
-	bool is_in_other_part = has_sign(copy, FUNCTION_END, SIGN_HANDOVER) &&
-				copy->source->statements.items[statement].kind == STATEMENT_PLAIN;
-	return is_in_other_part || has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
+	return has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
 }
 
 static bool awaits_branch(const struct labelled_copy *copy, uint32_t statement)

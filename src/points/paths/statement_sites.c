@@ -91,8 +91,8 @@ static struct dwfind_error *add_copy(struct search *search, const struct instanc
 		TRY(place_statement(&placer, *statement, sites, &is_whole));
 		if (!is_whole)
 			TRY(VECTOR_PUSH(&verdicts->missed_lines, line));
-		for (struct site *site = sites->items + first; site < sites->items + sites->count;
-		     site++) {
+		for (size_t i = first; i < sites->count; i++) {
+			struct site *site = &sites->items[i];
 			site->file = host->definition->file;
 			site->line = line;
 			site->doubt = site->doubt ?: entry_doubt(search, *statement);

@@ -30,7 +30,11 @@ dwfind = executable('dwfind', cli_sources,
 install_subdir('include/dwfind', install_dir: get_option('includedir'))
 import('pkgconfig').generate(libdwfind, filebase: 'libdwfind', name: 'libdwfind',
   description: 'Finds source functions in optimised code')
-install_man('man/dwfind.1', 'man/libdwfind.3', 'man/dwfind-trace.7')
+install_man('man/dwfind.1', 'man/libdwfind.3')
+foreach topic : ['addresses', 'checks', 'json', 'points', 'probes', 'stacks', 'targets', 'trace',
+    'values']
+  install_man('man/dwfind-@0@.7'.format(topic))
+endforeach
 install_data('completion/dwfind.bash', rename: 'dwfind',
   install_dir: get_option('datadir') / 'bash-completion/completions')
 

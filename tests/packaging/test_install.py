@@ -76,7 +76,7 @@ def test_the_files(installed):
             "pkgconfig/libdwfind.pc",
         ],
         "includedir": [f"dwfind/{header.name}" for header in HEADERS],
-        "mandir": ["man1/dwfind.1", "man3/libdwfind.3", "man7/dwfind-trace.7"],
+        "mandir": [f"man{page.suffix[1]}/{page.name}" for page in (ROOT / "man").iterdir()],
         "datadir": ["bash-completion/completions/dwfind"],
     }
     assert {path for path in installed.root.rglob("*") if path.is_file()} == {

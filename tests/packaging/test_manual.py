@@ -7,6 +7,7 @@ import pytest
 from support.running import ROOT, run
 
 LONG_OPTION = r"--[a-z][a-z-]*"
+PAGES = sorted(page.name for page in (ROOT / "man").iterdir())
 
 
 @functools.cache
@@ -15,9 +16,8 @@ def rendered(page):
     return run("man", "--warnings=w", "--local-file", ROOT / "man" / page, env=environment)
 
 
-def section(title):
-    pages = rendered("dwfind.1").out + rendered("dwfind-trace.7").out
-    return "".join(re.findall(rf"^{title}\n(.*?)^\S", pages, re.M | re.S))
+def section(title, page="dwfind.1"):
+    return re.search(rf"^{title}\n(.*?)^\S", rendered(page).out, re.M | re.S)[1]
 
 
 def words_of(text):
@@ -31,10 +31,19 @@ def found_in_source(pattern, folder):
     return found
 
 
-@pytest.mark.parametrize("page", ["dwfind.1", "libdwfind.3", "dwfind-trace.7"])
+@pytest.mark.parametrize("page", PAGES)
 def test_a_page_renders_without_warnings(page):
     assert rendered(page).err == ""
     assert max(map(len, rendered(page).lines)) <= 80
+
+
+def test_the_first_page_leads_to_the_others_and_none_leads_nowhere():
+    def cited(page):
+        found = re.findall(r"((?:lib)?dwfind[a-z0-9-]*)\((\d)\)", rendered(page).out)
+        return {f"{name}.{number}" for name, number in found}
+
+    assert cited("dwfind.1") | {"dwfind.1"} == set(PAGES)
+    assert set().union(*map(cited, PAGES)) == set(PAGES)
 
 
 def test_the_options_are_those_of_the_help(dwfind):
@@ -46,7 +55,8 @@ def test_the_options_are_those_of_the_help(dwfind):
 
 
 def test_each_rule_is_listed_under_its_severity(dwfind):
-    parts = re.split(r"^ +(Error|Warning|Note)s mean", section("DIAGNOSIS"), flags=re.M)
+    rules = section("DEFECTS", "dwfind-checks.7")
+    parts = re.split(r"^ +(Error|Warning|Note)s mean", rules, flags=re.M)
     assert {
         code: severity.lower()
         for severity, text in zip(parts[1::2], parts[2::2])
@@ -55,18 +65,18 @@ def test_each_rule_is_listed_under_its_severity(dwfind):
 
 
 @pytest.mark.parametrize(
-    "title, folder, pattern",
+    "page, folder, pattern",
     [
-        ("LINES AND SITES", "src", r'site_add_note\([^";]*"([a-z-]+)"'),
-        ("ADDRESSES", "src", r'note_prepend\([^";]*"([a-z-]+)"'),
-        ("STACKS", "src/stack", r'\[DWFIND_(?:METHOD|STACK)_\w+\] = \{?"([a-z-]+)"'),
-        ("DIAGNOSIS", "src/explain", r'"([a-z]+(?:-[a-z0-9]+)+)"'),
-        ("JSON", "src/cli", r'\brecord_\w+\(\w+, "(\w+)"'),
-        ("ENVIRONMENT", "src", r'getenv\("(?!HOME)(\w+)"'),
+        ("dwfind-points.7", "src", r'site_add_note\([^";]*"([a-z-]+)"'),
+        ("dwfind-addresses.7", "src", r'note_prepend\([^";]*"([a-z-]+)"'),
+        ("dwfind-stacks.7", "src/stack", r'\[DWFIND_(?:METHOD|STACK)_\w+\] = \{?"([a-z-]+)"'),
+        ("dwfind-checks.7", "src/explain", r'"([a-z]+(?:-[a-z0-9]+)+)"'),
+        ("dwfind-json.7", "src/cli", r'\brecord_\w+\(\w+, "(\w+)"'),
+        ("dwfind.1", "src", r'getenv\("(?!HOME)(\w+)"'),
     ],
 )
-def test_each_code_and_key_is_described(title, folder, pattern):
-    assert found_in_source(pattern, folder) - words_of(section(title)) == set()
+def test_each_code_and_key_is_described(page, folder, pattern):
+    assert found_in_source(pattern, folder) - words_of(rendered(page).out) == set()
 
 
 def test_the_library_page_names_each_header_and_only_real_calls():

@@ -1,0 +1,7 @@
+"""The rows of bench/run, one file to an area. They run in this order."""
+
+from . import lookup
+from . import compressed
+from . import check
+from . import address
+from . import stack

@@ -1,0 +1,57 @@
+"""One query on sid's kernel, against today's perf."""
+
+import functools
+import random
+import subprocess
+
+from race import DWFIND, SEED, Command, Race, code_symbols, corpus, recent, row
+
+SAMPLED_FUNCTIONS = 5
+
+
+def target() -> Command:
+    return ["-k", corpus("sid-vmlinux"), "-s", corpus("sid-linux-source")]
+
+
+def ours(*query: str) -> Command:
+    return [DWFIND, *target(), *query]
+
+
+def perf(*query: str) -> Command:
+    return [*recent("perf"), "probe", *target(), *query]
+
+
+def against_perf(option: str, query: str) -> Race:
+    pair = (ours(option, query), perf(option, query))
+    return Race(f"`{option} '{query}'`", f"`perf probe {option}`", [pair])
+
+
+@functools.cache
+def random_listings() -> list[tuple[Command, Command]]:
+    """Of functions that perf can list."""
+    names = sorted({name for _, _, name in code_symbols(corpus("sid-vmlinux")) if "." not in name})
+    random.Random(SEED).shuffle(names)
+    listed = (n for n in names if subprocess.run(perf("-L", n), capture_output=True).returncode == 0)
+    sample = [next(listed) for _ in range(SAMPLED_FUNCTIONS)]
+    return [(ours("-L", name), perf("-L", name)) for name in sample]
+
+
+@row
+def first() -> Race:
+    return Race(f"`-L`, {SAMPLED_FUNCTIONS} random functions", "`perf probe -L`", random_listings())
+
+
+@row
+def lines() -> Race:
+    return against_perf("-L", "fs/namei.c:130-200")
+
+
+@row
+def definition() -> Race:
+    return against_perf("-D", "vfs_read file count")
+
+
+@row
+def why() -> Race:
+    pair = (ours("--why", "vfs_read"), ours("-P", "vfs_read"))
+    return Race("`--why vfs_read`", "`dwfind -P`", [pair], runs=15)

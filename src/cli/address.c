@@ -19,20 +19,16 @@ enum {
 
 static const struct argp_option options[] = {
 	{NULL, 0, NULL, 0, "From addresses to the source:", HELP_ADDRESS},
-	{"addr", 'A', "ADDRESS", 0,
-	 "The function, line and inline frames at HEX or [MODULE:]SYMBOL+OFFSET; repeatable; - "
-	 "reads them from standard input",
-	 0},
-	{"oops", KEY_OOPS, "FILE", OPTION_ARG_OPTIONAL,
-	 "Add source lines to a kernel oops, from FILE or standard input", 0},
-	{"cfi", KEY_CFI, "ADDRESS|FUNCTION", 0, "The unwind rules there; repeatable", 0},
+	{"addr", 'A', "ADDRESS", 0, "Give its source lines; - reads standard input", 0},
+	{"oops", KEY_OOPS, "FILE", OPTION_ARG_OPTIONAL, "Add source lines to a kernel log", 0},
+	{"cfi", KEY_CFI, "ADDRESS|FUNC", 0, "Print the unwind rules there", 0},
 	{"file-offsets", KEY_FILE_OFFSETS, NULL, 0, "Addresses are offsets in the file", 0},
 	{"load-address", KEY_LOAD_ADDRESS, "HEX", 0,
-	 "Addresses are from a run with the file loaded at HEX", 0},
-	{"kaslr-offset", KEY_KASLR_OFFSET, "HEX|auto", 0,
-	 "Addresses are from a kernel that was moved by HEX, or from the running one", 0},
+	 "Addresses are of a file that was loaded at HEX", 0},
+	{"kaslr-offset", KEY_KASLR_OFFSET, "HEX", 0,
+	 "Addresses are of a kernel moved by HEX, or auto", 0},
 	{"return-addresses", KEY_RETURN_ADDRESSES, NULL, 0,
-	 "Addresses are return addresses: describe the calls before them", 0},
+	 "Addresses are returns: describe their calls", 0},
 	{0},
 };
 

@@ -179,16 +179,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option OPTIONS[] = {
-	{"die", KEY_DIE, "FUNCTION", 0,
-	 "Print the DIEs that bear a name, and their links; --format=dot draws them",
+	{"die", KEY_DIE, "FUNCTION", 0, "Print the DIEs that bear a name, and their links",
 	 HELP_DIAGNOSE},
 	{"check", KEY_CHECK, NULL, 0, "Report defects in the debuginfo of each FILE",
 	 HELP_DIAGNOSE},
-	{"only", KEY_ONLY, "CODES", 0,
-	 "With --check, run only these rules: codes, globs or severities", HELP_DIAGNOSE},
+	{"only", KEY_ONLY, "CODES", 0, "With --check, run only these rules", HELP_DIAGNOSE},
 	{"ignore", KEY_IGNORE, "CODES", 0, "With --check, leave these rules out", HELP_DIAGNOSE},
-	{"coverage", KEY_COVERAGE, NULL, 0,
-	 "With --check, print only the figures, also under --json", HELP_DIAGNOSE},
+	{"coverage", KEY_COVERAGE, NULL, 0, "With --check, print only the figures", HELP_DIAGNOSE},
 	{"list-rules", KEY_LIST_RULES, NULL, 0, "List the rules of --check", HELP_DIAGNOSE},
 	{0},
 };

@@ -198,10 +198,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct argp_option options[] = {
 	{NULL, 0, NULL, 0, "Find:", HELP_FIND},
-	{"line", 'L', "LINES", 0, "Show source, with the lines that can be probed numbered", 0},
+	{"line", 'L', "LINES", 0, "List source, numbering what can be probed", 0},
 	{"points", 'P', "POINT", 0, "Show each site of a probe point", 0},
-	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL,
-	 "Name the functions that have code, also those that exist only inlined", 0},
+	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL, "Name the functions, also inlined ones", 0},
 	{"fu", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
 	{0},
 };

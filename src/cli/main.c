@@ -36,28 +36,29 @@ static const struct argp_option headings[] = {
 };
 
 static const char help[] =
-	"Finds where a source function really is in optimised code, writes probes for it, and "
-	"turns addresses and stacks back into source."
+	"Finds where a source function really is in optimised code, probes it, and turns "
+	"addresses and stacks back into source.\n"
+	"\n"
+	"Examples:\n"
+	"  dwfind -L parse ./server                   the lines that can be probed\n"
+	"  dwfind -V parse:4 ./server                 the variables at one of them\n"
+	"  dwfind -x libc -P malloc                   every site of a function\n"
+	"  dwfind -D 'vfs_read file count'            a line for kprobe_events\n"
+	"  dwfind --trace 'vfs_read count' -- ls      a command's hits, as root\n"
+	"  dwfind --why parse ./server                why a probe does not resolve\n"
+	"  dwfind -A 0x1189 ./server                  an address as source\n"
+	"  dwfind --stack core                        the call stacks in a core file"
 	"\v"
 	"Grammars, as for perf probe:\n"
 	"  LINES   FUNC[@FILE][:A[+N|-B]]  or  FILE[:A[+N|-B]]\n"
 	"  POINT   FUNC[@FILE][:N|:*|+OFFSET|%return|%exit|%call[(GLOB)]|;PATTERN]\n"
 	"          or  FILE:N[:COLUMN]  or  FILE;PATTERN  or  0xADDRESS\n"
 	"          or  %sdt_PROVIDER:NAME\n"
-	"  PROBE   [[GROUP:]EVENT=]POINT [ARG...]\n"
+	"  PROBE   [[GROUP:]EVENT=]POINT [ARG...], and for --trace [if CONDITION]\n"
 	"  FILTER  globs, joined by ! & | and parentheses\n"
 	"\n"
-	"Examples:\n"
-	"  dwfind -k vmlinux -s linux -L vfs_read     the lines that can be probed\n"
-	"  dwfind -k vmlinux -F 'vfs_* & !*_iter*'    functions, also inlined ones\n"
-	"  dwfind -x libc -P malloc                   every site of a function\n"
-	"  dwfind -D 'vfs_read file count'            a line for kprobe_events\n"
-	"  dwfind --why parse ./server                why a probe does not resolve\n"
-	"  dwfind -A 0x1189 ./server                  an address as source\n"
-	"  dwfind --stack core                        the call stacks in a core file\n"
-	"\n"
 	"Exit status: 0 answered, 1 no answer, 2 bad usage or an unreadable input.\n"
-	"dwfind(1) is the reference.";
+	"dwfind(1) is the reference, and leads to a page for each job.";
 
 static error_t share_command(int key, char *argument, struct argp_state *state)
 {

@@ -98,9 +98,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct argp_option options[] = {
 	{NULL, 0, NULL, 0, "Probe:", HELP_PROBE},
-	{"definition", 'D', "PROBE", 0,
-	 "Write the lines for kprobe_events or uprobe_events, or with --format=bpftrace a program",
-	 0},
+	{"definition", 'D', "PROBE", 0, "Write a probe for tracefs, or for bpftrace", 0},
 	{0},
 };
 

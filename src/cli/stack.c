@@ -134,9 +134,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option stack_options[] = {
-	{"stack", KEY_STACK, "FILE", 0,
-	 "Print the call stacks in a core or a perf recording; - reads `perf record -o -`. "
-	 "--format=folded suits flame graphs",
+	{"stack", KEY_STACK, "FILE", 0, "Print the stacks in a core or a perf recording",
 	 HELP_STACK},
 	{0},
 };

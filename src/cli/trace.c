@@ -277,14 +277,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{"trace", KEY_TRACE, "PROBE", 0,
-	 "Run the probe and show its hits: those of -p, of a command after --, or all. PROBE may "
-	 "end "
-	 "in 'if CONDITION'; repeatable",
-	 HELP_PROBE},
+	{NULL, 0, NULL, 0,
+	 "Trace (a COMMAND after --, the process of -p, or everything):", HELP_TRACE},
+	{"trace", KEY_TRACE, "PROBE", 0, "Run the probe, and show its hits", 0},
 	{"count", KEY_COUNT, NULL, 0, "With --trace, only count the hits", 0},
-	{"path", KEY_PATH, NULL, 0,
-	 "With --trace, show the last decisions of each call; with -v, all its lines", 0},
+	{"path", KEY_PATH, NULL, 0, "With --trace, show the way that each call took", 0},
 	{0},
 };
 

@@ -142,10 +142,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 static const struct argp_option options[] = {
 	{"add", 'a', "PROBE", 0, "Add a probe to tracefs; of several, all or none", HELP_PROBE},
-	{"del", 'd', "FILTER", 0, "Delete the probes whose [GROUP:]EVENT passes the filter", 0},
+	{"del", 'd', "FILTER", 0, "Delete probes from tracefs", 0},
 	{"list", 'l', "FILTER", OPTION_ARG_OPTIONAL, "List the probes in tracefs", 0},
-	{"dry-run", 'n', NULL, 0,
-	 "With -a, -d or --trace, change nothing and show what would change", 0},
+	{"dry-run", 'n', NULL, 0, "With -a, -d or --trace, change nothing", 0},
 	{"force", 'f', NULL, 0, "With -a, number an event whose name is taken", 0},
 	{0},
 };

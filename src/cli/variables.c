@@ -176,8 +176,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{"vars", 'V', "POINT", 0, "Show the variables that a probe can fetch at each site",
-	 HELP_PROBE},
+	{"vars", 'V', "POINT", 0, "Show the variables that a probe can fetch there", HELP_PROBE},
 	{"externs", KEY_EXTERNS, NULL, 0, "With -V, show globals too", 0},
 	{"range", KEY_RANGE, NULL, 0, "With -V, show where each variable can be fetched", 0},
 	{0},

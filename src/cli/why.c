@@ -157,8 +157,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option OPTIONS[] = {
-	{"why", KEY_WHY, "'POINT [ARG...]'", 0,
-	 "Say how a probe point resolves, or why it does not", HELP_DIAGNOSE},
+	{"why", KEY_WHY, "PROBE", 0, "Say how a probe resolves, or why it does not", HELP_DIAGNOSE},
 	{0},
 };
 

@@ -26,6 +26,12 @@ def test_help_and_version(dwfind):
     assert all(words in text for words in ("--line=LINES", "--symfs", "Examples:", "Exit status"))
 
 
+def test_the_help_starts_with_examples_and_gives_an_option_one_line(dwfind):
+    lines = dwfind("--help").lines
+    assert "Examples:" in lines[:6]
+    assert [line for line in lines if line.startswith(" " * 20)] == []
+
+
 @pytest.mark.parametrize(
     "arguments, words",
     [

@@ -54,5 +54,5 @@ libdwfind = shared_library('dwfind',
   dependencies: library_dependencies,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libdwfind.map',
   link_depends: 'libdwfind.map',
-  version: '1.0.0',
+  version: '1.1.0',
   install: true)

@@ -31,7 +31,7 @@ typedef void dwfind_full_message_handler(void *data, const struct dwfind_message
 /* `total` is 0 where it is unknown. A task ends with a call whose `task` is NULL. */
 typedef void dwfind_progress_handler(void *data, const char *task, uint64_t done, uint64_t total);
 
-/* The library's version, such as "0.1.0". The string is static. */
+/* The library's version, such as "0.2.0". The string is static. */
 DWFIND_API const char *dwfind_version(void);
 
 DWFIND_API struct dwfind_error *dwfind_context_new(struct dwfind_context **context);

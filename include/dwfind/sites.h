@@ -49,7 +49,7 @@ struct dwfind_caller {
 	unsigned line;
 };
 
-/* Something to know before trusting a site. dwfind(1) lists the codes. */
+/* Something to know before trusting a site. dwfind-points(7) lists the codes. */
 struct dwfind_note {
 	const struct dwfind_note *next;
 	const char *code;
@@ -81,7 +81,7 @@ struct dwfind_site {
 	const char *callee; /* Of a call that is not indirect. */
 };
 
-/* A place that belongs to the point, and gets no probe. dwfind(1) lists the codes. */
+/* A place that belongs to the point, and gets no probe. dwfind-json(7) lists the codes. */
 struct dwfind_skipped_site {
 	const struct dwfind_skipped_site *next;
 	const struct dwfind_site *site;

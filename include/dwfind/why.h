@@ -18,7 +18,7 @@ enum dwfind_topic {
 /* One decision. An unknown string is NULL, and an unknown line is 0. */
 struct dwfind_reason {
 	enum dwfind_topic topic;
-	const char *code; /* Stable; dwfind(1) lists the codes. */
+	const char *code; /* Stable; dwfind-checks(7) lists the codes. */
 	const char *text; /* Complete by itself. The fields below repeat parts of it. */
 	size_t count;	  /* How many DIEs or sites are alike. The rest describes the first. */
 	const char *file;

@@ -1,4 +1,4 @@
-/* Bounds on what an input may ask for, far above what real files need. dwfind(1) lists them. */
+/* Bounds on what an input may ask for, far above what real files need. The manual lists them. */
 #ifndef BASE_LIMITS_H
 #define BASE_LIMITS_H
 

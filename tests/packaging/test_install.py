@@ -72,7 +72,7 @@ def test_the_files(installed):
         "libdir": [
             "libdwfind.so",
             "libdwfind.so.1",
-            "libdwfind.so.1.0.0",
+            "libdwfind.so.1.1.0",
             "pkgconfig/libdwfind.pc",
         ],
         "includedir": [f"dwfind/{header.name}" for header in HEADERS],

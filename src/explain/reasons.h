@@ -26,6 +26,7 @@ struct dwfind_reason start_on_site(enum dwfind_topic topic, const char *code,
 
 MUST_USE struct dwfind_error *explain_files(struct image *image, const struct lookup *lookup,
 					    struct reasons *reasons);
+MUST_USE struct dwfind_error *explain_basis(const struct basis *basis, struct reasons *reasons);
 MUST_USE struct dwfind_error *explain_lookup(const struct lookup *lookup, struct reasons *reasons);
 MUST_USE struct dwfind_error *explain_sites(const struct plan *plan, struct reasons *reasons);
 MUST_USE struct dwfind_error *explain_arguments(const struct plan *plan, struct reasons *reasons);

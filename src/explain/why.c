@@ -78,6 +78,7 @@ static struct dwfind_error *explain(struct dwfind_target *target, const char *te
 
 	struct reasons *reasons = &explanation->reasons;
 	TRY(explain_files(plan.set.image ?: target_image(target, 0), &plan.set.lookup, reasons));
+	TRY(explain_basis(plan.set.basis.code ? &plan.set.basis : &plan.set.lookup.basis, reasons));
 	TRY(explain_lookup(&plan.set.lookup, reasons));
 	TRY(explain_sites(&plan, reasons));
 	TRY(explain_arguments(&plan, reasons));

@@ -42,3 +42,12 @@ struct dwfind_error *explain_files(struct image *image, const struct lookup *loo
 	const struct dwfind_error *missing = lookup->missing ?: file->alt_error;
 	return missing ? add_missing(reasons, missing) : NULL;
 }
+
+struct dwfind_error *explain_basis(const struct basis *basis, struct reasons *reasons)
+{
+	if (!basis->code)
+		return NULL;
+	AUTO_TEXT struct text what = {0};
+	text_printf(&what, "%s, from %s", basis->gives, basis->name);
+	return add_file(reasons, basis->code, text_string(&what), basis->path);
+}

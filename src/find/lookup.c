@@ -123,6 +123,10 @@ struct dwfind_error *lookup_add_caveat(const struct lookup *lookup, struct cavea
 		return NULL;
 	const char *why = dwfind_error_message(lookup->missing);
 	const struct dwfind_remedy *remedy = dwfind_error_remedies(lookup->missing);
+	if (lookup->basis.code)
+		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "no-debuginfo",
+				      "answering from %s, with no %s: %s", lookup->basis.name,
+				      lookup->basis.lacks, why);
 	if (lookup->info)
 		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "incomplete",
 				      "the answer may be incomplete: %s", why);

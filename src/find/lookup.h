@@ -2,6 +2,7 @@
 #ifndef FIND_LOOKUP_H
 #define FIND_LOOKUP_H
 
+#include "base/basis.h"
 #include "base/caveats.h"
 #include "functions/instance.h"
 #include "target/symbols.h"
@@ -53,6 +54,7 @@ struct lookup {
 	struct debuginfo *info; /* NULL where the answer comes from the symbol table alone. */
 	/* Why debuginfo, or a dwz or dwo part of it, could not be read; else NULL. */
 	struct dwfind_error *missing;
+	struct basis basis;		       /* What the definitions were read from instead. */
 	VECTOR(struct definition) definitions; /* By file, line and name. */
 	VECTOR(struct candidate) candidates;   /* In file order. Complete only for a name. */
 	struct arena arena;

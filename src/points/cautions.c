@@ -177,6 +177,7 @@ static struct dwfind_error *caution_return(struct site_set *set, struct site *si
 
 struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site)
 {
+	TRY(site_rests_on(set, site, &set->lookup.basis));
 	if (site->shown.kind == DWFIND_SITE_RETURN)
 		TRY(caution_return(set, site));
 	if (site->doubt)

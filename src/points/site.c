@@ -172,6 +172,16 @@ struct dwfind_error *site_add_note(struct site_set *set, struct site *site, cons
 	return note_append(&site->shown.notes, &set->arena, code, message);
 }
 
+struct dwfind_error *site_rests_on(struct site_set *set, struct site *site,
+				   const struct basis *basis)
+{
+	if (!basis->code)
+		return NULL;
+	set->basis = *basis;
+	return site_add_note(set, site, basis->code, "its %s are from %s, in %s", basis->gives,
+			     basis->name, basis->path);
+}
+
 void site_set_release(struct site_set *set)
 {
 	lookup_release(&set->lookup);

@@ -65,6 +65,7 @@ struct site_set {
 	struct lookup file_lookup; /* The functions of a file that is named by itself. */
 	site_list sites;	   /* In the end by address, with no address and branch twice. */
 	const struct dwfind_note *caveats;
+	struct basis basis;		       /* See site_rests_on(). */
 	struct map harmless;		       /* See find_return_hazard(). */
 	VECTOR(struct skipped_site *) skipped; /* Their `shown` parts are linked in this order. */
 	struct arena arena;
@@ -83,6 +84,9 @@ MUST_USE struct dwfind_error *site_move(struct site_set *set, struct site *site,
 MUST_USE PRINTF_LIKE(4, 5) struct dwfind_error *site_add_note(struct site_set *set,
 							      struct site *site, const char *code,
 							      const char *format, ...);
+/* Notes on the site, and keeps for an explanation, that facts came from `basis`, if it is set. */
+MUST_USE struct dwfind_error *site_rests_on(struct site_set *set, struct site *site,
+					    const struct basis *basis);
 /* Where caveats go: those of one site, or with a NULL `site` those of the whole point. */
 struct caveats site_caveats(struct site_set *set, struct site *site);
 

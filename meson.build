@@ -17,14 +17,17 @@ endif
 public_headers = include_directories('include')
 subdir('src')
 
+# The loader knows the system's own folder. Under any other prefix, the command says where to look.
+library_path = get_option('prefix') == '/usr' ? '' : '$ORIGIN' / run_command('realpath', '-ms',
+  '--relative-to', get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir'), check: true).stdout().strip()
+
 # At the top of the build folder, where people look for it.
 dwfind = executable('dwfind', cli_sources,
   include_directories: public_headers,
   link_with: libdwfind,
   dependencies: [dependency('json-c'), libunistring],
-  install_rpath: '$ORIGIN' / run_command('realpath', '-ms', '--relative-to',
-    get_option('prefix') / get_option('bindir'), get_option('prefix') / get_option('libdir'),
-    check: true).stdout().strip(),
+  install_rpath: library_path,
   install: true)
 
 install_subdir('include/dwfind', install_dir: get_option('includedir'))
@@ -37,5 +40,6 @@ foreach topic : ['addresses', 'checks', 'json', 'points', 'probes', 'stacks', 't
 endforeach
 install_data('completion/dwfind.bash', rename: 'dwfind',
   install_dir: get_option('datadir') / 'bash-completion/completions')
+install_data('completion/_dwfind', install_dir: get_option('datadir') / 'zsh/site-functions')
 
 subdir('tests')

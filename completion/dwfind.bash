@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# Completion for dwfind(1). Names come from files that may be hostile, so nothing here evaluates
-# them: there is no eval and no `compgen -W`, and what goes on the command line is quoted.
+# Completion for dwfind(1) in bash. The options and the kinds of their arguments come from --help.
+# Names come from files that may be hostile, so nothing here evaluates them: there is no eval and no
+# `compgen -W`, and what goes on the command line is quoted.
 
 # Splits a command line into `words`, without their quotes, and sets `quote` to one left open.
 # Of the shell's expansions it does only ~/ and a word that is one variable.
@@ -64,7 +65,7 @@ _dwfind_target() {
 			--sysroot | --symfs) target+=("$word" "${words[++i]-}") ;;
 		-[xkmp]?* | --exec=* | --vmlinux=* | --module=* | --pid=* | --target-ns=* | \
 			--debug-dir=* | --sysroot=* | --symfs=*) target+=("$word") ;;
-		-s | --source) ((++i)) ;;
+		--) break ;;
 		-*) ;;
 		*) [[ -f $word ]] && target+=("$word") ;;
 		esac
@@ -72,24 +73,54 @@ _dwfind_target() {
 }
 
 # A press of Tab must not start a download.
-_dwfind_offer_functions() {
+_dwfind_ask() {
 	local target
-	if [[ $typed == ?*%* ]]; then
-		_dwfind_offer_words "${typed%\%*}%"{return,exit,call}
-		return
-	fi
 	_dwfind_target $((${#words[@]} - 1))
-	# Only the plain start of the name goes into the filter, where punctuation has a meaning.
-	local stem=${typed%%[^A-Za-z0-9_]*}
-	_dwfind_offer < <(DEBUGINFOD_URLS='' "${words[0]}" -q --color=never --funcs="$stem*" \
-		"${target[@]}" 2>/dev/null)
+	DEBUGINFOD_URLS='' "${words[0]}" -q --color=never "$@" "${target[@]}" 2>/dev/null
+}
+
+# Offers each line of the input as what follows the last $1 in `typed`.
+_dwfind_offer_after() {
+	local start='' line
+	[[ $typed == *"$1"* ]] && start=${typed%"$1"*}$1
+	_dwfind_offer < <(while IFS= read -r line; do printf '%s\n' "$start$line"; done)
+}
+
+_dwfind_offer_points() {
+	local point=${typed%% *}
+	if [[ $1 == PROBE && $typed == *' '* ]]; then
+		_dwfind_offer_after ' ' < <(_dwfind_ask --json --vars="${point#*=}" |
+			grep -oE '"name": ?"\w+"' | cut -d '"' -f 4)
+	elif [[ $typed == ?*%* ]]; then
+		_dwfind_offer_words "${typed%\%*}%"{return,exit,call}
+	else
+		# Only the plain start of the name goes into the filter, where punctuation has a meaning.
+		_dwfind_offer < <(_dwfind_ask --funcs="${typed%%[^A-Za-z0-9_]*}*")
+	fi
+}
+
+# Completes the argument of option $1, which --help calls $2.
+_dwfind_offer_argument() {
+	case $1:$2 in
+	-F:* | --funcs:* | *:LINES | *:POINT | *:PROBE | *:FUNCTION | *:ADDRESS*)
+		_dwfind_offer_points "$2"
+		;;
+	--kaslr-offset:*) _dwfind_offer_words auto ;;
+	--markers:* | *FILE) compopt -o default ;;
+	*:DIR) compopt -o dirnames ;;
+	*:CODES) _dwfind_offer_after , < <("${words[0]}" --list-rules --json |
+		grep -oE '"(code|severity)": ?"[a-z-]+"' | cut -d '"' -f 4) ;;
+	*:FORMAT) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded ;;
+	*:WHEN) _dwfind_offer_words auto always never ;;
+	esac
 }
 
 _dwfind() {
-	local words quote option typed kept
+	local words quote option typed kept help
 	_dwfind_split "$2"
 	local replaced=${words[-1]}
 	_dwfind_split "${COMP_LINE:0:COMP_POINT}"
+	[[ $quote ]] && replaced=$2
 	typed=${words[-1]} option=${words[-2]}
 	if [[ $typed == --*=* ]]; then
 		option=${typed%%=*} typed=${typed#*=}
@@ -99,21 +130,18 @@ _dwfind() {
 	kept=$((${#typed} > ${#replaced} ? ${#typed} - ${#replaced} : 0))
 
 	COMPREPLY=()
-	case $option in
-	-) _dwfind_offer < <("${words[0]}" --help | grep -oE '^ +(-., )?--[a-z-]+.*' |
-		grep -oE -- '(^ +|, )--[a-z-]+' | tr -d ' ,') ;;
-	-[LPVDaAF] | --line | --points | --vars | --definition | --add | --addr | --funcs | --why | \
-		--die | --cfi | --trace) _dwfind_offer_functions ;;
-	--only | --ignore) _dwfind_offer < <("${words[0]}" --list-rules --json |
-		grep -oE '"(code|severity)": ?"[a-z-]+"' | cut -d '"' -f 4) ;;
-	--format) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded ;;
-	--color) _dwfind_offer_words auto always never ;;
-	-s | --source | --debug-dir | --sysroot | --symfs) compopt -o dirnames ;;
-	-[djlp] | --del | --list | --jobs | --pid | --target-ns | --max-probes | --filter | \
-		--load-address) ;;
-	--kaslr-offset) _dwfind_offer_words auto ;;
-	*) compopt -o default ;;
-	esac
+	help=$("${words[0]}" --help | grep -oE '^ +(-., )?--[^ ,]+(, --[^ ]+)?')
+	if [[ ${words[-2]} == -- && ${words[*]} == *' --trace'* ]]; then
+		_dwfind_offer < <(compgen -c -- "$typed")
+	elif [[ " ${words[*]} " == *' -- '?* ]]; then
+		compopt -o default
+	elif [[ $option == - ]]; then
+		_dwfind_offer < <(grep -oE -- '--[a-z-]+' <<<"$help")
+	elif [[ $option == -* && $help =~ \ "$option"(,\ --[a-z-]+)?\[?=([A-Z|]+) ]]; then
+		_dwfind_offer_argument "$option" "${BASH_REMATCH[2]}"
+	else
+		compopt -o default
+	fi
 }
 
 complete -F _dwfind dwfind

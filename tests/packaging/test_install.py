@@ -77,7 +77,7 @@ def test_the_files(installed):
         ],
         "includedir": [f"dwfind/{header.name}" for header in HEADERS],
         "mandir": [f"man{page.suffix[1]}/{page.name}" for page in (ROOT / "man").iterdir()],
-        "datadir": ["bash-completion/completions/dwfind"],
+        "datadir": ["bash-completion/completions/dwfind", "zsh/site-functions/_dwfind"],
     }
     assert {path for path in installed.root.rglob("*") if path.is_file()} == {
         installed.folder(option) / name for option, names in expected.items() for name in names

@@ -57,6 +57,8 @@ struct dwfind_address {
 	uint64_t offset;			  /* From `symbol`. */
 	const struct dwfind_source_frame *frames; /* Innermost first. */
 	const struct dwfind_note *notes;
+	/* In a line of a log, where the text ends. Colour codes in it are left out of `query`. */
+	size_t query_end;
 };
 
 /* In the order that they were given in. */

@@ -28,6 +28,12 @@ DWFIND_API struct dwfind_error *dwfind_target_open_module(struct dwfind_context 
 							  const char *name, const char *vmlinux,
 							  struct dwfind_target **target);
 /*
+ * Makes a module, by file or by name, the one that addresses with its name are looked up in. Fails
+ * with USAGE unless the target is a kernel or a module.
+ */
+DWFIND_API struct dwfind_error *dwfind_target_add_module(struct dwfind_target *target,
+							 const char *name);
+/*
  * The program and libraries that a process has mapped now, read through its own root. Unless it
  * is NULL, `only` picks one of them, by path or by bare name. The process is not stopped.
  */

@@ -21,10 +21,17 @@ struct batch_work {
 	size_t steps_per_lane;
 };
 
+struct dwfind_error *batch_new_placed(struct dwfind_context *context, struct batch **batch)
+{
+	TRY_ALLOC(*batch = calloc(1, sizeof(**batch)));
+	(*batch)->context = context;
+	return NULL;
+}
+
 struct dwfind_error *batch_new(struct dwfind_target *target,
 			       const struct dwfind_address_options *options, struct batch **batch)
 {
-	TRY_ALLOC(*batch = calloc(1, sizeof(**batch)));
+	TRY(batch_new_placed(target_context(target), batch));
 	(*batch)->target = target;
 	return address_options_read(options, &(*batch)->options);
 }
@@ -67,6 +74,12 @@ struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t sta
 	if (!error)
 		error = place_query(batch->target, &query, &batch->options, &entry.place);
 	return push_entry(batch, &entry, error);
+}
+
+struct dwfind_error *batch_add_placed(struct batch *batch, struct dwfind_address shown,
+				      struct query_place place, struct dwfind_error *error)
+{
+	return push_entry(batch, &(struct batch_entry){.shown = shown, .place = place}, error);
 }
 
 /* Entries are stored in the order given, so in address order they lie all over memory. */
@@ -114,7 +127,7 @@ static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *w
 	TRY(VECTOR_SORT_BY_KEY(&work->sorted, address));
 
 	size_t steps = (work->sorted.count + ENTRIES_PER_STEP - 1) / ENTRIES_PER_STEP;
-	unsigned jobs = target_context(batch->target)->jobs;
+	unsigned jobs = batch->context->jobs;
 	work->lanes = jobs > 1 && steps >= jobs ? jobs : 1;
 	work->steps_per_lane = (steps + work->lanes - 1) / work->lanes;
 	return parallel_for(jobs, work->lanes * work->steps_per_lane, answer_some, work);
@@ -131,7 +144,7 @@ static void warn_of_problems(const struct batch *batch)
 			at++;
 		if (!entry->problem || at < count)
 			continue;
-		struct dwfind_context *context = target_context(batch->target);
+		struct dwfind_context *context = batch->context;
 		if (count == MAX_WARNINGS) {
 			context_warn(context, "still more debuginfo could not be read");
 			return;

@@ -13,6 +13,7 @@ struct batch_entry {
 
 struct batch {
 	struct dwfind_addresses shown; /* First, so that the caller's pointer is the batch's. */
+	struct dwfind_context *context;
 	struct dwfind_target *target;
 	struct dwfind_address_options options;
 	VECTOR(struct batch_entry) entries;
@@ -24,9 +25,17 @@ struct batch {
 MUST_USE struct dwfind_error *batch_new(struct dwfind_target *target,
 					const struct dwfind_address_options *options,
 					struct batch **batch);
+/* One with no target, which takes only batch_add_placed(). */
+MUST_USE struct dwfind_error *batch_new_placed(struct dwfind_context *context,
+					       struct batch **batch);
 /* Adds an entry under the batch's present options. A query with no answer is no failure. */
 MUST_USE struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t start,
 					size_t length);
+/* The same for a query that the caller has placed, or else failed to with `error`, which it takes.
+ */
+MUST_USE struct dwfind_error *batch_add_placed(struct batch *batch, struct dwfind_address shown,
+					       struct query_place place,
+					       struct dwfind_error *error);
 /* Finds the frames of all entries, and hands the batch over to the caller. */
 MUST_USE struct dwfind_error *batch_finish(struct batch **batch,
 					   struct dwfind_addresses **addresses);

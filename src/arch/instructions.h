@@ -5,6 +5,7 @@
 #include "arch/conditions.h"
 #include "base/cursor.h"
 #include "base/error.h"
+#include "base/text.h"
 
 enum flow {
 	FLOW_UNDECODABLE, /* Data, cut short, or newer than the decoder. */
@@ -150,5 +151,7 @@ void decoder_keep_in(struct decoder *decoder, struct decoder **spare);
 /* The instruction at the start of `code`. Read Thumb code in order: IT blocks carry state. */
 void decoder_read(struct decoder *decoder, struct bytes code, uint64_t address, enum decoding depth,
 		  struct instruction *instruction);
+/* The instruction that it read last, in assembly. On x86, targets are relative to it. */
+void decoder_spell(struct decoder *decoder, struct bytes code, struct text *text);
 
 #endif

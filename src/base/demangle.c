@@ -68,8 +68,12 @@ static bool binds_countless_lifetimes(const char *symbol, int options)
 char *demangle(const char *symbol, enum demangle_style style)
 {
 	int options = DMGL_AUTO | DMGL_ANSI;
+	if (style != DEMANGLE_NAME)
+		options |= DMGL_PARAMS;
 	if (style == DEMANGLE_SIGNATURE)
-		options |= DMGL_PARAMS | DMGL_RET_DROP;
+		options |= DMGL_RET_DROP;
+	if (style == DEMANGLE_FULL_AS_CXX && starts_with(symbol, "_Z"))
+		return demangle_by(cplus_demangle_v3_callback, symbol, options);
 	if (starts_with(symbol, "_R") && binds_countless_lifetimes(symbol, options))
 		return NULL;
 	/* Rust comes first, since its older scheme is also valid C++. */

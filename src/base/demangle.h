@@ -5,8 +5,10 @@
 #include <stdbool.h>
 
 enum demangle_style {
-	DEMANGLE_NAME,	    /* depot::Bin::fill */
-	DEMANGLE_SIGNATURE, /* depot::Bin::fill(int) const */
+	DEMANGLE_NAME,	      /* depot::Bin::fill */
+	DEMANGLE_SIGNATURE,   /* depot::Bin::fill(int) const */
+	DEMANGLE_FULL,	      /* The same, after a template's return type. */
+	DEMANGLE_FULL_AS_CXX, /* Also for Rust's older scheme, whose hash and escapes then stay. */
 };
 
 /* A string to free, or NULL where `symbol` is not mangled, or its name is past the limit. */

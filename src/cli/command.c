@@ -78,6 +78,9 @@ void command_validate(const struct command *command)
 		validate_format(command);
 	if (command->filter && !command->takes_filter)
 		usage_error("%s takes no --filter", command->action);
+	if (command->more_modules.count > 0 && !command->takes_modules)
+		usage_error("-m is given twice, as '%s' and as '%s'", command->module,
+			    command->more_modules.items[0]);
 	if (command->pid && command->target_ns)
 		usage_error("-p already looks in the root of its process; leave --target-ns out");
 }

@@ -45,6 +45,7 @@ struct command {
 	const char *exec;
 	const char *vmlinux;
 	const char *module;
+	struct words more_modules; /* After the first. */
 	int pid;
 	int target_ns;
 	const char *format;
@@ -53,6 +54,7 @@ struct command {
 	/* Set with the action. Where it takes no --format or --filter, giving one is an error. */
 	const char *const *formats; /* Ended by NULL. */
 	bool takes_filter;
+	bool takes_modules;
 
 	bool json;
 	bool strict;

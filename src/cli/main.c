@@ -129,5 +129,6 @@ int main(int argc, char **argv)
 	dwfind_context_free(command.context);
 	free(command.queries.items);
 	free(command.operands.items);
+	free(command.more_modules.items);
 	return status;
 }

@@ -123,7 +123,10 @@ static error_t parse_target_option(int key, char *argument, struct argp_state *s
 		set_once("-k", &command->vmlinux, argument);
 		return 0;
 	case 'm':
-		set_once("-m", &command->module, argument);
+		if (command->module && strcmp(command->module, argument) != 0)
+			words_add(&command->more_modules, nonempty("-m", argument));
+		else
+			command->module = nonempty("-m", argument);
 		return 0;
 	case 'p':
 		command->pid = (int)parse_number("-p", argument, 1, INT_MAX);

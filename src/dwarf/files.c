@@ -20,6 +20,7 @@ typedef VECTOR(struct file_entry) file_entry_list;
 struct file_table {
 	file_entry_list directories;
 	file_entry_list files;
+	bool lists_unit_directory;
 };
 
 static struct dwfind_error *read_old_tables(struct cursor *cursor, const char *unit_directory,
@@ -83,7 +84,8 @@ static struct dwfind_error *read_table(const struct unit *unit, void *zeroed)
 	TRY(unit_facts(unit, &facts));
 	struct line_header header;
 	TRY(line_header_read(unit, &header));
-	if (header.view.header.version >= 5) {
+	table->lists_unit_directory = header.view.header.version >= 5;
+	if (table->lists_unit_directory) {
 		TRY(read_described_table(&header.tables, &header.view, &table->directories));
 		TRY(read_described_table(&header.tables, &header.view, &table->files));
 	} else if (facts->has_lines) {
@@ -197,6 +199,23 @@ const struct source_file *unit_file(const struct unit *unit, uint32_t index)
 		atomic_store(&entry->file, file);
 	}
 	return file;
+}
+
+struct file_spelling unit_file_spelling(const struct unit *unit, uint32_t index)
+{
+	struct file_table *table = NULL;
+	AUTO_ERROR struct dwfind_error *error = unit_file_table(unit, &table);
+	if (error || index >= table->files.count)
+		return (struct file_spelling){0};
+	const struct file_entry *entry = &table->files.items[index];
+	if (entry->directory >= table->directories.count)
+		return (struct file_spelling){0};
+	bool is_listed = entry->directory > 0 || table->lists_unit_directory;
+	return (struct file_spelling){
+		.name = entry->name,
+		.directory = is_listed ? table->directories.items[entry->directory].name : NULL,
+		.is_in_unit_directory = entry->directory == 0,
+	};
 }
 
 struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit)

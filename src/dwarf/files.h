@@ -19,6 +19,14 @@ const struct source_file *unit_file(const struct unit *unit, uint32_t index);
 /* The same, but NULL also where its path does not match the pattern, as for path_matches(). */
 const struct source_file *unit_file_matching(const struct unit *unit, uint32_t index,
 					     const char *pattern);
+/* An entry just as the table has it. Before DWARF 5, directory 0 is NULL. */
+struct file_spelling {
+	const char *name; /* NULL where the index names no file. */
+	const char *directory;
+	bool is_in_unit_directory;
+};
+
+struct file_spelling unit_file_spelling(const struct unit *unit, uint32_t index);
 /* One past the highest index that names a file. */
 MUST_USE struct dwfind_error *unit_file_limit(const struct unit *unit, uint32_t *limit);
 /* Whether the unit lists a file whose last component matches a glob. It keeps nothing. */

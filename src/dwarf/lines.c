@@ -34,6 +34,22 @@ static void advance(struct machine *machine, uint64_t instructions)
 		machine->row.view = 0;
 }
 
+static size_t discriminators_before(const struct line_table *table, size_t row)
+{
+	return PARTITION_POINT(i, table->discriminators.count,
+			       table->discriminators.items[i].row < row);
+}
+
+/* It is for the next row, and overrides an earlier one for that. */
+static struct dwfind_error *set_discriminator(struct line_table *table, uint32_t value)
+{
+	uint32_t row = (uint32_t)table->rows.count;
+	size_t *count = &table->discriminators.count;
+	*count -= *count > 0 && table->discriminators.items[*count - 1].row == row;
+	return value ? VECTOR_PUSH(&table->discriminators, (struct row_discriminator){row, value})
+		     : NULL;
+}
+
 /* The rows may still move, so the sequence learns where they are at the end. */
 static struct dwfind_error *close_sequence(struct machine *machine, uint64_t high)
 {
@@ -45,6 +61,7 @@ static struct dwfind_error *close_sequence(struct machine *machine, uint64_t hig
 	if (range.low == range.high ||
 	    !range_is_live(machine->header->view.header.info->image, range)) {
 		table->rows.count = machine->first_row;
+		table->discriminators.count = discriminators_before(table, machine->first_row);
 		return NULL;
 	}
 	machine->first_row = table->rows.count;
@@ -83,6 +100,7 @@ static struct dwfind_error *run_extended(struct machine *machine)
 	struct cursor operands = cursor_split(&machine->program, cursor_uleb(&machine->program));
 	switch (cursor_u8(&operands)) {
 	case DW_LNE_end_sequence:
+		TRY(set_discriminator(machine->table, 0));
 		TRY(close_sequence(machine, machine->row.address));
 		reset(machine);
 		break;
@@ -92,6 +110,8 @@ static struct dwfind_error *run_extended(struct machine *machine)
 		if (operands.failed)
 			cursor_fail(&machine->program);
 		break;
+	case DW_LNE_set_discriminator:
+		return set_discriminator(machine->table, (uint32_t)cursor_uleb(&operands));
 	default:
 		break;
 	}
@@ -220,6 +240,7 @@ void line_table_release(struct line_table *table)
 {
 	vector_release(&table->sequences);
 	vector_release(&table->rows);
+	vector_release(&table->discriminators);
 }
 
 static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
@@ -260,6 +281,15 @@ const struct line_row *line_row_at(const struct line_table *table, uint64_t addr
 		return NULL;
 	const struct line_row *rows = sequence->rows.items;
 	return &rows[PARTITION_POINT(i, sequence->rows.count, rows[i].address <= address) - 1];
+}
+
+uint32_t line_discriminator(const struct line_table *table, const struct line_row *row)
+{
+	size_t index = (size_t)(row - table->rows.items);
+	size_t at = discriminators_before(table, index);
+	bool has_one =
+		at < table->discriminators.count && table->discriminators.items[at].row == index;
+	return has_one ? table->discriminators.items[at].value : 0;
 }
 
 struct line_span sequence_rows_between(const struct line_sequence *sequence, uint64_t low,

@@ -26,9 +26,16 @@ struct line_sequence {
 	struct line_span rows;
 };
 
+/* Few readers want these, so they stay out of the rows. */
+struct row_discriminator {
+	uint32_t row;
+	uint32_t value;
+};
+
 struct line_table {
 	VECTOR(struct line_sequence) sequences; /* By address; none of discarded code. */
 	VECTOR(struct line_row) rows;
+	VECTOR(struct row_discriminator) discriminators; /* By row. None is 0. */
 };
 
 /* Decodes a table for the caller to release. A unit with no line program gives an empty one. */
@@ -43,6 +50,8 @@ struct line_span sequence_rows_between(const struct line_sequence *sequence, uin
 				       uint64_t high);
 /* The row in force at `address`: the last one at or before it in its sequence. Else NULL. */
 const struct line_row *line_row_at(const struct line_table *table, uint64_t address);
+/* Tells blocks of one line apart, for a row of `table`. 0 for none. */
+uint32_t line_discriminator(const struct line_table *table, const struct line_row *row);
 /* The rows from `low` up to `high`, of the sequence that holds `low`. */
 struct line_span line_rows_between(const struct line_table *table, uint64_t low, uint64_t high);
 

@@ -157,11 +157,25 @@ static struct dwfind_error *open_by_name(struct dwfind_context *context, struct 
 	return image_adopt(context, root, TAKE(search.found), module);
 }
 
+static bool names_a_file(const char *name)
+{
+	return strchr(name, '/') || is_module_file_name(name) ||
+	       (strchr(name, '.') && path_is_file(name));
+}
+
+static struct dwfind_error *require_module(const struct image *image)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is set unless opening failed. */
+	if (image->kind == IMAGE_MODULE)
+		return NULL;
+	return error_new(DWFIND_ERROR_UNREADABLE, "%s is not a kernel module: it is a linked file",
+			 image->path);
+}
+
 static struct dwfind_error *open_module(struct dwfind_context *context, const char *name,
 					const char *vmlinux, struct image **module)
 {
-	if (strchr(name, '/') || is_module_file_name(name) ||
-	    (strchr(name, '.') && path_is_file(name)))
+	if (names_a_file(name))
 		return image_open(context, name, module);
 	AUTO_IMAGE struct image *kernel = NULL;
 	if (vmlinux)
@@ -174,10 +188,7 @@ struct dwfind_error *dwfind_target_open_module(struct dwfind_context *context, c
 {
 	AUTO_IMAGE struct image *module = NULL;
 	TRY(open_module(context, name, vmlinux, &module));
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is set unless that failed. */
-	if (module->kind != IMAGE_MODULE)
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "%s is not a kernel module: it is a linked file", module->path);
+	TRY(require_module(module));
 	return target_of_image(TAKE(module), TARGET_FILE, target);
 }
 
@@ -207,4 +218,31 @@ struct dwfind_error *target_module(struct dwfind_target *target, const char *nam
 			 name, module));
 	target->modules.items[target->modules.count++] = *module;
 	return NULL;
+}
+
+struct dwfind_error *dwfind_target_add_module(struct dwfind_target *target, const char *name)
+{
+	struct image *first = target_image(target, 0);
+	if (first->kind == IMAGE_PROGRAM)
+		return error_suggest(
+			error_new(DWFIND_ERROR_USAGE, "%s is no kernel or module", first->path),
+			REMEDY(NAME_KERNEL, NULL));
+	struct image *found;
+	if (first->kind == IMAGE_KERNEL && !names_a_file(name))
+		return target_module(target, name, &found);
+	AUTO_IMAGE struct image *module = NULL;
+	TRY(open_module(target->context, name, NULL, &module));
+	TRY(require_module(module));
+	found = opened_module(target, module->module_name ?: "");
+	if (found && strcmp(found->path, module->path) != 0)
+		return error_new(DWFIND_ERROR_USAGE, "%s and %s are both the module %s",
+				 found->path, module->path, module->module_name);
+	TRY(VECTOR_RESERVE(&target->modules, 1));
+	target->modules.items[target->modules.count++] = TAKE(module);
+	return NULL;
+}
+
+struct image *target_opened_module(const struct dwfind_target *target, size_t index)
+{
+	return index < target->modules.count ? target->modules.items[index] : NULL;
 }

@@ -21,6 +21,8 @@ struct image *target_image(const struct dwfind_target *target, size_t index);
 /* A module of a kernel target, by name, opened on first use. The target owns it. */
 MUST_USE struct dwfind_error *target_module(struct dwfind_target *target, const char *name,
 					    struct image **module);
+/* Those that are open so far, in that order; NULL past the last. */
+struct image *target_opened_module(const struct dwfind_target *target, size_t index);
 
 /* The library that defines `name`, where the image only imports it; else NULL. Free it. */
 char *image_provider_of(struct image *image, const char *name, bool *is_imported);

@@ -11,6 +11,7 @@ struct capstone {
 	cs_insn *decoded;
 	bool big_endian;
 	bool is_thumb;
+	bool knows_last;
 };
 
 struct machine {
@@ -260,6 +261,7 @@ void capstone_read(struct capstone *capstone, struct bytes code, enum decoding d
 	uint64_t address = instruction->address;
 	bool is_known = cs_disasm_iter(capstone->handle, &code.data, &code.size, &address,
 				       capstone->decoded);
+	capstone->knows_last = is_known;
 	if (is_known) {
 		instruction->size = (uint8_t)capstone->decoded->size;
 		instruction->mnemonic = capstone->decoded->mnemonic;
@@ -270,4 +272,12 @@ void capstone_read(struct capstone *capstone, struct bytes code, enum decoding d
 				 instruction);
 	else if (is_known)
 		capstone->machine->classify(capstone, instruction);
+}
+
+void capstone_spell(const struct capstone *capstone, struct text *text)
+{
+	const cs_insn *decoded = capstone->decoded;
+	if (capstone->knows_last)
+		text_printf(text, "%s%s%s", decoded->mnemonic, *decoded->op_str ? " " : "",
+			    decoded->op_str);
 }

@@ -57,3 +57,11 @@ void decoder_read(struct decoder *decoder, struct bytes code, uint64_t address, 
 	instruction->flags_read = instruction->flags_written = UINT32_MAX;
 	instruction->loads = instruction->stores = true;
 }
+
+void decoder_spell(struct decoder *decoder, struct bytes code, struct text *text)
+{
+	if (decoder->capstone)
+		capstone_spell(decoder->capstone, text);
+	else
+		x86_spell(decoder->is_64_bit, code, text);
+}

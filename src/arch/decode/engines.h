@@ -12,12 +12,14 @@ struct cs_insn;
 
 void x86_read(bool is_64_bit, struct bytes code, enum decoding depth,
 	      struct instruction *instruction);
+void x86_spell(bool is_64_bit, struct bytes code, struct text *text);
 
 MUST_USE struct dwfind_error *capstone_open(const struct arch *arch, bool big_endian, bool is_thumb,
 					    struct capstone **capstone);
 void capstone_release(struct capstone **capstone);
 void capstone_read(struct capstone *capstone, struct bytes code, enum decoding depth,
 		   struct instruction *instruction);
+void capstone_spell(const struct capstone *capstone, struct text *text);
 
 /* `decoded` is NULL where Capstone does not know the word. */
 void aarch64_describe(uint32_t word, const struct cs_insn *decoded, enum decoding depth,

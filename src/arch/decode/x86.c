@@ -5,6 +5,7 @@
 enum {
 	ARITHMETIC_FLAGS = ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF |
 			   ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF,
+	LONGEST_SPELLING = 256,
 };
 
 static bool is_long_mode(const ZydisDecodedInstruction *decoded)
@@ -218,15 +219,20 @@ static void add_operands(const ZydisDecodedInstruction *decoded, const ZydisDeco
 		ARITHMETIC_FLAGS;
 }
 
+static void start_zydis(bool is_64_bit, ZydisDecoder *zydis)
+{
+	ZydisDecoderInit(zydis,
+			 is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+			 is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+}
+
 void x86_read(bool is_64_bit, struct bytes code, enum decoding depth,
 	      struct instruction *instruction)
 {
 	ZydisDecoder zydis;
 	ZydisDecoderContext context;
 	ZydisDecodedInstruction decoded;
-	ZydisDecoderInit(&zydis,
-			 is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
-			 is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	start_zydis(is_64_bit, &zydis);
 	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&zydis, &context, code.data, code.size,
 						      &decoded)))
 		return;
@@ -249,4 +255,24 @@ void x86_read(bool is_64_bit, struct bytes code, enum decoding depth,
 		&zydis, &context, &decoded, operands, ZYDIS_MAX_OPERAND_COUNT));
 	if (instruction->has_operands && instruction->flow != FLOW_NOP)
 		add_operands(&decoded, operands, instruction);
+}
+
+void x86_spell(bool is_64_bit, struct bytes code, struct text *text)
+{
+	ZydisDecoder zydis;
+	ZydisDecodedInstruction decoded;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	start_zydis(is_64_bit, &zydis);
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&zydis, code.data, code.size, &decoded, operands)))
+		return;
+	ZydisFormatter formatter;
+	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+	formatter.hex_uppercase = false;
+	formatter.disp_padding = formatter.imm_padding = ZYDIS_PADDING_DISABLED;
+	formatter.addr_padding_relative = formatter.addr_padding_absolute = ZYDIS_PADDING_DISABLED;
+	char spelt[LONGEST_SPELLING];
+	if (ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+		    &formatter, &decoded, operands, decoded.operand_count_visible, spelt,
+		    sizeof(spelt), ZYDIS_RUNTIME_ADDRESS_NONE, NULL)))
+		text_append(text, spelt);
 }

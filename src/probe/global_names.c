@@ -1,8 +1,8 @@
 #include "probe/global_names.h"
 
 #include "dwarf/values/enclosing.h"
-#include "probe/other_units.h"
 #include "target/symbols.h"
+#include "values/other_units.h"
 
 #include <dwarf.h>
 
@@ -155,12 +155,12 @@ static struct dwfind_error *search_all_units(const struct site_scope *scope, con
 	TRY(image_symbols(scope_image(scope), &symbols));
 	TRY(has_data_symbol(symbols, name, &has_symbol));
 	if (has_symbol || last_word(name) != name)
-		return other_units_globals(scope->source, last_word(name), found);
+		return other_units_globals(scope->source->set->image, last_word(name), found);
 	if (image_kind(scope_image(scope)) != IMAGE_PROGRAM || !has_mangled_symbols(symbols))
 		return NULL;
 
 	AUTO_VECTOR variable_list all = {0};
-	TRY(other_units_globals(scope->source, name, &all));
+	TRY(other_units_globals(scope->source->set->image, name, &all));
 	VECTOR_FOREACH(variable, &all) {
 		if (strcmp(variable_symbol_name(variable), name) != 0 ||
 		    enclosing_die(variable->die).addr != variable->die.addr)

@@ -3,8 +3,8 @@
 #include "code/kernel_tables.h"
 #include "kernel/kernel_rules.h"
 #include "probe/names.h"
-#include "probe/other_units.h"
 #include "target/relocations.h"
+#include "values/other_units.h"
 
 #include <dwarf.h>
 #include <gelf.h>
@@ -37,7 +37,7 @@ static struct dwfind_error *is_imported(const struct site_scope *scope,
 	if (!*result)
 		return NULL;
 	AUTO_VECTOR variable_list namesakes = {0};
-	TRY(other_units_globals(scope->source, variable->name, &namesakes));
+	TRY(other_units_globals(scope->source->set->image, variable->name, &namesakes));
 	VECTOR_FOREACH(other, &namesakes)
 		if (variable_is_external(other) && !dwarf_hasattr(&other->die, DW_AT_declaration) &&
 		    strcmp(variable_symbol_name(other), variable_symbol_name(variable)) == 0)

@@ -10,7 +10,6 @@ library_sources += files(
   'marker_arguments.c',
   'named_value.c',
   'names.c',
-  'other_units.c',
   'path.c',
   'per_cpu.c',
   'placement.c',

@@ -4,6 +4,7 @@
 
 #include "points/query/grammar.h"
 #include "probe/fetch_syntax.h"
+#include "values/type_search.h"
 
 enum step_kind {
 	STEP_DOT,
@@ -13,12 +14,6 @@ enum step_kind {
 	STEP_ADDRESS, /* &x */
 	STEP_CAST,
 	STEP_CONTAINER, /* container_of(p, TYPE, MEMBER) */
-};
-
-enum type_keyword {
-	KEYWORD_NONE,
-	KEYWORD_RECORD, /* struct, union or class */
-	KEYWORD_ENUM,
 };
 
 struct type_spelling {

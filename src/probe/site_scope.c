@@ -7,14 +7,18 @@
 struct value_source value_source_for(struct site_set *set, const struct backend *backend,
 				     struct arena *arena)
 {
-	return (struct value_source){set, backend, {arena, image_arch(set->image)}, .arena = arena};
+	return (struct value_source){set,
+				     backend,
+				     {arena, image_arch(set->image)},
+				     .arena = arena,
+				     .types = {.image = set->image, .arena = arena}};
 }
 
 void value_source_release(struct value_source *source)
 {
 	map_release(&source->shown_types);
 	map_release(&source->globals);
-	map_release(&source->definitions);
+	type_finder_release(&source->types);
 }
 
 static const struct dwfind_term *name_section(void *data, const struct dwfind_term *term)

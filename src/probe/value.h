@@ -59,8 +59,8 @@ struct value_source {
 	const struct backend *backend;
 	struct term_maker maker;
 	struct arena *arena;
-	struct map definitions; /* What each search for a type gave. */
-	struct map globals;	/* What each search for a global gave. */
+	struct type_finder types;
+	struct map globals; /* What each search for a global gave. */
 	struct map shown_types;
 };
 

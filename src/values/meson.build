@@ -8,9 +8,11 @@ library_sources += files(
   'languages/rust.c',
   'location.c',
   'object.c',
+  'other_units.c',
   'scope.c',
   'shown/errno_names.c',
   'shown/show.c',
   'shown/view.c',
   'term.c',
+  'type_search.c',
 )

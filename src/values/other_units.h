@@ -1,8 +1,8 @@
-/* Looking beyond a site's own unit. */
-#ifndef PROBE_OTHER_UNITS_H
-#define PROBE_OTHER_UNITS_H
+/* Looking for a name beyond the unit at hand. */
+#ifndef VALUES_OTHER_UNITS_H
+#define VALUES_OTHER_UNITS_H
 
-#include "probe/value.h"
+#include "values/scope.h"
 
 typedef struct dwfind_error *unit_visitor(void *data, Dwarf_Die root);
 
@@ -10,7 +10,7 @@ typedef struct dwfind_error *unit_visitor(void *data, Dwarf_Die root);
 MUST_USE struct dwfind_error *other_units_visit(struct image *image, const char *name,
 						unit_visitor *visit, void *data);
 /* Appends the variables of this name at the top of any unit. */
-MUST_USE struct dwfind_error *other_units_globals(struct value_source *source, const char *name,
+MUST_USE struct dwfind_error *other_units_globals(struct image *image, const char *name,
 						  variable_list *globals);
 
 #endif

@@ -1,4 +1,4 @@
-#include "probe/other_units.h"
+#include "values/other_units.h"
 
 #include "dwarf/unit_map.h"
 #include "find/scan.h"
@@ -29,9 +29,9 @@ static struct dwfind_error *search_globals(void *data, Dwarf_Die root)
 	return scope_globals(root, search->name, search->globals);
 }
 
-struct dwfind_error *other_units_globals(struct value_source *source, const char *name,
+struct dwfind_error *other_units_globals(struct image *image, const char *name,
 					 variable_list *globals)
 {
 	struct global_search search = {name, globals};
-	return other_units_visit(source->set->image, name, search_globals, &search);
+	return other_units_visit(image, name, search_globals, &search);
 }

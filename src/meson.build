@@ -31,6 +31,8 @@ library_dependencies = [
   dependency('libdeflate'),
   dependency('libzstd'),
   dependency('liblzma'),
+  dependency('liblz4'),
+  dependency('zlib'),
   dependency('libxxhash'),
   dependency('libmd'),
   dependency('threads'),

@@ -19,6 +19,16 @@ struct dwfind_stack_options {
 #define DWFIND_STACK_OPTIONS {sizeof(struct dwfind_stack_options), NULL, NULL, false}
 /* clang-format on */
 
+/* What a core tells of the signal that ended its process. An unknown string is NULL. */
+struct dwfind_signal {
+	const char *name;  /* Such as "SIGSEGV". */
+	const char *code;  /* Such as "SEGV_MAPERR". */
+	const char *cause; /* That code in words. */
+	bool has_address;
+	uint64_t address; /* Of the memory or the instruction at fault. */
+	int32_t sender;	  /* The process that sent it; else 0. */
+};
+
 /* A sample of a recording, or a thread of a core. */
 struct dwfind_sample {
 	const struct dwfind_stack *stack;
@@ -29,13 +39,14 @@ struct dwfind_sample {
 	uint64_t time;	     /* In nanoseconds; 0 where it is unknown. */
 	uint64_t period;     /* 0 where it is unknown. */
 	int signal;	     /* The one that ended a core's process; else 0. */
+	const struct dwfind_signal *signal_details; /* NULL where `signal` is 0. */
 };
 
 /*
- * Reads from `fd`, which may be a pipe or a recording's folder, and which the caller closes after
- * the reader. `name` is for messages, and `options` may be NULL. Fails with UNREADABLE where the
- * input is neither a core nor a recording, and with MISSING_FILE where a file in `options` is
- * needed or is of another build.
+ * Reads from `fd`, which may be compressed, a pipe or a recording's folder, and which the caller
+ * closes after the reader. `name` is for messages, and `options` may be NULL. Fails with UNREADABLE
+ * where the input is neither a core nor a recording, and with MISSING_FILE where a file in
+ * `options` is needed or is of another build.
  */
 DWFIND_API struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, int fd,
 							 const char *name,
@@ -51,5 +62,15 @@ DWFIND_API void dwfind_stack_reader_close(struct dwfind_stack_reader *reader);
  */
 DWFIND_API struct dwfind_error *dwfind_stack_reader_next(struct dwfind_stack_reader *reader,
 							 const struct dwfind_sample **sample);
+
+/*
+ * Reads the variables of `code`, one of the functions in frame number `frame` of the latest sample.
+ * They last until the next call on the reader. There are none without debuginfo, or without the
+ * stack's memory. Fails with USAGE where the frame has no such function.
+ */
+DWFIND_API struct dwfind_error *
+dwfind_stack_reader_values(struct dwfind_stack_reader *reader, size_t frame,
+			   const struct dwfind_code *code,
+			   const struct dwfind_frame_values **values);
 
 #endif

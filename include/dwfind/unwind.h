@@ -2,6 +2,7 @@
 #ifndef DWFIND_UNWIND_H
 #define DWFIND_UNWIND_H
 
+#include <dwfind/shown.h>
 #include <dwfind/sites.h>
 #include <stddef.h>
 
@@ -14,6 +15,8 @@ enum dwfind_frame_method {
 	DWFIND_METHOD_FRAME_POINTER,
 	DWFIND_METHOD_SIGNAL, /* A signal interrupted it, and the kernel saved its registers. */
 	DWFIND_METHOD_KERNEL, /* By the kernel's unwinder, during the recording. */
+	/* It left by a jump, and the stack keeps nothing of it. `address` is after that jump. */
+	DWFIND_METHOD_TAIL_CALL,
 };
 
 /* Why a walk stopped, or why it is in doubt at a frame. */
@@ -28,6 +31,7 @@ enum dwfind_stack_reason {
 	DWFIND_STACK_TOO_DEEP,
 	DWFIND_STACK_CHAIN_ENDED,      /* The recording holds no more of the stack. */
 	DWFIND_STACK_NO_FRAME_POINTER, /* The recorded chain passes over this frame's caller. */
+	DWFIND_STACK_TAIL_CALLS, /* Only a gap: more than one chain of them can have led here. */
 };
 
 /* A function at some address. An unknown string is NULL, and an unknown line or column is 0. */
@@ -60,6 +64,13 @@ struct dwfind_stack {
 	const struct dwfind_frame *const *frames; /* Innermost first. */
 	size_t frame_count;
 	enum dwfind_stack_reason end;
+};
+
+/* The variables in scope in one function of a frame. One that is lost there is MISSING. */
+struct dwfind_frame_values {
+	/* Arguments in order, then locals. Namesakes that are hidden are "x#2" and so on. */
+	const struct dwfind_shown *first;
+	size_t argument_count;
 };
 
 /* The words of --json, such as "link-register" and "no-cfi". The strings are static. */
@@ -108,5 +119,14 @@ struct dwfind_thread_state {
 DWFIND_API struct dwfind_error *dwfind_unwind(struct dwfind_unwinder *unwinder,
 					      const struct dwfind_thread_state *state,
 					      const struct dwfind_stack **stack);
+
+/*
+ * Reads the variables of `code`, one of the functions in frame number `frame` of the latest stack.
+ * It calls that stack's `read_memory` again. The values last until the next call on the unwinder.
+ * Fails with USAGE where the frame has no such function.
+ */
+DWFIND_API struct dwfind_error *dwfind_unwinder_values(struct dwfind_unwinder *unwinder,
+						       size_t frame, const struct dwfind_code *code,
+						       const struct dwfind_frame_values **values);
 
 #endif

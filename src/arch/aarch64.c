@@ -87,6 +87,7 @@ static uint64_t plt_slot(struct bytes stubs, uint64_t start, size_t offset)
 
 static const struct arch_frames frames = {
 	.core_layout = USER_REGISTERS,
+	.core_vector_layout = {.first = 64, .count = 32, .callee_saved = 0xff00},
 	.perf_layout = USER_REGISTERS,
 	.trampolines = trampolines,
 	.trampoline_count = COUNT_OF(trampolines),

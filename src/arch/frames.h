@@ -37,10 +37,19 @@ enum frame_records {
 	RECORDS_USUAL,
 };
 
+/* Where NT_FPREGSET has the vector registers, which take 16 bytes each. */
+struct vector_layout {
+	uint16_t first; /* Its DWARF number. */
+	uint16_t count;
+	uint16_t offset;
+	uint32_t callee_saved; /* A bit for each whose low half a call keeps. */
+};
+
 struct arch_frames {
 	struct register_list core_layout; /* NT_PRSTATUS */
 	/* NT_FPREGSET, where a leaf may save general registers in floating-point ones. */
 	struct register_list core_float_layout;
+	struct vector_layout core_vector_layout;
 	struct register_list perf_layout; /* By bit of sample_regs_user. */
 
 	const struct signal_trampoline *trampolines;

@@ -59,6 +59,7 @@ struct command {
 	bool json;
 	bool strict;
 	bool dry_run;
+	bool full;
 	enum color_mode color;
 	enum verbosity verbosity;
 	struct dwfind_site_options site_options;

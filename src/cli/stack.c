@@ -11,6 +11,7 @@
 
 enum {
 	KEY_STACK = FIRST_LONG_KEY,
+	KEY_FULL,
 };
 
 static const char *const formats[] = {"text", "folded", NULL};
@@ -24,18 +25,19 @@ static struct dwfind_error *print_stacks(const struct command *command,
 					 struct dwfind_stack_reader *reader,
 					 struct folded_stacks *folded)
 {
-	struct frame_cache cache = {0};
-	struct dwfind_error *error;
+	struct stack_printer printer = {.values_from = command->full ? reader : NULL,
+					.explains_signal = command->full || isatty(STDOUT_FILENO)};
+	struct dwfind_error *error = NULL;
 	const struct dwfind_sample *sample;
-	while (!(error = dwfind_stack_reader_next(reader, &sample)) && sample) {
+	while (!error && !(error = dwfind_stack_reader_next(reader, &sample)) && sample) {
 		if (command->json)
-			print_stack_json(&cache, sample);
+			error = print_stack_json(&printer, sample);
 		else if (is_folded(command))
 			folded_add(folded, sample);
 		else
-			print_stack_text(&cache, sample);
+			error = print_stack_text(&printer, sample);
 	}
-	frame_cache_release(&cache);
+	frame_cache_release(&printer.cache);
 	return error;
 }
 
@@ -126,6 +128,13 @@ static enum exit_status run_stack(struct command *command)
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct command *command = state->input;
+	if (key == KEY_FULL) {
+		command->full = true;
+		return 0;
+	}
+	if (key == ARGP_KEY_END && command->full &&
+	    (command->run != run_stack || is_folded(command)))
+		usage_error("--full goes with --stack, in text or JSON");
 	if (key != KEY_STACK)
 		return ARGP_ERR_UNKNOWN;
 	command_choose(state, "--stack", run_stack, argument);
@@ -136,6 +145,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp_option stack_options[] = {
 	{"stack", KEY_STACK, "FILE", 0, "Print the stacks in a core or a perf recording",
 	 HELP_STACK},
+	{"full", KEY_FULL, NULL, 0, "With --stack: each frame's arguments and locals", HELP_STACK},
 	{0},
 };
 

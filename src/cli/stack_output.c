@@ -2,6 +2,7 @@
 
 #include "output.h"
 #include "record.h"
+#include "shown.h"
 #include "site.h"
 
 #include <inttypes.h>
@@ -82,6 +83,8 @@ static const char *explain(enum dwfind_stack_reason reason)
 		return "no more was recorded";
 	case DWFIND_STACK_NO_FRAME_POINTER:
 		return "this code has set no frame pointer";
+	case DWFIND_STACK_TAIL_CALLS:
+		return "tail calls can have led here in several ways";
 	}
 	return "";
 }
@@ -121,7 +124,21 @@ static void print_frame_text(const struct dwfind_frame *frame, const struct dwfi
 	print_newline();
 }
 
-static void print_heading(const struct dwfind_sample *sample)
+static void print_signal_details(const struct dwfind_signal *signal)
+{
+	if (!signal->name)
+		return;
+	print(" (%s", signal->name);
+	if (signal->has_address)
+		print(" at 0x%" PRIx64, signal->address);
+	if (signal->sender)
+		print(" from %" PRId32, signal->sender);
+	print(")");
+	if (signal->cause)
+		print(": %s", signal->cause);
+}
+
+static void print_heading(const struct dwfind_sample *sample, bool explains_signal)
 {
 	print_styled(STYLE_HEADING, "%s %" PRId32 "/%" PRId32,
 		     sample->command ? sample->command : "??", sample->pid, sample->tid);
@@ -132,6 +149,8 @@ static void print_heading(const struct dwfind_sample *sample)
 		print(" %s", sample->event);
 	if (sample->signal)
 		print(" signal %d", sample->signal);
+	if (sample->signal_details && explains_signal)
+		print_signal_details(sample->signal_details);
 	print_newline();
 }
 
@@ -150,19 +169,42 @@ static void print_frame_number(size_t number)
 		       end - start < FRAME_NUMBER_WIDTH ? FRAME_NUMBER_WIDTH : end - start + 1);
 }
 
-void print_stack_text(struct frame_cache *cache, const struct dwfind_sample *sample)
+static struct dwfind_error *print_values_text(struct dwfind_stack_reader *reader, size_t frame,
+					      const struct dwfind_code *code)
 {
+	const struct dwfind_frame_values *values;
+	struct dwfind_error *error = dwfind_stack_reader_values(reader, frame, code, &values);
+	if (error)
+		return error;
+	size_t count = 0;
+	for (const struct dwfind_shown *value = values->first; value; value = value->next) {
+		print_styled(STYLE_FAINT, "%*s%s ", FRAME_NUMBER_WIDTH, "",
+			     count++ < values->argument_count ? "arg" : "var");
+		print("%s=", value->name);
+		print_shown(value);
+		print_newline();
+	}
+	return NULL;
+}
+
+struct dwfind_error *print_stack_text(struct stack_printer *printer,
+				      const struct dwfind_sample *sample)
+{
+	struct dwfind_error *error = NULL;
 	const struct dwfind_stack *stack = sample->stack;
 	size_t number = 0;
-	print_heading(sample);
+	print_heading(sample, printer->explains_signal);
 	for (size_t i = 0; i < stack->frame_count; i++) {
 		const struct dwfind_frame *frame = stack->frames[i];
 		for (const struct dwfind_code *code = frame->code; code;
 		     code = code->inlined_into) {
 			const struct cached_frame *cached =
-				formatted_frame(cache, print_frame_text, frame, code);
+				formatted_frame(&printer->cache, print_frame_text, frame, code);
 			print_frame_number(number++);
 			print_verbatim(cached->text, cached->length);
+			if (printer->values_from &&
+			    (error = print_values_text(printer->values_from, i, code)))
+				return error;
 		}
 	}
 	if (stack->end)
@@ -172,9 +214,10 @@ void print_stack_text(struct frame_cache *cache, const struct dwfind_sample *sam
 		print_styled(STYLE_FAINT, "end: %s", dwfind_stack_reason_name(stack->end));
 	print_newline();
 	print_newline();
+	return NULL;
 }
 
-static void print_frame_json(const struct dwfind_frame *frame, const struct dwfind_code *code)
+static json_object *frame_as_json(const struct dwfind_frame *frame, const struct dwfind_code *code)
 {
 	json_object *record = record_new();
 	record_hex(record, "address", frame->address);
@@ -192,7 +235,47 @@ static void print_frame_json(const struct dwfind_frame *frame, const struct dwfi
 		      frame->gap && !code->inlined_into ? dwfind_stack_reason_name(frame->gap)
 							: NULL);
 	record_notes(record, code->notes);
+	return record;
+}
+
+static void print_frame_json(const struct dwfind_frame *frame, const struct dwfind_code *code)
+{
+	record_print(frame_as_json(frame, code));
+}
+
+static void record_values(json_object *record, const struct dwfind_frame_values *values)
+{
+	json_object *arguments = record_array(record, "arguments");
+	const struct dwfind_shown *value = values->first;
+	for (size_t i = 0; i < values->argument_count; i++, value = value->next)
+		array_add_string(arguments, value->name);
+	if (json_object_object_add(record, "values", shown_members_to_json(values->first)) != 0)
+		exit_out_of_memory();
+}
+
+/* With no newline. */
+static struct dwfind_error *print_code_json(struct stack_printer *printer, size_t index,
+					    const struct dwfind_frame *frame,
+					    const struct dwfind_code *code)
+{
+	if (!printer->values_from) {
+		const struct cached_frame *cached =
+			formatted_frame(&printer->cache, print_frame_json, frame, code);
+		print_verbatim(cached->text, cached->length - strlen("\n"));
+		return NULL;
+	}
+	const struct dwfind_frame_values *values;
+	struct dwfind_error *error =
+		dwfind_stack_reader_values(printer->values_from, index, code, &values);
+	if (error)
+		return error;
+	json_object *record = frame_as_json(frame, code);
+	record_values(record, values);
+	capture_start();
 	record_print(record);
+	AUTO_FREE char *text = capture_finish();
+	print_verbatim(text, strlen(text) - strlen("\n"));
+	return NULL;
 }
 
 static void record_count(json_object *record, const char *key, uint64_t value)
@@ -201,6 +284,14 @@ static void record_count(json_object *record, const char *key, uint64_t value)
 		record_number(record, key, (int64_t)value);
 	else
 		record_null(record, key);
+}
+
+static void record_signal(json_object *record, const struct dwfind_signal *signal)
+{
+	record_string(record, "signal_name", signal->name);
+	record_string(record, "signal_code", signal->code);
+	record_count(record, "signal_sender", (uint32_t)signal->sender);
+	record_hex_if(record, "fault_address", signal->has_address, signal->address);
 }
 
 /* The record with an empty array of frames as its last value. The caller frees it. */
@@ -214,6 +305,8 @@ static char *sample_as_json(const struct dwfind_sample *sample)
 	record_count(record, "time", sample->time);
 	record_count(record, "period", sample->period);
 	record_count(record, "signal", (uint64_t)sample->signal);
+	if (sample->signal_details)
+		record_signal(record, sample->signal_details);
 	record_string(record, "end", dwfind_stack_reason_name(sample->stack->end));
 	record_array(record, "frames");
 	capture_start();
@@ -221,23 +314,24 @@ static char *sample_as_json(const struct dwfind_sample *sample)
 	return capture_finish();
 }
 
-void print_stack_json(struct frame_cache *cache, const struct dwfind_sample *sample)
+struct dwfind_error *print_stack_json(struct stack_printer *printer,
+				      const struct dwfind_sample *sample)
 {
-	char *record = sample_as_json(sample);
+	AUTO_FREE char *record = sample_as_json(sample);
 	const char *rest = strrchr(record, '[') + 1;
 	print_verbatim(record, (size_t)(rest - record));
 	for (size_t i = 0; i < sample->stack->frame_count; i++) {
 		const struct dwfind_frame *frame = sample->stack->frames[i];
 		for (const struct dwfind_code *code = frame->code; code;
 		     code = code->inlined_into) {
-			const struct cached_frame *cached =
-				formatted_frame(cache, print_frame_json, frame, code);
 			if (i > 0 || code != frame->code)
 				print_verbatim(",", 1);
-			print_verbatim(cached->text, cached->length - strlen("\n"));
+			struct dwfind_error *error = print_code_json(printer, i, frame, code);
+			if (error)
+				return error;
 		}
 	}
 	print_verbatim(rest, strcspn(rest, "\n"));
 	print_newline();
-	free(record);
+	return NULL;
 }

@@ -12,8 +12,16 @@ struct frame_cache {
 
 void frame_cache_release(struct frame_cache *cache);
 
-void print_stack_text(struct frame_cache *cache, const struct dwfind_sample *sample);
-void print_stack_json(struct frame_cache *cache, const struct dwfind_sample *sample);
+struct stack_printer {
+	struct frame_cache cache;
+	struct dwfind_stack_reader *values_from; /* NULL to print none. */
+	bool explains_signal; /* Scripts expect a heading to end with its number. */
+};
+
+struct dwfind_error *print_stack_text(struct stack_printer *printer,
+				      const struct dwfind_sample *sample);
+struct dwfind_error *print_stack_json(struct stack_printer *printer,
+				      const struct dwfind_sample *sample);
 
 /* Counts of equal stacks, as flame graph tools read them. A zeroed table is empty. */
 struct folded_stacks {

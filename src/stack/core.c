@@ -1,5 +1,6 @@
 /* A core file as a source of stacks: one for each thread. */
 #include "stack/core_maps.h"
+#include "stack/signals.h"
 #include "stack/sources.h"
 #include "stack/walk.h"
 
@@ -8,6 +9,7 @@ struct core {
 	struct core_file file;
 	struct address_space space;
 	size_t next_thread;
+	struct dwfind_signal signal;
 };
 
 static struct dwfind_error *open_core(const struct stack_input *input, void **state)
@@ -40,8 +42,14 @@ static struct dwfind_error *next_thread(void *state, struct dwfind_sample *sampl
 		/* Each thread bears the signal's number, but the first is the one that got it. */
 		.signal = thread == core->file.threads.items ? thread->signal : 0,
 	};
+	if (sample->signal) {
+		core->signal =
+			signal_describe(core->file.arch, sample->signal, thread->signal_info);
+		sample->signal_details = &core->signal;
+	}
 	return walk_stack(trace, &(struct thread){&core->space, &thread->registers,
-						  core_memory(&core->file), true});
+						  core_memory(&core->file), true,
+						  .vector_state = thread->vector_state});
 }
 
 static void close_core(void *state)

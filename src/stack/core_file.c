@@ -42,13 +42,21 @@ static void read_process(struct core_file *core, struct cursor note)
 
 static struct dwfind_error *read_note(struct core_file *core, uint32_t type, struct cursor note)
 {
+	struct core_thread *thread =
+		core->threads.count ? &core->threads.items[core->threads.count - 1] : NULL;
 	switch (type) {
 	case NT_PRSTATUS:
 		return read_thread(core, note);
 	case NT_FPREGSET:
-		if (core->threads.count)
-			registers_load(&core->threads.items[core->threads.count - 1].registers,
-				       core->arch->frames->core_float_layout, cursor_rest(&note));
+		if (!thread)
+			break;
+		thread->vector_state = cursor_rest(&note);
+		registers_load(&thread->registers, core->arch->frames->core_float_layout,
+			       thread->vector_state);
+		break;
+	case NT_SIGINFO:
+		if (thread)
+			thread->signal_info = cursor_rest(&note);
 		break;
 	case NT_PRPSINFO:
 		read_process(core, note);
@@ -72,10 +80,22 @@ static struct cursor split_padded(struct cursor *notes, uint32_t size)
 	return part;
 }
 
+struct dwfind_error *core_refuse_kernel(void)
+{
+	return error_new(DWFIND_ERROR_UNREADABLE,
+			 "it is a kernel's vmcore, and dwfind reads only the cores of processes; "
+			 "open it with `drgn -c` or `crash`");
+}
+
+static bool is_owner(struct cursor owner, const char *name)
+{
+	return bytes_equal(cursor_rest(&owner),
+			   (struct bytes){(const uint8_t *)name, strlen(name) + 1});
+}
+
 /* libelf gives no notes at all from a segment that is cut off. */
 static struct dwfind_error *read_notes(struct core_file *core, struct bytes segment)
 {
-	static const struct bytes kernel_owner = {(const uint8_t *)"CORE", sizeof("CORE")};
 	struct cursor notes = cursor_over(segment, core->arch->big_endian);
 	while (cursor_left(&notes)) {
 		uint32_t owner_size = cursor_u32(&notes);
@@ -83,7 +103,10 @@ static struct dwfind_error *read_notes(struct core_file *core, struct bytes segm
 		uint32_t type = cursor_u32(&notes);
 		struct cursor owner = split_padded(&notes, owner_size);
 		struct cursor note = split_padded(&notes, note_size);
-		if (!notes.failed && bytes_equal(cursor_rest(&owner), kernel_owner))
+		/* The second comes from QEMU's dump of a whole guest. */
+		if (is_owner(owner, "VMCOREINFO") || is_owner(owner, "QEMU"))
+			return core_refuse_kernel();
+		if (!notes.failed && is_owner(owner, "CORE"))
 			TRY(read_note(core, type, note));
 	}
 	return NULL;

@@ -22,6 +22,8 @@ struct core_thread {
 	int32_t tid;
 	int signal;
 	struct registers registers;
+	struct bytes signal_info; /* NT_SIGINFO and NT_FPREGSET. Either may be empty. */
+	struct bytes vector_state;
 };
 
 struct core_file {
@@ -35,6 +37,9 @@ struct core_file {
 	char command[COMMAND_SIZE + 1];
 	bool is_cut_off;
 };
+
+/* For the memory of a kernel, in any format. */
+MUST_USE struct dwfind_error *core_refuse_kernel(void);
 
 /* Fills a zeroed struct, which is to be released also after a failure. */
 MUST_USE struct dwfind_error *core_file_read(int fd, struct core_file *core);

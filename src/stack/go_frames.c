@@ -1,6 +1,7 @@
 #include "stack/go_frames.h"
 
 #include "base/symbol_spelling.h"
+#include "functions/identity.h"
 
 enum {
 	/* After the stack pointer is lowered, and before it is raised. In bytes of code. */
@@ -15,12 +16,16 @@ static const char *const stack_switchers[] = {
 	"runtime.asmcgocall",
 };
 
+/* The C code of a Go program has its CFI in .eh_frame. */
+bool go_is_code(const struct code_point *point, const struct cfi_row *row)
+{
+	return row->fde->section != CFI_EH_FRAME && code_is_go(point->image, NULL);
+}
+
 bool go_has_record(const struct code_point *point, const struct cfi_row *row)
 {
 	const struct arch *arch = image_arch(point->image);
-	/* The C code of a Go program has its CFI in .eh_frame. */
-	if (arch->elf_machine != EM_X86_64 || row->fde->section != CFI_DEBUG_FRAME ||
-	    !image_section_named(point->image, ".go.buildinfo") ||
+	if (arch->elf_machine != EM_X86_64 || !go_is_code(point, row) ||
 	    row->cfa.offset <= arch->entry_cfa_offset)
 		return false;
 	return point->is_return || (point->address - row->low >= LONGEST_SETUP &&

@@ -4,6 +4,8 @@
 
 #include "stack/rules.h"
 
+bool go_is_code(const struct code_point *point, const struct cfi_row *row);
+
 /* Whether this is Go code for x86-64 that has set its frame pointer, which no row says. */
 bool go_has_record(const struct code_point *point, const struct cfi_row *row);
 

@@ -1,6 +1,6 @@
 #include "stack/machine.h"
 
-uint64_t register_bit(const struct arch *arch, uint64_t number)
+uint64_t slot_bit(const struct arch *arch, uint64_t number)
 {
 	if (number < GENERAL_REGISTERS)
 		return UINT64_C(1) << number;
@@ -16,7 +16,7 @@ bool registers_get(const struct registers *registers, uint64_t number, uint64_t 
 		*value = registers->pc;
 		return registers->has_pc;
 	}
-	uint64_t bit = register_bit(arch, number) & registers->known;
+	uint64_t bit = slot_bit(arch, number) & registers->known;
 	if (bit)
 		*value = registers->values[__builtin_ctzll(bit)];
 	return bit != 0;
@@ -24,7 +24,7 @@ bool registers_get(const struct registers *registers, uint64_t number, uint64_t 
 
 void registers_set(struct registers *registers, uint64_t number, uint64_t value)
 {
-	uint64_t bit = register_bit(registers->arch, number);
+	uint64_t bit = slot_bit(registers->arch, number);
 	if (bit) {
 		registers->values[__builtin_ctzll(bit)] = to_word(registers->arch, value);
 		registers->known |= bit;
@@ -36,7 +36,7 @@ void registers_set(struct registers *registers, uint64_t number, uint64_t value)
 
 void registers_forget(struct registers *registers, uint64_t number)
 {
-	registers->known &= ~register_bit(registers->arch, number);
+	registers->known &= ~slot_bit(registers->arch, number);
 }
 
 void registers_load(struct registers *registers, struct register_list layout, struct bytes words)

@@ -33,7 +33,7 @@ static inline uint64_t to_word(const struct arch *arch, uint64_t value)
 }
 
 /* The register's bit in `known`; 0 for one that no walk needs. */
-uint64_t register_bit(const struct arch *arch, uint64_t number);
+uint64_t slot_bit(const struct arch *arch, uint64_t number);
 bool registers_get(const struct registers *registers, uint64_t number, uint64_t *value);
 /* Takes the entries of a layout too. */
 void registers_set(struct registers *registers, uint64_t number, uint64_t value);

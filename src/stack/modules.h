@@ -7,7 +7,7 @@
 #include <dwfind/unwind.h>
 
 enum {
-	STACK_REASONS = DWFIND_STACK_NO_FRAME_POINTER + 1,
+	STACK_REASONS = DWFIND_STACK_TAIL_CALLS + 1,
 };
 
 /* The kind also says what a mapping's offset counts from. */

@@ -74,6 +74,7 @@ static struct dwfind_error *new_place(struct places *places, struct module *modu
 
 	TRY_ALLOC(*place = ARENA_NEW(&places->modules.arena, struct place, 1));
 	(*place)->module = module;
+	(*place)->address = point.address;
 	/* The kernel has walked its own frames. */
 	if (module->kind != MODULE_KERNEL && module->kind != MODULE_KERNEL_MODULE)
 		TRY(rules_at(&point, &places->modules.arena, &(*place)->rules));

@@ -8,6 +8,7 @@
 
 struct place {
 	struct module *module; /* NULL where no code is mapped. */
+	uint64_t address;      /* As linked; 0 where it lies in no file that is open. */
 	struct rules rules;
 	const struct dwfind_code *code;
 };

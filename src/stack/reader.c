@@ -1,23 +1,24 @@
 /* Tells a core from a recording, and hands out its stacks. */
 #include "base/options.h"
+#include "stack/core_file.h"
+#include "stack/input_copy.h"
 #include "stack/perf/perf_folder.h"
 #include "stack/sources.h"
 #include "stack/summary.h"
+#include "stack/values/frame_values.h"
+#include "target/files.h"
+#include "target/inflate_stream.h"
 
 #include <elf.h>
 #include <errno.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-	COPY_BUFFER_SIZE = 64 << 10,
-};
 
 struct dwfind_stack_reader {
 	struct stack_input input;
 	struct trace trace;
-	FILE *copy; /* Of an input that must be seekable and is not. */
+	struct frame_values values;
+	int given; /* The input's file, where its `fd` is now that of a copy; else -1. */
 	const struct stack_source *source;
 	void *state;
 	struct dwfind_sample sample;
@@ -40,23 +41,33 @@ static struct dwfind_error *read_head(struct stack_input *input)
 	return NULL;
 }
 
-static struct dwfind_error *make_seekable(struct dwfind_stack_reader *reader)
+static bool starts_as(struct bytes head, const char *magic)
+{
+	return head.size >= strlen(magic) && memcmp(head.data, magic, strlen(magic)) == 0;
+}
+
+static struct dwfind_error *check_head(struct bytes head)
+{
+	if (starts_as(head, ELFMAG) || (head.size >= PERF_HEAD_SIZE && is_perf_head(head.data)))
+		return NULL;
+	if (starts_as(head, "KDUMP   ") || starts_as(head, "DISKDUMP") ||
+	    starts_as(head, "makedumpfile"))
+		return core_refuse_kernel();
+	return error_new(DWFIND_ERROR_UNREADABLE, "it is neither a core nor a perf recording%s",
+			 head.size ? "" : ", or is cut off");
+}
+
+static struct dwfind_error *make_readable(struct dwfind_stack_reader *reader)
 {
 	struct stack_input *input = &reader->input;
-	if (lseek(input->fd, 0, SEEK_CUR) == (off_t)sizeof(input->head))
-		return NULL;
-	AUTO_FREE char *buffer = malloc(COPY_BUFFER_SIZE);
-	TRY_ALLOC(buffer);
-	ssize_t size = sizeof(input->head);
-	memcpy(buffer, input->head, sizeof(input->head));
-	reader->copy = tmpfile();
-	while (reader->copy && size > 0 && fwrite(buffer, (size_t)size, 1, reader->copy) == 1)
-		size = TEMP_FAILURE_RETRY(read(input->fd, buffer, COPY_BUFFER_SIZE));
-	if (size != 0 || fflush(reader->copy) != 0)
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "it cannot be copied to a temporary file: %m");
-	input->fd = fileno(reader->copy);
-	return NULL;
+	struct bytes head = {input->head, sizeof(input->head)};
+	if (!is_inflatable(head) &&
+	    (is_perf_pipe_head(input->head) || lseek(input->fd, 0, SEEK_CUR) == (off_t)head.size))
+		return check_head(head);
+	reader->given = input->fd;
+	input->fd = -1;
+	TRY(input_copy(reader->given, head, check_head, &input->fd));
+	return read_head(input);
 }
 
 static struct dwfind_error *enter_folder(struct stack_input *input)
@@ -76,16 +87,8 @@ static struct dwfind_error *open_input(struct dwfind_stack_reader *reader)
 	struct stack_input *input = &reader->input;
 	TRY(enter_folder(input));
 	TRY(read_head(input));
-	if (is_perf_head(input->head))
-		reader->source = &recording_source;
-	else if (memcmp(input->head, ELFMAG, SELFMAG) == 0)
-		reader->source = &core_source;
-	else
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "it is neither a core nor a perf recording; if it is compressed, "
-				 "pipe it in unpacked");
-	if (!is_perf_pipe_head(input->head))
-		TRY(make_seekable(reader));
+	TRY(make_readable(reader));
+	reader->source = is_perf_head(input->head) ? &recording_source : &core_source;
 	return reader->source->open(input, &reader->state);
 }
 
@@ -112,6 +115,7 @@ struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, in
 	struct dwfind_stack_reader *reader;
 	TRY_ALLOC(reader = calloc(1, sizeof(*reader)));
 	reader->input = (struct stack_input){.fd = fd, .folder = -1, .trace = &reader->trace};
+	reader->given = -1;
 	reader->trace.places.modules.context = context;
 	struct dwfind_error *error = start(reader, name, options);
 	if (error)
@@ -126,11 +130,12 @@ void dwfind_stack_reader_close(struct dwfind_stack_reader *reader)
 		return;
 	if (reader->state)
 		reader->source->close(reader->state);
+	frame_values_release(&reader->values);
 	trace_release(&reader->trace);
-	if (reader->copy)
-		(void)fclose(reader->copy);
+	if (reader->given >= 0 || reader->input.folder >= 0)
+		close_pointee(&reader->input.fd);
 	if (reader->input.folder >= 0)
-		close(reader->input.fd);
+		close_pointee(&reader->given);
 	free(reader);
 }
 
@@ -141,11 +146,20 @@ struct dwfind_error *dwfind_stack_reader_next(struct dwfind_stack_reader *reader
 	if (reader->has_ended)
 		return NULL;
 	reader->sample = (struct dwfind_sample){0};
+	reader->trace.stack.frame_count = 0;
 	TRY(error_prefix(reader->source->next(reader->state, &reader->sample), "%s",
 			 reader->input.name));
 	reader->has_ended = !reader->sample.stack;
 	if (reader->has_ended)
-		return summarize_troubles(&reader->trace, reader->input.fd);
+		return summarize_troubles(&reader->trace,
+					  reader->given >= 0 ? reader->given : reader->input.fd);
 	*sample = &reader->sample;
 	return NULL;
+}
+
+struct dwfind_error *dwfind_stack_reader_values(struct dwfind_stack_reader *reader, size_t frame,
+						const struct dwfind_code *code,
+						const struct dwfind_frame_values **values)
+{
+	return frame_values_read(&reader->values, &reader->trace, frame, code, values);
 }

@@ -131,7 +131,7 @@ static struct dwfind_error *copy_saved(const struct arch *arch, const struct cfi
 	size_t count = 0;
 	for (size_t i = 0; i < row->rule_count; i++) {
 		uint16_t number = row->rules[i].target;
-		if (number != row->return_register && register_bit(arch, number))
+		if (number != row->return_register && slot_bit(arch, number))
 			saved[count++] = row->rules[i];
 	}
 	if (count)
@@ -207,6 +207,7 @@ static struct dwfind_error *rules_with_cfi(const struct code_point *point,
 		*rules = (struct rules){.trouble = DWFIND_STACK_BAD_CFI};
 		return NULL;
 	}
+	rules->saves_nothing = go_is_code(point, row);
 	if (go_has_record(point, row))
 		rules->lacks_record = false;
 	if (has_link_register(arch) && (phase == PHASE_STORED || phase == PHASE_POPPED))

@@ -20,6 +20,7 @@ struct rules {
 	bool lacks_record;
 	/* The link register holds the return address, whether or not it is also saved. */
 	bool is_linked;
+	bool saves_nothing; /* By its convention, as in Go, a call may overwrite any register. */
 
 	struct cfi_rule cfa; /* Unspecified where the caller's stack pointer cannot be told. */
 	struct cfi_rule return_address;

@@ -98,12 +98,15 @@ static bool was_popped(const struct frame *frame, const struct recovered *recove
 	       recovered->slot < stack_pointer;
 }
 
-static void keep_callee_saved(const struct registers *callee, struct registers *caller)
+/* Unless `are_all_kept`, the rest may have been saved where no rule says, or not at all. */
+static void keep_callee_saved(const struct registers *callee, bool are_all_kept,
+			      struct registers *caller)
 {
 	struct register_list saved = callee->arch->callee_saved;
 	uint64_t kept = 0;
 	for (size_t i = 0; i < saved.count; i++)
-		kept |= UINT64_C(1) << saved.items[i];
+		if (are_all_kept || saved.items[i] == callee->arch->frame_pointer)
+			kept |= UINT64_C(1) << saved.items[i];
 	*caller = *callee;
 	caller->known &= kept;
 }
@@ -141,7 +144,7 @@ enum dwfind_stack_reason step_by_rules(const struct rules *rules, const struct r
 	enum dwfind_stack_reason failure = recover(&frame, &rules->return_address, &return_address);
 	if (failure)
 		return failure;
-	keep_callee_saved(callee, &step->caller);
+	keep_callee_saved(callee, !no_cfa && !rules->saves_nothing, &step->caller);
 	if (!no_cfa)
 		restore_saved(rules, &frame, &step->caller);
 	registers_set(&step->caller, LAYOUT_PC, return_address.value);

@@ -31,8 +31,9 @@ static struct dwfind_error *collect(trouble_list *list, const struct module *mod
 				    const struct trouble_count *counts)
 {
 	for (enum dwfind_stack_reason reason = 0; reason < (int)STACK_REASONS; reason++) {
-		/* Where a recorded chain ends, nothing is known to be wrong. */
-		if (counts[reason].stacks && reason != DWFIND_STACK_CHAIN_ENDED)
+		/* Where a recorded chain ends, or tail calls are in doubt, nothing is wrong. */
+		if (counts[reason].stacks && reason != DWFIND_STACK_CHAIN_ENDED &&
+		    reason != DWFIND_STACK_TAIL_CALLS)
 			TRY(VECTOR_PUSH(list, (struct trouble){reason, module, counts[reason],
 							       list->count}));
 	}

@@ -10,6 +10,7 @@ const char *dwfind_frame_method_name(enum dwfind_frame_method method)
 		[DWFIND_METHOD_FRAME_POINTER] = "frame-pointer",
 		[DWFIND_METHOD_SIGNAL] = "signal",
 		[DWFIND_METHOD_KERNEL] = "kernel",
+		[DWFIND_METHOD_TAIL_CALL] = "tail-call",
 	};
 	return (size_t)method < COUNT_OF(names) ? names[method] : "unknown";
 }
@@ -27,6 +28,7 @@ const char *dwfind_stack_reason_name(enum dwfind_stack_reason reason)
 		[DWFIND_STACK_TOO_DEEP] = "too-deep",
 		[DWFIND_STACK_CHAIN_ENDED] = "chain-ended",
 		[DWFIND_STACK_NO_FRAME_POINTER] = "no-frame-pointer",
+		[DWFIND_STACK_TAIL_CALLS] = "tail-calls",
 	};
 	return (size_t)reason < COUNT_OF(names) ? names[reason] : "unknown";
 }
@@ -35,6 +37,8 @@ void trace_release(struct trace *trace)
 {
 	vector_release(&trace->frames);
 	vector_release(&trace->pointers);
+	vector_release(&trace->registers);
+	routines_release(&trace->routines);
 	places_release(&trace->places);
 }
 
@@ -47,7 +51,18 @@ struct dwfind_error *trace_add(struct trace *trace, uint64_t address, const stru
 		.method = method,
 		.is_signal_trampoline = place->rules.trampoline || place->rules.is_signal_frame,
 	};
-	return VECTOR_PUSH(&trace->frames, (struct traced_frame){frame, place});
+	return VECTOR_PUSH(&trace->frames, (struct traced_frame){.frame = frame, place});
+}
+
+struct dwfind_error *trace_keep_registers(struct trace *trace, const struct registers *registers)
+{
+	trace_last(trace)->known = registers->known;
+	trace_last(trace)->first_register = trace->registers.count;
+	TRY(VECTOR_RESERVE(&trace->registers, REGISTER_SLOTS));
+	for (uint64_t rest = registers->known; rest; rest &= rest - 1)
+		trace->registers.items[trace->registers.count++] =
+			registers->values[__builtin_ctzll(rest)];
+	return NULL;
 }
 
 static void count_trouble(struct trace *trace, struct module *module,

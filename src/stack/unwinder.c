@@ -1,10 +1,12 @@
 /* The stepper, for a caller that brings its own registers and memory. */
 #include "base/options.h"
+#include "stack/values/frame_values.h"
 #include "stack/walk.h"
 
 struct dwfind_unwinder {
 	struct trace trace;
 	struct address_space space;
+	struct frame_values values;
 };
 
 struct dwfind_error *dwfind_unwinder_new(struct dwfind_context *context,
@@ -19,6 +21,7 @@ void dwfind_unwinder_free(struct dwfind_unwinder *unwinder)
 {
 	if (!unwinder)
 		return;
+	frame_values_release(&unwinder->values);
 	space_release(&unwinder->space);
 	trace_release(&unwinder->trace);
 	free(unwinder);
@@ -62,4 +65,11 @@ struct dwfind_error *dwfind_unwind(struct dwfind_unwinder *unwinder,
 	unwinder->trace.frames.count = 0;
 	*stack = &unwinder->trace.stack;
 	return walk_stack(&unwinder->trace, &thread);
+}
+
+struct dwfind_error *dwfind_unwinder_values(struct dwfind_unwinder *unwinder, size_t frame,
+					    const struct dwfind_code *code,
+					    const struct dwfind_frame_values **values)
+{
+	return frame_values_read(&unwinder->values, &unwinder->trace, frame, code, values);
 }

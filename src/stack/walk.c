@@ -1,6 +1,7 @@
 #include "stack/walk.h"
 
-#include "base/text.h"
+#include "base/symbol_spelling.h"
+#include "stack/calls/tail_frames.h"
 #include "stack/step.h"
 
 enum {
@@ -228,7 +229,21 @@ static struct dwfind_error *advance(struct walk *walk, const struct attempt *att
 	walk->came_from_register = !step->has_slot;
 	if (walk->is_interrupted)
 		trace_last(walk->trace)->frame.is_signal_trampoline = true;
-	return trace_add(walk->trace, step->caller.pc, attempt->place, step->method);
+	TRY(trace_add(walk->trace, step->caller.pc, attempt->place, step->method));
+	return trace_keep_registers(walk->trace, &walk->registers);
+}
+
+/* The functions of C libraries that are entered by a jump, with the return address cleared. */
+static bool is_started_by_jump(const char *symbol)
+{
+	static const char *const names[] = {
+		"_start",     "__start_context",   "__startcontext",	     "_start_c",
+		"_dlstart_c", "__libc_start_main", "__libc_start_main_impl", "generic_start_main",
+	};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (is_made_from(symbol, names[i]))
+			return true;
+	return false;
 }
 
 /*
@@ -242,7 +257,21 @@ static bool marks_outermost(const struct walk *walk, const struct step *step)
 	const struct dwfind_code *code = walk->place->code;
 	bool is_assembly =
 		code->file && (ends_with(code->file, ".S") || ends_with(code->file, ".s"));
-	return !step->has_slot || is_assembly || (code->symbol && strstr(code->symbol, "start"));
+	return !step->has_slot || is_assembly || (code->symbol && is_started_by_jump(code->symbol));
+}
+
+static struct dwfind_error *add_callers(struct walk *walk, enum dwfind_stack_reason *end)
+{
+	while (!walk->place->rules.is_outermost) {
+		struct attempt attempt = {.failure = DWFIND_STACK_TOO_DEEP};
+		if (walk->trace->frames.count < MAX_STACK_FRAMES)
+			TRY(find_caller(walk, &attempt));
+		*end = attempt.failure;
+		if (*end || marks_outermost(walk, &attempt.step))
+			break;
+		TRY(advance(walk, &attempt));
+	}
+	return NULL;
 }
 
 struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread)
@@ -251,19 +280,19 @@ struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread
 			    .thread = thread,
 			    .registers = *thread->registers,
 			    .is_interrupted = true};
+	enum dwfind_stack_reason end = DWFIND_STACK_COMPLETE;
+	trace->stack.frame_count = 0;
+	trace->thread = *thread;
+	trace->thread.registers = NULL;
+	trace->arch = walk.registers.arch;
+	trace->registers.count = 0;
 	TRY(place_at(&trace->places, thread->space, walk.registers.pc, false, &walk.place));
 	TRY(trace_add(trace, walk.registers.pc, walk.place, DWFIND_METHOD_REGISTERS));
-
-	while (!walk.place->rules.is_outermost) {
-		if (trace->frames.count >= MAX_STACK_FRAMES)
-			return trace_finish(trace, DWFIND_STACK_TOO_DEEP);
-		struct attempt attempt;
-		TRY(find_caller(&walk, &attempt));
-		if (attempt.failure)
-			return trace_finish(trace, attempt.failure);
-		if (marks_outermost(&walk, &attempt.step))
-			break;
-		TRY(advance(&walk, &attempt));
-	}
-	return trace_finish(trace, DWFIND_STACK_COMPLETE);
+	TRY(trace_keep_registers(trace, &walk.registers));
+	TRY(add_callers(&walk, &end));
+	/* A profile's samples lack the memory that says where calls go, and would not add up. */
+	if (thread->has_all_mappings)
+		TRY(restore_tail_frames(trace));
+	trace->walked_count = trace->stack_count + 1;
+	return trace_finish(trace, end);
 }

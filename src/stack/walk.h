@@ -5,14 +5,6 @@
 #include "stack/machine.h"
 #include "stack/trace.h"
 
-struct thread {
-	const struct address_space *space;
-	const struct registers *registers;
-	struct memory memory;
-	/* The space lacks nothing, so an address outside it was reached by a wild call. */
-	bool has_all_mappings;
-};
-
 /* Adds the thread's frames to the trace, and finishes its stack. */
 MUST_USE struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread);
 

@@ -16,6 +16,7 @@ library_sources += files(
   'image.c',
   'imports.c',
   'inflate.c',
+  'inflate_stream.c',
   'kernel.c',
   'label_differences.c',
   'loader.c',

@@ -348,7 +348,7 @@ static const struct dwfind_term *new_word(struct machine *machine, struct operat
 	case DW_OP_GNU_push_tls_address:
 		return wrap(machine, DWFIND_TERM_THREAD_ADDRESS, loose(pop(machine)));
 	case DW_OP_GNU_parameter_ref:
-		return term_missing(LOSS_DROPPED);
+		return ask_frame(machine, op);
 	default:
 		return NULL;
 	}
@@ -463,7 +463,7 @@ static const struct dwfind_term *run(struct machine *machine)
 	}
 	if (machine->code.failed)
 		return term_missing(LOSS_DAMAGED);
-	if (machine->result || machine->is_entry_value)
+	if (machine->result || machine->is_entry_value || machine->expression->is_value)
 		return machine->result ?: peek(machine, 0).term;
 	return term_load(machine->maker, loose(peek(machine, 0)), machine->bits, false);
 }

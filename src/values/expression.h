@@ -10,14 +10,15 @@ struct expression {
 	const struct location_unit *unit;  /* NULL in CFI. */
 	const struct dwfind_term *initial; /* Pushed first, unless NULL. */
 	/*
-	 * Gives the frame base for DW_OP_fbreg, the CFA, an implicit pointer, or the register of
-	 * DW_OP_bregx. Where it is NULL, the first three are damage.
+	 * Gives the frame base for DW_OP_fbreg, the CFA, an implicit pointer, a dropped
+	 * parameter, or the register of DW_OP_bregx. Where it is NULL, all but the last are damage.
 	 */
 	const struct dwfind_term *(*ask_frame)(void *data, const struct expression *expression,
 					       struct operation operation);
 	/* Unless NULL, each step is evaluated at once, so that loops can be followed. */
 	dwfind_term_reader *read;
 	void *data;
+	bool is_value; /* What it leaves on the stack is the object, as for a call site. */
 };
 
 /* The object of `bits` bits that an expression locates. One in memory is a load. */

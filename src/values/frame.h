@@ -21,7 +21,9 @@ struct frame {
 	uint64_t address;
 	uint16_t view;
 	bool is_inline_entry;
-	bool is_early; /* The instruction here comes before `function`, and may set its values. */
+	bool is_early;	 /* The instruction here comes before `function`, and may set its values. */
+	bool has_caller; /* It is on a stack, so a call site may give what a clone was not passed.
+			  */
 };
 
 /* Fails with REFUSED for a machine that has no descriptor. */

@@ -344,7 +344,9 @@ static const struct dwfind_term *locate_constant(const struct term_maker *maker,
 static const struct dwfind_term *settle_entry_value(void *data, const struct dwfind_term *term)
 {
 	const struct locator *locator = data;
-	return term->kind == DWFIND_TERM_ENTRY_VALUE && frame_is_at_entry(locator->frame)
+	return term->kind == DWFIND_TERM_ENTRY_VALUE &&
+			       term->operands[0]->kind != DWFIND_TERM_ARGUMENT &&
+			       frame_is_at_entry(locator->frame)
 		       ? term->operands[0]
 		       : term;
 }
@@ -400,6 +402,20 @@ find_pointee(struct locator *locator, const struct location_unit *unit, struct o
 	return term_make(locator->maker, pointer);
 }
 
+/* It is the entry value of an argument whose number is the offset of the parameter's DIE. */
+static const struct dwfind_term *find_dropped(const struct locator *locator, Dwarf_Die root,
+					      uint64_t offset)
+{
+	if (!locator->frame->has_caller)
+		return term_missing(LOSS_DROPPED);
+	struct dwfind_term parameter = {.kind = DWFIND_TERM_ARGUMENT,
+					.number = dwarf_dieoffset(&root) - dwarf_cuoffset(&root) +
+						  offset};
+	return term_make(locator->maker,
+			 (struct dwfind_term){.kind = DWFIND_TERM_ENTRY_VALUE,
+					      .operands = {term_make(locator->maker, parameter)}});
+}
+
 static const struct dwfind_term *ask_frame(void *data, const struct expression *expression,
 					   struct operation operation)
 {
@@ -410,6 +426,8 @@ static const struct dwfind_term *ask_frame(void *data, const struct expression *
 		return find_based_register(locator, operation.first);
 	if (operation.code == DW_OP_call_frame_cfa)
 		return find_cfa(locator, locator->frame);
+	if (operation.code == DW_OP_GNU_parameter_ref)
+		return find_dropped(locator, expression->unit->root, operation.first);
 	return find_pointee(locator, expression->unit, operation);
 }
 
@@ -439,6 +457,27 @@ struct dwfind_error *variable_locate(const struct term_maker *maker, const struc
 		return NULL;
 	object->whole = find_passed(maker, frame, variable) ?: object->whole;
 	return NULL;
+}
+
+struct dwfind_error *attribute_compute(const struct term_maker *maker, const struct frame *frame,
+				       Dwarf_Die die, unsigned name,
+				       const struct dwfind_term **term)
+{
+	struct locator locator = {.maker = maker, .frame = frame};
+	struct location_unit unit;
+	Dwarf_Attribute attribute;
+	Dwarf_Block block;
+	*term = term_missing(LOSS_OPTIMISED_OUT);
+	if (dwarf_formblock(dwarf_attr(&die, name, &attribute), &block) != 0 ||
+	    !location_unit_init(frame->image, die.cu, &unit))
+		return NULL;
+	struct expression expression = {.bytes = {block.data, (size_t)block.length},
+					.unit = &unit,
+					.ask_frame = ask_frame,
+					.data = &locator,
+					.is_value = true};
+	*term = expression_decode(maker, &expression, NUMBER_BITS);
+	return locator.error;
 }
 
 bool variable_has_fixed_home(const struct variable *variable)

@@ -15,6 +15,10 @@ MUST_USE struct dwfind_error *variable_locate_as_recorded(const struct term_make
 							  const struct frame *frame,
 							  const struct variable *variable,
 							  struct object *object);
+/* The number that an attribute of a call site computes. It is missing where there is none. */
+MUST_USE struct dwfind_error *attribute_compute(const struct term_maker *maker,
+						const struct frame *frame, Dwarf_Die die,
+						unsigned name, const struct dwfind_term **term);
 /* Whether the variable stays in one place in memory, as all do in unoptimised code. */
 bool variable_has_fixed_home(const struct variable *variable);
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'call_sites.c',
   'convention.c',
   'expression.c',
   'frame.c',

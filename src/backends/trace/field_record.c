@@ -185,6 +185,7 @@ struct dwfind_shown *fields_show(const struct field_record *record, const struct
 				 struct arena *arena)
 {
 	struct field_record copy = *record;
-	return view_show(view, &(struct view_source){read_number, read_text, find_symbol, &copy},
+	return view_show(view,
+			 &(struct view_source){read_number, read_text, find_symbol, .data = &copy},
 			 arena);
 }

@@ -15,11 +15,6 @@ struct tracer {
 	struct registers registers; /* Its machine is NULL where that is unknown. */
 };
 
-struct stack_copy {
-	uint64_t address;
-	struct bytes bytes;
-};
-
 static struct dwfind_error *add_frame(struct trace *trace, const struct address_space *space,
 				      uint64_t address, enum dwfind_frame_method method)
 {
@@ -66,15 +61,6 @@ static void load_registers(struct tracer *tracer)
 	for (size_t bit = 0; bit < layout.count && cursor_left(&values); bit++)
 		if (tracer->sample->event->user_registers >> bit & 1)
 			registers_set(&tracer->registers, layout.items[bit], cursor_u64(&values));
-}
-
-static bool read_copy(void *data, uint64_t address, void *buffer, size_t size)
-{
-	const struct stack_copy *copy = data;
-	struct bytes bytes = bytes_part(copy->bytes, address - copy->address, size);
-	if (bytes.data)
-		memcpy(buffer, bytes.data, size);
-	return bytes.data != NULL;
 }
 
 /* Whether the recorded chain passes from a frame at `place` to its true caller. */
@@ -187,11 +173,12 @@ struct dwfind_error *trace_sample(struct trace *trace, const struct tasks *tasks
 	if (tracer.registers.arch)
 		load_registers(&tracer);
 
-	struct stack_copy copy = {.bytes = sample->stack};
-	if (can_walk(&tracer, &copy.address))
-		return walk_stack(
-			trace, &(struct thread){
-				       tracer.space, &tracer.registers, {read_copy, &copy}, false});
+	struct memory_copy *copy = &trace->stack_copy;
+	copy->bytes = sample->stack;
+	if (can_walk(&tracer, &copy->address))
+		return walk_stack(trace, &(struct thread){.space = tracer.space,
+							  &tracer.registers,
+							  memory_of_copy(copy)});
 	if (has_address)
 		return trace_chain(&tracer, address, chain);
 	return trace_finish(trace, DWFIND_STACK_CHAIN_ENDED);

@@ -117,8 +117,12 @@ static void show_text(struct showing *showing, const struct view *view, struct d
 	struct bytes bytes = view->length && length == 0 ? (struct bytes){(const uint8_t *)"", 0}
 							 : read_text(showing, view);
 	if (!bytes.data) {
-		if (view->term->kind == DWFIND_TERM_LOAD &&
-		    evaluate(showing, view->term->operands[0], &address) && address == 0)
+		if (view->term->kind != DWFIND_TERM_LOAD ||
+		    !evaluate(showing, view->term->operands[0], &address))
+			return;
+		if (showing->source->has_bad_pointers && view->shown == DWFIND_SHOWN_POINTER)
+			show_number(showing, view, address, shown);
+		else if (address == 0)
 			shown->text = "NULL";
 		return;
 	}

@@ -66,6 +66,7 @@ struct view_source {
 	/* The function at an address, or NULL. */
 	const char *(*symbol)(void *data, uint64_t address, struct arena *arena);
 	void *data;
+	bool has_bad_pointers; /* A pointer to a text that cannot be read is shown as a pointer. */
 };
 
 /* A NULL view is missing. The result is in `arena`, and NULL without memory. Safe on any thread. */

@@ -1,0 +1,97 @@
+#include "stack/frame_reader.h"
+
+#include "values/term.h"
+
+enum {
+	MAX_CALLEES = 1024, /* That are searched for the one which saved a register. */
+	VECTOR_SIZE = 16,
+};
+
+static bool read_general(const struct trace *trace, const struct traced_frame *frame,
+			 uint64_t number, uint64_t *value)
+{
+	uint64_t bit = slot_bit(trace->arch, number) & frame->known;
+	if (bit)
+		*value = trace->registers
+				 .items[frame->first_register +
+					(size_t)__builtin_popcountll(frame->known & (bit - 1))];
+	return bit != 0;
+}
+
+static bool read_number(const struct frame_reader *reader, uint64_t address, uint64_t bits,
+			uint64_t *number)
+{
+	struct memory memory = process_memory(reader->process);
+	return bits > 0 && bits <= NUMBER_BITS && bits % 8 == 0 &&
+	       memory_read_uint(&memory, reader->trace->arch, address, (unsigned)bits / 8, number);
+}
+
+/* Where the callee's CFI puts a register. It is undefined where that cannot be believed. */
+static struct cfi_rule saved_by(const struct traced_frame *callee, uint64_t number)
+{
+	const struct rules *rules = &callee->place->rules;
+	struct cfi_row row;
+	if (!rules->fde || rules->trouble || rules->cfa.kind == CFI_UNSPECIFIED)
+		return (struct cfi_rule){.kind = CFI_UNDEFINED};
+	AUTO_ERROR struct dwfind_error *error =
+		cfi_row_at(callee->place->module->image, frame_lookup_address(callee), &row);
+	return error || !row.fde ? (struct cfi_rule){.kind = CFI_UNDEFINED}
+				 : cfi_stated_rule(&row, (unsigned)number);
+}
+
+/* The low 64 bits. No walk needs these registers, so they are traced back only on demand. */
+static bool read_vector(const struct frame_reader *reader, uint64_t number, uint64_t *value)
+{
+	const struct trace *trace = reader->trace;
+	const struct vector_layout *layout = &trace->arch->frames->core_vector_layout;
+	uint64_t index = number - layout->first, cfa;
+	const struct traced_frame *frame = reader->frame;
+	if (index >= layout->count)
+		return false;
+	for (unsigned callees = 0; frame->frame.method != DWFIND_METHOD_REGISTERS; callees++) {
+		const struct traced_frame *callee = frame - 1;
+		if (!(layout->callee_saved >> index & 1) || callees == MAX_CALLEES ||
+		    (frame->frame.method != DWFIND_METHOD_CFI &&
+		     frame->frame.method != DWFIND_METHOD_LINK_REGISTER))
+			return false;
+		while (callee->frame.method == DWFIND_METHOD_TAIL_CALL)
+			callee--;
+		struct cfi_rule rule = saved_by(callee, number);
+		if (rule.kind == CFI_OFFSET)
+			return read_general(trace, frame, (uint64_t)trace->arch->stack_pointer,
+					    &cfa) &&
+			       read_number(reader, cfa + (uint64_t)rule.offset, NUMBER_BITS, value);
+		if (rule.kind != CFI_UNSPECIFIED && rule.kind != CFI_SAME_VALUE)
+			return false;
+		frame = callee;
+	}
+	struct cursor state = cursor_over(trace->thread.vector_state, trace->arch->big_endian);
+	cursor_take(&state, layout->offset + index * VECTOR_SIZE);
+	*value = cursor_u64(&state);
+	return !state.failed;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a term's weight bounds it. */
+bool frame_read_term(void *data, const struct dwfind_term *term, uint64_t *number)
+{
+	struct frame_reader *reader = data;
+	const struct traced_frame *frame = reader->frame;
+	uint64_t address;
+	switch (term->kind) {
+	case DWFIND_TERM_ADDRESS:
+		*number = to_word(reader->trace->arch,
+				  term->number + frame->frame.address - frame->place->address);
+		return true;
+	case DWFIND_TERM_REGISTER:
+		return read_general(reader->trace, frame, term->number, number) ||
+		       read_vector(reader, term->number, number);
+	case DWFIND_TERM_LOAD:
+		return frame_evaluate(reader, term->operands[0], &address) &&
+		       read_number(reader, address, term->bits, number);
+	case DWFIND_TERM_ENTRY_VALUE:
+		return reader->entry_value &&
+		       reader->entry_value(reader, term->operands[0], number);
+	default:
+		return false;
+	}
+}

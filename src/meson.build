@@ -1,6 +1,7 @@
 library_sources = []
 subdir('base')
 subdir('arch')
+subdir('go')
 subdir('target')
 subdir('code')
 subdir('dwarf')

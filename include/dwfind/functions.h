@@ -2,7 +2,7 @@
 #ifndef DWFIND_FUNCTIONS_H
 #define DWFIND_FUNCTIONS_H
 
-#include <dwfind/target.h>
+#include <dwfind/sites.h>
 #include <stddef.h>
 
 /* One source function that has code. */
@@ -12,6 +12,7 @@ struct dwfind_function {
 	unsigned decl_line; /* 0 where unknown. */
 	size_t copies;	    /* Out of line, clones among them. */
 	size_t inlined;
+	const struct dwfind_note *notes; /* What it was read from, where that is not DWARF. */
 };
 
 /* Sorted by name, file and line. */

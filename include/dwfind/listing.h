@@ -2,7 +2,7 @@
 #ifndef DWFIND_LISTING_H
 #define DWFIND_LISTING_H
 
-#include <dwfind/target.h>
+#include <dwfind/sites.h>
 #include <stddef.h>
 
 struct dwfind_line {
@@ -27,6 +27,7 @@ struct dwfind_listing {
 	unsigned end_line;
 	unsigned first_line;		 /* Where the part asked for starts; 0 for a whole file. */
 	const struct dwfind_line *lines; /* Without source, only those that can be probed. */
+	const struct dwfind_note *notes; /* What it was read from, where that is not DWARF. */
 };
 
 /* By file, line and name. */

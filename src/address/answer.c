@@ -28,6 +28,7 @@ static struct dwfind_error *add_notes(const struct query_place *place,
 				      struct dwfind_address *answer)
 {
 	TRY(note_shared_code(place->image, location, ALL_NAMES, arena, &answer->notes));
+	TRY(basis_add_note(location->basis, arena, &answer->notes));
 	if (place->has_twins)
 		TRY(note_prepend(
 			&answer->notes, arena, "first-of-name",

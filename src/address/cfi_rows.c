@@ -106,7 +106,7 @@ static bool visit_row(void *data, const struct cfi_row *row)
 /* Where the next FDE after `address` starts, if that is before `*end`. */
 static struct dwfind_error *limit_to_next_fde(struct image *image, uint64_t address, uint64_t *end)
 {
-	for (enum cfi_section section = CFI_EH_FRAME; section <= CFI_DEBUG_FRAME; section++) {
+	for (enum cfi_section section = CFI_EH_FRAME; section < CFI_SECTIONS; section++) {
 		struct cfi_fde_span fdes;
 		TRY(cfi_fdes(image, section, &fdes));
 		size_t next = PARTITION_POINT(i, fdes.count, fdes.items[i].low <= address);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "code/links.h"
 #include "dwarf/losses.h"
+#include "dwarf/stand_ins.h"
 #include "dwarf/unit_map.h"
 #include "dwarf/unit_part.h"
 #include "functions/rows.h"
@@ -12,6 +13,7 @@
 /* What is kept for an image. */
 struct locator {
 	struct image *image;
+	struct basis basis;
 	const struct symbols *symbols; /* Either is NULL where `problem` says why. */
 	const struct unit_map *map;
 	struct dwfind_error *problem;
@@ -50,6 +52,7 @@ static struct dwfind_error *create_locator(struct image *image, void **value)
 	*locator = (struct locator){.image = image, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 	locator->problem = open_units(locator);
+	locator->basis = image_basis(image);
 	const struct symbols *symbols;
 	AUTO_ERROR struct dwfind_error *no_symbols = image_symbols(image, &symbols);
 	locator->symbols = no_symbols ? NULL : symbols;
@@ -198,6 +201,7 @@ struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *
 	location->frames.count = 0;
 	location->folded.count = 0;
 	location->problem = locator->problem;
+	location->basis = &locator->basis;
 	if (locator->map)
 		TRY(add_from_units(image, address, location));
 	if (!location->problem && locator->lack && has_gap(location))

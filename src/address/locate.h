@@ -2,6 +2,7 @@
 #ifndef ADDRESS_LOCATE_H
 #define ADDRESS_LOCATE_H
 
+#include "base/basis.h"
 #include "functions/folding.h"
 
 /* An unknown string is NULL, and an unknown number is 0. The image owns what these point to. */
@@ -23,6 +24,7 @@ struct source_location {
 	folded_list folded; /* Other functions that were folded into the same code. */
 	/* Why debuginfo that would have told more is missing or unreadable; else NULL. */
 	const struct dwfind_error *problem;
+	const struct basis *basis; /* Never NULL. */
 };
 
 #define AUTO_SOURCE_LOCATION CLEANUP(source_location_release)

@@ -1,5 +1,6 @@
 library_sources += files(
   'arena.c',
+  'basis.c',
   'caveats.c',
   'context.c',
   'demangle.c',

@@ -52,6 +52,8 @@ static void print_listing_record(const struct dwfind_listing *listing)
 		record_line(item, "line", line->number);
 		record_number(item, "sites", (int64_t)(line->sites ?: line->branch_sites));
 	}
+	if (listing->notes)
+		record_notes(record, listing->notes);
 	record_print(record);
 }
 
@@ -106,6 +108,8 @@ static void print_function_record(const struct dwfind_function *function)
 	record_line(record, "decl_line", function->decl_line);
 	record_number(record, "copies", (int64_t)function->copies);
 	record_number(record, "inlined", (int64_t)function->inlined);
+	if (function->notes)
+		record_notes(record, function->notes);
 	record_print(record);
 }
 

@@ -45,9 +45,16 @@ void print_source_place(const char *file, unsigned line)
 		print(":%u", line);
 }
 
+bool note_is_of_whole_file(const struct dwfind_note *note)
+{
+	return strcmp(note->code, "go-tables") == 0 || strcmp(note->code, "program-headers") == 0;
+}
+
 void print_notes(const struct dwfind_note *notes)
 {
 	for (const struct dwfind_note *note = notes; note; note = note->next) {
+		if (note_is_of_whole_file(note))
+			continue;
 		print_styled(STYLE_NOTE, "    note:");
 		AUTO_FREE char *message = with_remedies(note->message, ". ", note->remedies);
 		print_line(" %s [%s]", message, note->code);

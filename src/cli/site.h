@@ -23,6 +23,9 @@ void record_caveats(json_object *record, const struct dwfind_site *site,
 
 /* Adds "symbol" and "offset". */
 void record_symbol(json_object *record, const char *symbol, uint64_t offset);
+/* A message tells of such a note once, so text leaves it out of each answer. */
+bool note_is_of_whole_file(const struct dwfind_note *note);
+
 /* Adds "notes", the codes, and "messages", their words. */
 void record_notes(json_object *record, const struct dwfind_note *notes);
 /* " at FILE:LINE", as far as they are known. */

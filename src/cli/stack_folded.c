@@ -1,5 +1,6 @@
 /* Folded stacks: "command;outermost;...;innermost COUNT". */
 #include "output.h"
+#include "site.h"
 #include "stack_output.h"
 
 #include <inttypes.h>
@@ -35,7 +36,8 @@ static void append_name(struct folded_stacks *folded, const char *name)
 static void append_code(struct folded_stacks *folded, const struct dwfind_frame *frame,
 			const struct dwfind_code *code)
 {
-	if (code->notes && code->function && !folded->shared_name)
+	bool is_shared = code->notes && !note_is_of_whole_file(code->notes);
+	if (is_shared && code->function && !folded->shared_name)
 		folded->shared_name = allocated(strdup(code->function));
 	append(folded, ";");
 	if (code->function) {

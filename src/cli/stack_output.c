@@ -120,7 +120,8 @@ static void print_frame_text(const struct dwfind_frame *frame, const struct dwfi
 		print_styled(STYLE_WARNING, " (%s, so a caller may be missing)",
 			     explain(frame->gap));
 	for (const struct dwfind_note *note = code->notes; note; note = note->next)
-		print_styled(STYLE_NOTE, " (%s)", note->message);
+		if (!note_is_of_whole_file(note))
+			print_styled(STYLE_NOTE, " (%s)", note->message);
 	print_newline();
 }
 

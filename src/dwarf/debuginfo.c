@@ -1,4 +1,6 @@
+#include "dwarf/go/go_units.h"
 #include "dwarf/state.h"
+#include "target/go_program.h"
 #include "target/symbols.h"
 
 #include <dwarf.h>
@@ -140,14 +142,14 @@ static void debuginfo_destroy(void *value)
 	free(info->caches);
 	vector_release(&info->units);
 	dwfind_error_free(info->damage);
+	dwfind_error_free(info->lack_of_dwarf);
 	map_release(&info->files_by_path);
 	arena_release(&info->arena);
 	free(info);
 }
 
-static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
+static struct dwfind_error *list_dwarf_units(struct debuginfo *info)
 {
-	TRY(image_debug_file(info->image, DEBUG_FUNCTIONS, &info->file));
 	info->sections[false] = dwarf_sections_of(info->file->elf);
 	if (info->file->alt_elf)
 		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
@@ -159,7 +161,39 @@ static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
 				 "%s: .debug_info is empty, or lies outside the file",
 				 info->file->path);
 	info->main_unit_count = info->units.count;
-	TRY(list_units(info, true));
+	return list_units(info, true);
+}
+
+static struct dwfind_error *list_go_units(struct debuginfo *info,
+					  const struct dwfind_error *missing)
+{
+	const struct go_tables *tables;
+	AUTO_ERROR struct dwfind_error *error = image_go_tables(info->image, &tables);
+	TRY(take_if_fatal(&error));
+	if (error)
+		return error_add_line(error_copy(missing), "%s", dwfind_error_message(error));
+	if (!tables)
+		return error_copy(missing);
+	info->lack_of_dwarf = error_new(DWFIND_ERROR_MISSING_FILE,
+					"%s has no DWARF, and Go's own tables give no variables, "
+					"types or DIEs\nBuild it without -ldflags=-s and -w.",
+					image_path(info->image));
+	TRY(take_if_fatal(&info->lack_of_dwarf));
+	struct debug_file file = {.path = image_path(info->image)};
+	TRY_ALLOC(info->file = arena_copy(&info->arena, &file, 1, sizeof(file)));
+	context_note(image_context(info->image),
+		     "%s has no DWARF, so its functions and lines are from Go's own tables",
+		     image_path(info->image));
+	return go_units_list(info, tables);
+}
+
+static struct dwfind_error *debuginfo_fill(struct debuginfo *info)
+{
+	AUTO_ERROR struct dwfind_error *error =
+		image_debug_file(info->image, DEBUG_FUNCTIONS, &info->file);
+	if (error && dwfind_error_code(error) != DWFIND_ERROR_MISSING_FILE)
+		return TAKE(error);
+	TRY(error ? list_go_units(info, error) : list_dwarf_units(info));
 	TRY_ALLOC(info->caches = calloc(info->units.count + 1, sizeof(*info->caches)));
 	VECTOR_FOREACH(unit, &info->units)
 		unit->cache = &info->caches[unit->index];
@@ -212,6 +246,11 @@ struct unit_span debuginfo_units(const struct debuginfo *info)
 bool debuginfo_is_rewritten(const struct debuginfo *info)
 {
 	return info->is_rewritten;
+}
+
+const struct dwfind_error *debuginfo_lack_of_dwarf(const struct debuginfo *info)
+{
+	return info->lack_of_dwarf;
 }
 
 const struct dwfind_error *debuginfo_damage(const struct debuginfo *info)

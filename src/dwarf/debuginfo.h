@@ -1,5 +1,6 @@
 /*
- * An image's DWARF: its units, and a libdw handle for each worker.
+ * An image's DWARF: its units, and a libdw handle for each worker. A Go program that has no DWARF
+ * has units all the same: see go/go_units.h.
  * All of dwarf/ may be called from the steps of a parallel loop.
  */
 #ifndef DWARF_DEBUGINFO_H
@@ -25,7 +26,8 @@ struct unit {
 	uint8_t address_size;
 	uint8_t offset_size;
 	bool in_alt;
-	bool is_unreadable; /* Its header is damaged, or of an unknown version. */
+	bool is_unreadable;	  /* Its header is damaged, or of an unknown version. */
+	const struct go_unit *go; /* Set for one of Go's own tables, which has no bytes or DIEs. */
 	struct unit_cache *cache;
 };
 
@@ -69,7 +71,7 @@ static inline uint32_t die_offset_in_unit(die_id die)
 	return (uint32_t)die;
 }
 
-/* Fails with MISSING_FILE where there is no DWARF. The image owns the result. */
+/* Fails with MISSING_FILE without DWARF or Go's tables. The image owns the result. */
 MUST_USE struct dwfind_error *image_debuginfo(struct image *image, struct debuginfo **info);
 
 struct image *debuginfo_image(const struct debuginfo *info);
@@ -81,6 +83,8 @@ const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bo
 struct unit_span debuginfo_units(const struct debuginfo *info);
 /* Whether BOLT moved code after linking, which loses GCC's statement markers and views. */
 bool debuginfo_is_rewritten(const struct debuginfo *info);
+/* Where Go's tables stand in, why there is no DWARF; else NULL. */
+const struct dwfind_error *debuginfo_lack_of_dwarf(const struct debuginfo *info);
 /* Why the list of units ends before its section does; else NULL. */
 const struct dwfind_error *debuginfo_damage(const struct debuginfo *info);
 /* The unit that holds an offset of .debug_info, or NULL. */

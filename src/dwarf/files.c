@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "dwarf/go/go_units.h"
 #include "dwarf/line_header.h"
 #include "dwarf/state.h"
 #include "dwarf/unit_facts.h"
@@ -77,9 +78,19 @@ read_described_table(struct cursor *cursor, const struct unit_view *view, file_e
 	return NULL;
 }
 
+static struct dwfind_error *read_go_table(const struct go_unit *unit, struct file_table *table)
+{
+	TRY(VECTOR_PUSH(&table->directories, (struct file_entry){0}));
+	for (uint32_t i = 0; i < unit->file_count; i++)
+		TRY(VECTOR_PUSH(&table->files, (struct file_entry){.name = go_unit_path(unit, i)}));
+	return NULL;
+}
+
 static struct dwfind_error *read_table(const struct unit *unit, void *zeroed)
 {
 	struct file_table *table = zeroed;
+	if (unit->go)
+		return read_go_table(unit->go, table);
 	const struct unit_facts *facts;
 	TRY(unit_facts(unit, &facts));
 	struct line_header header;

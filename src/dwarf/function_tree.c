@@ -1,6 +1,7 @@
 #include "dwarf/function_tree.h"
 
 #include "base/limits.h"
+#include "dwarf/go/go_units.h"
 #include "dwarf/ranges.h"
 #include "dwarf/state.h"
 #include "dwarf/unit_view.h"
@@ -72,7 +73,9 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 	if (die->is_discarded || !die_has(values, SLOT_ENTRY_PC))
 		return NULL;
 	const struct form_value *entry = &values->of[SLOT_ENTRY_PC];
-	if (!value_address(view, entry, &die->entry_pc)) {
+	if (value_address(view, entry, &die->entry_pc)) {
+		die->entry_pc += tree->unit->info->file->shift;
+	} else {
 		if (die->range_count == 0)
 			return NULL;
 		die->entry_pc = tree->ranges.items[die->first_range].low + entry->number;
@@ -345,6 +348,8 @@ static struct dwfind_error *number_lambdas(struct function_tree *tree)
 
 struct dwfind_error *function_tree_read(const struct unit *unit, struct function_tree *tree)
 {
+	if (unit->go)
+		return go_unit_functions(unit, tree);
 	*tree = (struct function_tree){.unit = unit};
 	struct pass pass = {.tree = tree};
 	TRY(unit_root_read_full(unit, &pass.root));

@@ -28,6 +28,8 @@ struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 {
 	struct worker_state *worker = &info->workers[parallel_worker()];
 	const struct debug_file *file = info->file;
+	if (info->lack_of_dwarf)
+		return error_copy(info->lack_of_dwarf);
 	/* Or libdw would look for the dwz file itself, and take one from any build. */
 	if (file->alt_error)
 		return error_copy(file->alt_error);

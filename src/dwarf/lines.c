@@ -1,5 +1,6 @@
 #include "dwarf/lines.h"
 
+#include "dwarf/go/go_units.h"
 #include "dwarf/line_header.h"
 #include "dwarf/ranges.h"
 #include "dwarf/state.h"
@@ -105,7 +106,8 @@ static struct dwfind_error *run_extended(struct machine *machine)
 		reset(machine);
 		break;
 	case DW_LNE_set_address:
-		machine->row.address = cursor_uint(&operands, (unsigned)cursor_left(&operands));
+		machine->row.address = cursor_uint(&operands, (unsigned)cursor_left(&operands)) +
+				       machine->header->view.header.info->file->shift;
 		machine->row.view = 0;
 		if (operands.failed)
 			cursor_fail(&machine->program);
@@ -192,6 +194,11 @@ __attribute__((flatten)) static struct dwfind_error *run_program(const struct un
 	return NULL;
 }
 
+static struct dwfind_error *read_rows(const struct unit *unit, struct line_table *table)
+{
+	return unit->go ? go_unit_lines(unit, table) : run_program(unit, table);
+}
+
 static int by_address(const void *left, const void *right)
 {
 	const struct line_sequence *a = left;
@@ -229,7 +236,7 @@ static void link_sequences(const struct unit *unit, struct line_table *table)
 struct dwfind_error *line_table_read(const struct unit *unit, struct line_table *table)
 {
 	*table = (struct line_table){0};
-	struct dwfind_error *error = run_program(unit, table);
+	struct dwfind_error *error = read_rows(unit, table);
 	if (error)
 		line_table_release(table);
 	link_sequences(unit, table);
@@ -246,7 +253,7 @@ void line_table_release(struct line_table *table)
 static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 {
 	struct line_table *table = zeroed;
-	TRY(run_program(unit, table));
+	TRY(read_rows(unit, table));
 	TRY(VECTOR_SETTLE(&table->rows, debuginfo_arena(unit->info)));
 	link_sequences(unit, table);
 	return NULL;

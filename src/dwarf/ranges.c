@@ -115,9 +115,13 @@ struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct 
 	*losses = (struct range_losses){0};
 	size_t kept = ranges->count;
 	TRY(read_ranges(view, values, ranges, &losses->is_cut_short));
-	for (size_t i = kept; i < ranges->count; i++)
-		if (range_is_live(view->header.info->image, ranges->items[i]))
-			ranges->items[kept++] = ranges->items[i];
+	const struct debuginfo *info = view->header.info;
+	for (size_t i = kept; i < ranges->count; i++) {
+		struct range range = {ranges->items[i].low + info->file->shift,
+				      ranges->items[i].high + info->file->shift};
+		if (range_is_live(info->image, range))
+			ranges->items[kept++] = range;
+	}
 	losses->has_tombstone = kept < ranges->count;
 	ranges->count = kept;
 	return NULL;

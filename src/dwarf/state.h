@@ -29,7 +29,8 @@ struct worker_state {
 
 struct debuginfo {
 	struct image *image;
-	const struct debug_file *file;
+	const struct debug_file *file; /* Where Go's tables stand in, it has only a path. */
+	struct dwfind_error *lack_of_dwarf;
 	struct dwarf_sections sections[2]; /* By `in_alt`. */
 	VECTOR(struct unit) units;
 	size_t main_unit_count;

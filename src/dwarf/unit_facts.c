@@ -1,5 +1,6 @@
 #include "dwarf/unit_facts.h"
 
+#include "dwarf/go/go_units.h"
 #include "dwarf/ranges.h"
 #include "dwarf/state.h"
 #include "dwarf/unit_view.h"
@@ -14,6 +15,10 @@ struct stored_facts {
 static struct dwfind_error *read_facts(const struct unit *unit, void *zeroed)
 {
 	struct stored_facts *stored = zeroed;
+	if (unit->go) {
+		stored->facts = go_unit_facts(unit->go);
+		return NULL;
+	}
 	struct unit_root root;
 	TRY(unit_root_read(unit, &root));
 	struct range_losses losses;

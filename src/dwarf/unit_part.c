@@ -55,6 +55,9 @@ void unit_cache_release(struct unit_cache *cache)
 struct dwfind_error *unit_damaged(const struct unit *unit, const char *what)
 {
 	const struct debug_file *file = unit->info->file;
+	if (unit->go)
+		return error_new(DWFIND_ERROR_UNREADABLE, "%s: Go's tables are damaged: %s",
+				 file->path, what);
 	return error_new(DWFIND_ERROR_UNREADABLE, "%s: the unit at 0x%" PRIx64 " is damaged: %s",
 			 unit->in_alt ? file->alt_path : file->path, unit->offset, what);
 }
@@ -62,13 +65,16 @@ struct dwfind_error *unit_damaged(const struct unit *unit, const char *what)
 struct dwfind_error *unit_unsupported(const struct unit *unit)
 {
 	const char *what = NULL;
+	const struct debug_file *file = unit->info->file;
 	if (unit->version == NEWEST_DWARF + 1)
 		what = "is in DWARF 6, which is not supported\nCompile with -gdwarf-5.";
 	else if (atomic_load(&unit->cache->is_beyond_libdw))
 		what = "uses DW_FORM_LLVM_addrx_offset, so only its functions and lines are "
 		       "supported\nFor its variables, compile with "
 		       "-minimize-addr-in-v5=Expressions or Ranges.";
-	const struct debug_file *file = unit->info->file;
+	else if (file->shift != 0)
+		what = "is of a prelinked library, so only its functions and lines are "
+		       "supported\nFor its variables, run `prelink --undo` on the library.";
 	return what ? error_new(DWFIND_ERROR_UNREADABLE, "%s: the unit at 0x%" PRIx64 " %s",
 				unit->in_alt ? file->alt_path : file->path, unit->offset, what)
 		    : NULL;

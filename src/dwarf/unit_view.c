@@ -36,6 +36,8 @@ static struct dwfind_error *read_root_die(struct unit_root *root)
 
 struct dwfind_error *unit_root_read(const struct unit *unit, struct unit_root *root)
 {
+	if (unit->go)
+		return error_copy(unit->info->lack_of_dwarf);
 	const struct dwarf_sections *sections = debuginfo_sections(unit->info, unit->in_alt);
 	struct unit_view *view = &root->view;
 	*view = (struct unit_view){

@@ -99,6 +99,8 @@ static struct dwfind_error *build_trees(const struct lookup *lookup, const relat
 					struct die_trees *trees)
 {
 	const struct debug_file *file;
+	if (debuginfo_lack_of_dwarf(lookup->info))
+		return error_copy(debuginfo_lack_of_dwarf(lookup->info));
 	TRY(image_debug_file(lookup->image, DEBUG_LOCATIONS, &file));
 	struct dwfind_die *dies;
 	const struct dwfind_die **items;

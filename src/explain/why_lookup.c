@@ -148,16 +148,17 @@ static struct dwfind_error *add_definition(const struct definition *definition,
 		.file = path_of(definition->file),
 		.line = definition->decl_line,
 	};
+	const struct function_tree *tree =
+		definition->instances.count > 0 ? definition->instances.items[0].tree : NULL;
 	AUTO_TEXT struct text text = {0};
 	text_append(&text, definition->name);
 	if (definition->file) {
 		text_append(&text, " at ");
-		write_place(&text,
-			    definition->instances.count > 0 ? definition->instances.items[0].tree
-							    : NULL,
-			    definition->file, definition->decl_line);
+		write_place(&text, tree, definition->file, definition->decl_line);
 	}
-	text_printf(&text, ": %s", EVIDENCE_WORDINGS[definition->evidence].words);
+	text_printf(&text, ": %s",
+		    tree && tree->unit->go ? "Go's tables give it code"
+					   : EVIDENCE_WORDINGS[definition->evidence].words);
 	return reasons_add(reasons, reason, &text);
 }
 
@@ -165,5 +166,6 @@ struct dwfind_error *explain_lookup(const struct lookup *lookup, struct reasons 
 {
 	VECTOR_FOREACH(definition, &lookup->definitions)
 		TRY(add_definition(definition, reasons));
-	return explain_dies(lookup, reasons);
+	bool has_dies = lookup->info && !debuginfo_lack_of_dwarf(lookup->info);
+	return has_dies ? explain_dies(lookup, reasons) : NULL;
 }

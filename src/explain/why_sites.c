@@ -43,7 +43,7 @@ static struct dwfind_error *start_on_instance(const struct site_set *set,
 	reason->has_address = true;
 	text_printf(text, "0x%" PRIx64 ": ", reason->address);
 	TRY(write_instance(instance, text));
-	if (instance->die) {
+	if (instance->die && !instance->tree->unit->go) {
 		reason->die = debuginfo_die_offset(instance->tree->unit->info, instance->die->id);
 		reason->has_die = true;
 		text_printf(text, " (DIE 0x%" PRIx64 ")", reason->die);

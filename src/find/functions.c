@@ -11,12 +11,14 @@ struct function_result {
 };
 
 static struct dwfind_error *add_function(struct function_result *result,
-					 const struct definition *definition)
+					 const struct definition *definition,
+					 const struct dwfind_note *notes)
 {
 	struct dwfind_function *function;
 	TRY_ALLOC(function = ARENA_NEW(&result->arena, struct dwfind_function, 1));
 	TRY_ALLOC(function->name = arena_strdup(&result->arena, definition->name));
 	function->file = definition->file ? definition->file->path : NULL;
+	function->notes = notes;
 	function->decl_line = definition->decl_line;
 	VECTOR_FOREACH(instance, &definition->instances) {
 		function->copies += instance->kind == INSTANCE_COPY;
@@ -31,9 +33,11 @@ static struct dwfind_error *add_image(struct function_result *result, struct ima
 	AUTO_LOOKUP struct lookup lookup;
 	TRY(lookup_function(image, NULL, NULL, &lookup));
 	lookup_warn(&lookup);
+	const struct dwfind_note *notes = NULL;
+	TRY(basis_add_note(&lookup.basis, &result->arena, &notes));
 	VECTOR_FOREACH(definition, &lookup.definitions)
 		if (filter_passes(filter, definition->name))
-			TRY(add_function(result, definition));
+			TRY(add_function(result, definition, notes));
 	return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "find/lookup.h"
 
 #include "base/path.h"
+#include "dwarf/stand_ins.h"
 #include "find/moved_bodies.h"
 #include "find/symbol_evidence.h"
 #include "functions/instance.h"
@@ -74,7 +75,7 @@ static void drop_other_files(struct lookup *lookup, const char *file)
 struct dwfind_error *lookup_function(struct image *image, const char *name, const char *file,
 				     struct lookup *lookup)
 {
-	*lookup = (struct lookup){.image = image};
+	*lookup = (struct lookup){.image = image, .basis = image_basis(image)};
 	struct name_pattern pattern;
 	if (name)
 		TRY(name_pattern_parse(name, &lookup->arena, &pattern));
@@ -123,7 +124,7 @@ struct dwfind_error *lookup_add_caveat(const struct lookup *lookup, struct cavea
 		return NULL;
 	const char *why = dwfind_error_message(lookup->missing);
 	const struct dwfind_remedy *remedy = dwfind_error_remedies(lookup->missing);
-	if (lookup->basis.code)
+	if (lookup->basis.code && !lookup->info)
 		return caveat_suggest(caveats, DWFIND_MESSAGE_WARNING, remedy, "no-debuginfo",
 				      "answering from %s, with no %s: %s", lookup->basis.name,
 				      lookup->basis.lacks, why);

@@ -1,6 +1,7 @@
 #include "find/scan.h"
 
 #include "base/parallel.h"
+#include "dwarf/go/go_units.h"
 #include "dwarf/unit_facts.h"
 #include "find/sieve.h"
 
@@ -220,9 +221,27 @@ static struct dwfind_error *list_chosen(const struct debuginfo *info, atomic_boo
 	return NULL;
 }
 
+struct go_search {
+	struct unit_span units;
+	const char *stem;
+	atomic_bool *chosen;
+};
+
+static struct dwfind_error *choose_go_unit(void *data, size_t index)
+{
+	const struct go_search *search = data;
+	atomic_store(&search->chosen[index],
+		     go_unit_mentions(search->units.items[index].go, search->stem));
+	return NULL;
+}
+
 static struct dwfind_error *choose_by_stem(struct debuginfo *info, const char *stem,
 					   atomic_bool *chosen)
 {
+	struct go_search search = {debuginfo_units(info), stem, chosen};
+	if (debuginfo_lack_of_dwarf(info))
+		return parallel_for(image_context(debuginfo_image(info))->jobs, search.units.count,
+				    choose_go_unit, &search);
 	struct wanted in_strings = {0};
 	want_stem(&in_strings, stem);
 	CLEANUP(wanted_release)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dwarf/unit_part.h"
 #include "functions/template_arguments.h"
+#include "target/go_program.h"
 
 #include <dwarf.h>
 
@@ -237,6 +238,5 @@ struct dwfind_error *function_kept_name(const struct function_tree *tree,
 
 bool code_is_go(struct image *image, const struct function_tree *tree)
 {
-	return tree ? tree->language == DW_LANG_Go
-		    : image_section_named(image, ".go.buildinfo") != NULL;
+	return tree ? tree->language == DW_LANG_Go : image_is_go(image);
 }

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
+#include "dwarf/stand_ins.h"
 #include "functions/folding.h"
 #include "points/ifunc.h"
 #include "points/unwinding.h"
@@ -177,7 +178,9 @@ static struct dwfind_error *caution_return(struct site_set *set, struct site *si
 
 struct dwfind_error *site_add_cautions(struct site_set *set, struct site *site)
 {
-	TRY(site_rests_on(set, site, &set->lookup.basis));
+	/* An address or a file's line is found with no lookup. */
+	struct basis basis = set->lookup.image ? set->lookup.basis : image_basis(set->image);
+	TRY(site_rests_on(set, site, &basis));
 	if (site->shown.kind == DWFIND_SITE_RETURN)
 		TRY(caution_return(set, site));
 	if (site->doubt)

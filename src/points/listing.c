@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "dwarf/stand_ins.h"
 #include "kernel/kernel_rules.h"
 #include "points/lines/clues.h"
 #include "points/lines/declarations.h"
@@ -112,6 +113,8 @@ static struct dwfind_error *add_listing(struct lister *lister, struct dwfind_lis
 	if (header.function)
 		TRY_ALLOC(listing->function = arena_strdup(arena, header.function));
 	listing->source = source ? source->path : NULL;
+	struct basis basis = image_basis(lister->set.image);
+	TRY(basis_add_note(&basis, arena, &listing->notes));
 	TRY(add_lines(arena, source,
 		      sites_between(sites, header.first_line ? header.first_line : 1, last), last,
 		      listing));

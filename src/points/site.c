@@ -178,8 +178,7 @@ struct dwfind_error *site_rests_on(struct site_set *set, struct site *site,
 	if (!basis->code)
 		return NULL;
 	set->basis = *basis;
-	return site_add_note(set, site, basis->code, "its %s are from %s, in %s", basis->gives,
-			     basis->name, basis->path);
+	return basis_add_note(basis, &set->arena, &site->shown.notes);
 }
 
 void site_set_release(struct site_set *set)

@@ -3,6 +3,7 @@
 #include "dwarf/dies.h"
 #include "points/lines/clues.h"
 #include "source/search.h"
+#include "target/go_symbols.h"
 #include "types/dwarf_types.h"
 
 #include <elf.h>
@@ -29,7 +30,7 @@ static const char *convention_refusal(const struct site_scope *scope)
 	const struct symbol *symbol = scope->site->symbol;
 	if (code_is_go(scope_image(scope), scope->site->tree) &&
 	    ((machine != EM_X86_64 && machine != EM_AARCH64 && machine != EM_PPC64) ||
-	     (symbol && ends_with(symbol->name, ".abi0"))))
+	     (symbol && go_symbol_may_be_abi0(scope_image(scope), symbol))))
 		return "Go returns this function's results on the stack; name them instead";
 	return NULL;
 }

@@ -155,7 +155,8 @@ struct dwfind_error *site_scope_open(struct value_source *source, const struct p
 {
 	*scope = (struct site_scope){
 		.source = source, .site = site, .is_return = point->kind == POINT_RETURN};
-	if (!site->die && !site->callee.die)
+	const struct function_tree *tree = site->die ? site->tree : site->callee.tree;
+	if ((!site->die && !site->callee.die) || tree->unit->go)
 		return NULL;
 	TRY(read_scope(point, scope));
 	return may_move ? move_past_prologue(point, site, scope) : NULL;
@@ -175,7 +176,7 @@ struct dwfind_error *site_scope_failure(const struct site_scope *scope, struct v
 	struct debuginfo *info;
 	const struct dwfind_error *cause = scope->source->set->lookup.missing;
 	AUTO_ERROR struct dwfind_error *error = image_debuginfo(scope_image(scope), &info);
-	cause = cause ? cause : error;
+	cause = cause ?: error ?: debuginfo_lack_of_dwarf(info);
 	if (cause)
 		return value_refuse(scope, value, dwfind_error_code(cause), "%s",
 				    dwfind_error_message(cause));

@@ -54,6 +54,7 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 	}
 	TRY(note_shared_code(point->image, location, UNRESERVED_NAMES, &places->modules.arena,
 			     &codes[count - 1].notes));
+	TRY(basis_add_note(location->basis, &places->modules.arena, &codes[count - 1].notes));
 	place->code = codes;
 	return NULL;
 }

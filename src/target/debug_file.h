@@ -19,6 +19,7 @@ enum debug_sections {
 struct debug_file {
 	const char *path;
 	Elf *elf;
+	uint64_t shift; /* Add it to the file's addresses. It is 0 unless the image is prelinked. */
 	const char *alt_path; /* The dwz file; NULL where none is named. */
 	Elf *alt_elf;
 	/* Why a dwz file that is named is not in `alt_elf`; else NULL. */

@@ -266,6 +266,26 @@ struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_W
 	return NULL;
 }
 
+const struct elf_section *elf_file_section_at(const struct elf_file *file, uint64_t address)
+{
+	VECTOR_FOREACH(section, &file->sections) {
+		if ((section->header.sh_flags & SHF_ALLOC) &&
+		    address - section->header.sh_addr < section->header.sh_size)
+			return section;
+	}
+	return NULL;
+}
+
+uint64_t elf_file_segment_address(const struct elf_file *file, GElf_Word type)
+{
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+		if (segment.p_type == type)
+			return segment.p_vaddr;
+	}
+	return 0;
+}
+
 struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section)
 {
 	GElf_Word link = section->header.sh_link;

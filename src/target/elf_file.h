@@ -23,8 +23,10 @@ struct elf_file {
 	struct bytes build_id;
 	VECTOR(struct elf_section) sections; /* By index. */
 	VECTOR(GElf_Phdr) segments;
-	int fd;	      /* Kept where there is DWARF: libdw looks beside it for split units. */
-	void *buffer; /* What `bytes` points to, unless they are mapped. */
+	bool has_made_sections; /* See segment_sections.h. */
+	uint64_t shift; /* In the debug file of a prelinked library: how far the code has moved. */
+	int fd;		/* Kept where there is DWARF: libdw looks beside it for split units. */
+	void *buffer;	/* What `bytes` points to, unless they are mapped. */
 	uint64_t device;
 	uint64_t inode; /* 0 for a file that is only in memory. */
 	struct arena arena;
@@ -46,6 +48,10 @@ void elf_file_forget_pages(struct elf_file *file, unsigned jobs);
 
 struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
 struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type);
+/* The loaded section that holds an address, or NULL. */
+const struct elf_section *elf_file_section_at(const struct elf_file *file, uint64_t address);
+/* That of the first program header of a type, or 0. */
+uint64_t elf_file_segment_address(const struct elf_file *file, GElf_Word type);
 /* The bytes of the section that `section` links to. */
 struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section);
 /* What follows ".debug_" or ".zdebug_" in a section's name, or NULL. */

@@ -40,16 +40,28 @@ struct dwfind_error *search_set_debug_folders(struct file_search *search, const 
 	return add_system_folder(search, NULL);
 }
 
-/* A build ID survives prelinking, and a linker can be told to reuse one. */
-static bool has_code_elsewhere(const struct elf_file *stripped, const struct elf_file *debug)
+/*
+ * Whether the debug file describes this very code, for a linker can be told to reuse a build ID.
+ * Prelinking moves a whole library after its debug file was made.
+ */
+static bool align_with_code(const struct elf_file *stripped, struct elf_file *debug)
 {
 	const struct elf_section *a = elf_file_section(stripped, ".text");
 	const struct elf_section *b = elf_file_section(debug, ".text");
 	if (stripped->header.e_type != debug->header.e_type)
+		return false;
+	if (!a || !b)
 		return true;
-	return a && b &&
-	       (a->header.sh_size != b->header.sh_size ||
-		(debug->header.e_type != ET_REL && a->header.sh_addr != b->header.sh_addr));
+	if (stripped->has_made_sections) {
+		const struct elf_section *segment =
+			elf_file_section_at(stripped, b->header.sh_addr);
+		return segment && (segment->header.sh_flags & SHF_EXECINSTR);
+	}
+	if (debug->header.e_type == ET_DYN && elf_file_section(stripped, ".gnu.prelink_undo"))
+		debug->shift = a->header.sh_addr - b->header.sh_addr;
+	return a->header.sh_size == b->header.sh_size &&
+	       (debug->header.e_type == ET_REL ||
+		a->header.sh_addr == b->header.sh_addr + debug->shift);
 }
 
 /* NULL for the right file. Tools rewrite debug files, so a build ID counts for more than a CRC. */
@@ -84,7 +96,7 @@ static void consider(struct file_search *search, const char *path)
 		return;
 	}
 	const char *objection = objection_to(search, file);
-	if (!objection && search->stripped && has_code_elsewhere(search->stripped, file))
+	if (!objection && search->stripped && !align_with_code(search->stripped, file))
 		objection = "is from another build: its code is laid out differently";
 	if (!objection) {
 		search->is_over = !search->wants_dwarf || elf_file_has_debug_section(file, "info");

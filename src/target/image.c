@@ -3,6 +3,7 @@
 #include "target/image_private.h"
 #include "target/relocatable.h"
 #include "target/root.h"
+#include "target/segment_sections.h"
 
 static enum image_kind detect_kind(const struct elf_file *file)
 {
@@ -37,24 +38,11 @@ static struct dwfind_error *place_section(struct image *image, const struct elf_
 	return VECTOR_PUSH(&image->sections, placed);
 }
 
-static struct dwfind_error *place_segment(struct image *image, const GElf_Phdr *segment)
-{
-	bool is_code = segment->p_flags & PF_X;
-	struct placed_section placed = {
-		{is_code ? ".text" : ".data", segment->p_vaddr, segment->p_memsz, is_code},
-		bytes_part(image->file->bytes, segment->p_offset, segment->p_filesz),
-	};
-	return VECTOR_PUSH(&image->sections, placed);
-}
-
 static struct dwfind_error *place_sections(struct image *image)
 {
+	TRY(segment_sections_add(image->file));
 	VECTOR_FOREACH(section, &image->file->sections)
 		TRY(place_section(image, section));
-	if (image->sections.count == 0) {
-		VECTOR_FOREACH(segment, &image->file->segments)
-			TRY(place_segment(image, segment));
-	}
 	VECTOR_SORT(&image->sections, compare_sections);
 	image->filled_section_count = PARTITION_POINT(i, image->sections.count,
 						      image->sections.items[i].section.size > 0);
@@ -242,6 +230,16 @@ const GElf_Ehdr *image_header(const struct image *image)
 Elf *image_elf(const struct image *image)
 {
 	return image->file->elf;
+}
+
+bool image_lacks_section_headers(const struct image *image)
+{
+	return image->file->has_made_sections;
+}
+
+uint64_t image_segment_address(const struct image *image, GElf_Word type)
+{
+	return elf_file_segment_address(image->file, type);
 }
 
 struct bytes image_build_id(const struct image *image)

@@ -72,6 +72,10 @@ uint8_t image_address_size(const struct image *image);
 const GElf_Ehdr *image_header(const struct image *image);
 /* In a module, each section header has the address that the section was given. */
 Elf *image_elf(const struct image *image);
+/* Its sections then stand for whole segments. */
+bool image_lacks_section_headers(const struct image *image);
+/* That of its first program header of a type, or 0. */
+uint64_t image_segment_address(const struct image *image, GElf_Word type);
 struct bytes image_build_id(const struct image *image);
 /* Allows for perf, which cuts or pads the build IDs that it records to one length. */
 bool is_same_build(struct bytes wanted, struct bytes actual);

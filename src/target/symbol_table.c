@@ -76,6 +76,17 @@ void symbol_table_release(struct symbol_table *table)
 	vector_release(&table->descriptors.targets);
 }
 
+/* Constants may share a segment with code, so the entry's type must tell them apart. */
+const struct elf_section *symbol_table_made_section(const struct symbol_table *table,
+						    const struct symbol_entry *entry)
+{
+	unsigned type = GELF_ST_TYPE(entry->info);
+	if (entry->section == SHN_UNDEF || entry->section == SHN_ABS || type == STT_OBJECT ||
+	    type == STT_TLS)
+		return NULL;
+	return elf_file_section_at(table->file, entry->value);
+}
+
 bool symbol_table_is_definition(const struct symbol_table *table, const struct symbol_entry *entry)
 {
 	const char *name = symbol_table_name(table, entry);

@@ -91,12 +91,18 @@ static inline bool is_name_of_symbol(const char *stored, const char *name)
 	return *name == '\0' && (*stored == '\0' || *stored == '@');
 }
 
+/* For a file with no section headers: the section of an entry that is code, or NULL. */
+const struct elf_section *symbol_table_made_section(const struct symbol_table *table,
+						    const struct symbol_entry *entry);
+
 /* The section that defines entry `index`, or NULL. */
 static inline const struct elf_section *symbol_table_section(const struct symbol_table *table,
 							     size_t index,
 							     const struct symbol_entry *entry)
 {
 	uint32_t section = entry->section;
+	if (table->file->has_made_sections)
+		return symbol_table_made_section(table, entry);
 	if (section == SHN_XINDEX) {
 		struct cursor cursor = elf_file_cursor(table->file, table->large_section_indices);
 		cursor_take(&cursor, index * sizeof(Elf32_Word));
@@ -120,7 +126,7 @@ static inline uint64_t symbol_table_address(const struct symbol_table *table,
 		address &= ~UINT64_C(1);
 	if (header->e_type == ET_REL && section && type != STT_TLS)
 		address += section->header.sh_addr;
-	return address;
+	return section && type != STT_TLS ? address + table->file->shift : address;
 }
 
 /* Whether the entry names something: no import, file, section, mapping symbol or local label. */

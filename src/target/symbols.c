@@ -3,6 +3,7 @@
 #include "base/key_sort.h"
 #include "base/text.h"
 #include "target/debug_search.h"
+#include "target/go_symbols.h"
 #include "target/inflate.h"
 #include "target/symbols_private.h"
 
@@ -50,8 +51,15 @@ static struct dwfind_error *open_tables(struct image *image, struct symbols *sym
 		full = image->file;
 	if (!has_full_table(full)) {
 		TRY(context_tolerate(image->context,
-				     open_mini_debuginfo(image, &symbols->mini_debuginfo)));
-		full = symbols->mini_debuginfo ?: full;
+				     open_mini_debuginfo(image, &symbols->stand_in)));
+		full = symbols->stand_in ?: full;
+	}
+	if (!has_full_table(full) && !symbols->stand_in) {
+		/* Why they cannot be read is told with the lack of debuginfo. */
+		AUTO_ERROR struct dwfind_error *error = go_symbols_file(image, &symbols->stand_in);
+		TRY(take_if_fatal(&error));
+		symbols->is_from_go_tables = symbols->stand_in != NULL;
+		full = symbols->stand_in ?: full;
 	}
 	TRY(context_tolerate(image->context, symbol_table_open(image->file, SHT_DYNSYM,
 							       &symbols->tables[DYNAMIC_TABLE])));
@@ -198,7 +206,7 @@ static void destroy_symbols(void *value)
 	for (size_t i = 0; i < TABLE_COUNT; i++)
 		symbol_table_release(&symbols->tables[i]);
 	name_lookup_free(symbols->names);
-	elf_file_release(&symbols->mini_debuginfo);
+	elf_file_release(&symbols->stand_in);
 	vector_release(&symbols->code);
 	vector_release(&symbols->marks);
 	arena_release(&symbols->arena);
@@ -230,6 +238,11 @@ struct dwfind_error *image_symbols(struct image *image, const struct symbols **s
 	TRY(image_extra(image, &kind, &value));
 	*symbols = value;
 	return NULL;
+}
+
+bool symbols_are_from_go_tables(const struct symbols *symbols)
+{
+	return symbols->is_from_go_tables;
 }
 
 struct symbol_span symbols_in_code(const struct symbols *symbols)

@@ -1,4 +1,4 @@
-/* An image's symbols, from the best of its tables: its own, its debug file's, MiniDebugInfo. */
+/* An image's symbols, from the best table: its debug file's, its own, MiniDebugInfo, or Go's. */
 #ifndef TARGET_SYMBOLS_H
 #define TARGET_SYMBOLS_H
 
@@ -37,6 +37,8 @@ struct symbols;
 
 /* An image with no table gives an empty one. */
 MUST_USE struct dwfind_error *image_symbols(struct image *image, const struct symbols **symbols);
+
+bool symbols_are_from_go_tables(const struct symbols *symbols);
 
 /* The symbols in code sections, by address; of several at one address, the best name first. */
 struct symbol_span symbols_in_code(const struct symbols *symbols);

@@ -33,7 +33,8 @@ struct instruction_set_mark {
 struct symbols {
 	struct symbol_table tables[TABLE_COUNT];
 	const struct image *image;
-	struct elf_file *mini_debuginfo;
+	struct elf_file *stand_in; /* MiniDebugInfo, or Go's functions, for want of a full table. */
+	bool is_from_go_tables;
 	VECTOR(struct symbol) code;
 	VECTOR(struct instruction_set_mark) marks;
 	struct name_lookup *names;

@@ -51,7 +51,7 @@ static struct dwfind_error *search_units(struct search *search, const struct tra
 	VECTOR_FOREACH(traced, &probe->sites) {
 		const struct site *site = traced->site;
 		struct frame frame;
-		if (search->found->kind || !site->die)
+		if (search->found->kind || !site->die || site->tree->unit->go)
 			continue;
 		TRY(frame_init(site->tree, site->die, site->address, site->view, &frame));
 		Dwarf_Die unit = frame_declaring_unit(&frame);

@@ -1,6 +1,7 @@
 #include "backends/trace/frames.h"
 
 #include "dwarf/cfi/cfi.h"
+#include "target/go_symbols.h"
 
 #include <dwarf.h>
 #include <elf.h>
@@ -16,7 +17,7 @@ const struct dwfind_term *goroutine_at(const struct value_source *source, const 
 {
 	const struct arch *arch = source->maker.arch;
 	if (!arch || !site->tree || site->tree->language != DW_LANG_Go ||
-	    (site->symbol && ends_with(site->symbol->name, ".abi0")))
+	    (site->symbol && go_symbol_may_be_abi0(source->set->image, site->symbol)))
 		return NULL;
 	if (arch->elf_machine == EM_X86_64)
 		return term_register(&source->maker, GOROUTINE_ON_X86_64);

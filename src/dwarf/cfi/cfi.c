@@ -272,6 +272,8 @@ static struct dwfind_error *start(struct machine *machine, const struct cfi_fde 
 
 struct dwfind_error *cfi_walk_rows(const struct cfi_fde *fde, cfi_row_visitor *visit, void *data)
 {
+	if (fde->section == CFI_GO_TABLES)
+		return cfi_walk_go_rows(fde, visit, data);
 	CLEANUP(machine_release) struct machine machine = {0};
 	struct cfi_row *row = &machine.row;
 	TRY(start(&machine, fde));

@@ -17,6 +17,8 @@ enum {
 enum cfi_section {
 	CFI_EH_FRAME,
 	CFI_DEBUG_FRAME,
+	CFI_GO_TABLES, /* The frame sizes of a Go program that has no .debug_frame. */
+	CFI_SECTIONS,
 };
 
 enum cfi_rule_kind {
@@ -78,7 +80,7 @@ MUST_USE struct dwfind_error *cfi_fdes(struct image *image, enum cfi_section sec
 /* An FDE that covers any of the code, or NULL. */
 MUST_USE struct dwfind_error *cfi_fde_within(struct image *image, struct range code,
 					     const struct cfi_fde **fde);
-/* The FDE that covers `address`, or NULL. .debug_frame is read only where .eh_frame has none. */
+/* The FDE that covers `address`, or NULL. A section is read only if those before have none. */
 MUST_USE struct dwfind_error *cfi_fde_at(struct image *image, uint64_t address,
 					 const struct cfi_fde **fde);
 /* Having no CFI is no failure: see `fde`. Fails with UNREADABLE for damaged instructions. */

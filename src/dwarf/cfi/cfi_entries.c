@@ -1,7 +1,9 @@
 /* The index of an image's FDEs. */
 #include "dwarf/cfi/cfi_entries.h"
 
+#include "dwarf/forms.h"
 #include "target/debug_file.h"
+#include "target/go_program.h"
 #include "target/relocations.h"
 
 #include <dwarf.h>
@@ -79,6 +81,7 @@ uint64_t cfi_read_address(const struct cfi_cie *cie, struct cursor *cursor)
 		address += place;
 	else if (base != DW_EH_PE_absptr)
 		cursor_fail(cursor);
+	address += source->shift;
 	return source->address_size == sizeof(uint32_t) ? (uint32_t)address : address;
 }
 
@@ -200,7 +203,10 @@ static struct dwfind_error *read_entries(struct indexer *indexer)
 		if (status == 0 && !dwarf_cfi_cie_p(&entry))
 			TRY(add_fde(indexer, &entry.fde, &is_sound));
 		is_damaged |= !is_sound;
-		if (status > 0 || next <= offset)
+		/* Padding, and what BOLT joins, leave terminators before the end. */
+		if (status > 0)
+			next = offset + sizeof(uint32_t);
+		if (next <= offset || next >= indexer->data.d_size)
 			break;
 	}
 	struct image *image = indexer->index->source.image;
@@ -227,12 +233,51 @@ static struct dwfind_error *read_relocations(struct indexer *indexer,
 	return NULL;
 }
 
+/*
+ * Without section headers, .eh_frame_hdr tells where .eh_frame starts. It ends with the last FDE
+ * that the header lists: other data may follow with no terminator between.
+ */
+static void find_through_header(struct cfi_source *source)
+{
+	struct cfi_source header = *source;
+	header.address = image_segment_address(source->image, PT_GNU_EH_FRAME);
+	header.bytes = image_bytes_at(source->image, header.address);
+	struct cursor cursor = cursor_over(header.bytes, header.big_endian);
+	uint8_t version = cursor_u8(&cursor);
+	struct cfi_cie start = {.source = &header, .pointer_encoding = cursor_u8(&cursor)};
+	uint8_t count_encoding = cursor_u8(&cursor);
+	uint8_t table_encoding = cursor_u8(&cursor);
+	source->address = cfi_read_address(&start, &cursor);
+	if (header.address == 0 || version != 1 || cursor.failed)
+		return;
+	struct bytes rest = image_bytes_at(source->image, source->address);
+	uint64_t last = 0;
+	for (uint64_t left = read_encoded(&header, count_encoding, &cursor);
+	     left > 0 && !cursor.failed; left--) {
+		read_encoded(&header, table_encoding, &cursor); /* The start of its code. */
+		uint64_t fde = header.address + read_encoded(&header, table_encoding, &cursor);
+		if (fde - source->address < rest.size && fde - source->address > last)
+			last = fde - source->address;
+	}
+	/* A header may have no list, and then a terminator must do. */
+	struct cursor entries = cursor_over(bytes_from(rest, last), source->big_endian);
+	uint8_t offset_size;
+	for (bool goes_on = true; goes_on;) {
+		struct cursor entry = cursor_contribution(&entries, &offset_size);
+		if (cursor_left(&entry) > 0)
+			source->bytes = (struct bytes){rest.data, (size_t)(entry.end - rest.data)};
+		goes_on = cursor_left(&entry) > 0 && last == 0;
+	}
+}
+
 static struct dwfind_error *find_eh_frame(struct indexer *indexer)
 {
 	struct cfi_source *source = &indexer->index->source;
 	const struct section *frames = image_section_named(source->image, ".eh_frame");
-	if (!frames)
+	if (!frames) {
+		find_through_header(source);
 		return NULL;
+	}
 	source->address = frames->address;
 	source->bytes = image_bytes_at(source->image, frames->address);
 	if (image_kind(source->image) != IMAGE_MODULE)
@@ -249,10 +294,37 @@ static struct dwfind_error *find_debug_frame(struct cfi_source *source)
 	const struct debug_file *file;
 	AUTO_ERROR struct dwfind_error *error =
 		image_debug_file(source->image, DEBUG_FRAMES, &file);
-	if (!error)
-		source->bytes = debug_section(file->elf, "frame");
-	else if (dwfind_error_code(error) != DWFIND_ERROR_MISSING_FILE)
+	if (error && dwfind_error_code(error) != DWFIND_ERROR_MISSING_FILE)
 		return context_tolerate(image_context(source->image), TAKE(error));
+	if (!error) {
+		source->bytes = debug_section(file->elf, "frame");
+		source->shift = file->shift;
+	}
+	return NULL;
+}
+
+static struct dwfind_error *list_go_functions(struct fde_index *index)
+{
+	struct cfi_source *source = &index->source;
+	if (!image_is_go(source->image) || !image_arch(source->image))
+		return NULL;
+	struct cfi_fde_span written;
+	TRY(cfi_fdes(source->image, CFI_DEBUG_FRAME, &written));
+	if (written.count > 0)
+		return NULL;
+	TRY(context_tolerate(image_context(source->image),
+			     image_go_tables(source->image, &source->go_tables)));
+	if (!source->go_tables)
+		return NULL;
+	struct cfi_cie *cie;
+	TRY_ALLOC(cie = ARENA_NEW(&index->arena, struct cfi_cie, 1));
+	*cie = (struct cfi_cie){.source = source};
+	VECTOR_FOREACH(function, &source->go_tables->functions) {
+		struct cfi_fde fde = {function->entry, function->entry + function->size,
+				      CFI_GO_TABLES, .cie = cie};
+		if (go_function_is_described(function))
+			TRY(VECTOR_PUSH(&index->fdes, fde));
+	}
 	return NULL;
 }
 
@@ -266,6 +338,8 @@ static struct dwfind_error *fill_index(struct image *image, enum cfi_section sec
 		.address_size = image_address_size(image),
 		.big_endian = image_is_big_endian(image),
 	};
+	if (section == CFI_GO_TABLES)
+		return list_go_functions(index);
 	CLEANUP(indexer_release)
 	struct indexer indexer = {.index = index, .section = section, .elf_ident = header->e_ident};
 	TRY(section == CFI_EH_FRAME ? find_eh_frame(&indexer) : find_debug_frame(&index->source));
@@ -305,9 +379,19 @@ static struct dwfind_error *index_debug_frame(struct image *image, void **value)
 	return create_index(image, CFI_DEBUG_FRAME, value);
 }
 
+static struct dwfind_error *index_go_tables(struct image *image, void **value)
+{
+	return create_index(image, CFI_GO_TABLES, value);
+}
+
 const char *cfi_section_name(enum cfi_section section)
 {
-	return section == CFI_EH_FRAME ? ".eh_frame" : ".debug_frame";
+	static const char *const names[] = {
+		[CFI_EH_FRAME] = ".eh_frame",
+		[CFI_DEBUG_FRAME] = ".debug_frame",
+		[CFI_GO_TABLES] = ".gopclntab",
+	};
+	return names[section];
 }
 
 struct dwfind_error *cfi_fdes(struct image *image, enum cfi_section section,
@@ -316,6 +400,7 @@ struct dwfind_error *cfi_fdes(struct image *image, enum cfi_section section,
 	static const struct image_extra indexes[] = {
 		[CFI_EH_FRAME] = {index_eh_frame, destroy_index},
 		[CFI_DEBUG_FRAME] = {index_debug_frame, destroy_index},
+		[CFI_GO_TABLES] = {index_go_tables, destroy_index},
 	};
 	void *value;
 	TRY(image_extra(image, &indexes[section], &value));
@@ -328,8 +413,7 @@ struct dwfind_error *cfi_fde_within(struct image *image, struct range code,
 				    const struct cfi_fde **fde)
 {
 	*fde = NULL;
-	for (enum cfi_section section = CFI_EH_FRAME; section <= CFI_DEBUG_FRAME && !*fde;
-	     section++) {
+	for (enum cfi_section section = CFI_EH_FRAME; section < CFI_SECTIONS && !*fde; section++) {
 		struct cfi_fde_span fdes;
 		TRY(cfi_fdes(image, section, &fdes));
 		size_t after = PARTITION_POINT(i, fdes.count, fdes.items[i].low < code.high);

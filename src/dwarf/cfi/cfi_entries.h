@@ -8,7 +8,9 @@
 struct cfi_source {
 	struct image *image;
 	struct bytes bytes;
+	const struct go_tables *go_tables; /* In place of those. */
 	uint64_t address; /* What a relative pointer at its first byte counts from. */
+	uint64_t shift;	  /* Added to each address of code. */
 	uint16_t machine;
 	uint8_t address_size;
 	bool big_endian;
@@ -28,5 +30,9 @@ struct cfi_cie {
 
 /* Reads an address of code in the CIE's encoding. Fails the cursor on one that code cannot have. */
 uint64_t cfi_read_address(const struct cfi_cie *cie, struct cursor *cursor);
+
+/* cfi_walk_rows() for an FDE of CFI_GO_TABLES. */
+MUST_USE struct dwfind_error *cfi_walk_go_rows(const struct cfi_fde *fde, cfi_row_visitor *visit,
+					       void *data);
 
 #endif

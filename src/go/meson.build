@@ -1,0 +1,5 @@
+library_sources += files(
+  'inlining.c',
+  'steps.c',
+  'tables.c',
+)

@@ -34,6 +34,7 @@ endian = 'little'
 STEPS = {
     "kernel": "dwfind --json --trace vfs_read --trace 'vfs_read%return n=$arg3:u64 r=$retval:s64 if $arg3 < 20' -- ./calls reads",
     "lines": "dwfind -x calls --json --count --trace 'check:*' -- ./calls sales",
+    "path": "dwfind -x calls --json --path --trace check -- ./calls sales",
     "threads": "dwfind -x calls --json --trace descend --trace 'descend%exit depth tag $retval' -- ./calls threads",
     "goroutines": "dwfind -x moves --json --trace main.serve --trace 'main.serve%exit ticket $retval' -- ./moves",
 }
@@ -91,6 +92,11 @@ def test_returns_in_the_kernel(steps):
 def test_counts_of_lines(steps):
     by_line = {count["line"]: count["count"] for count in steps["lines"].records}
     assert {text: by_line.get(line_of(SOURCE, text)) for text in LINE_COUNTS} == LINE_COUNTS
+
+
+def test_paths_have_the_same_lines(steps):
+    ran = [line["line"] for call in steps["path"].records for line in call["lines"]]
+    assert {text: ran.count(line_of(SOURCE, text)) for text in LINE_COUNTS} == LINE_COUNTS
 
 
 def test_exits_of_threads_and_goroutines(steps):

@@ -315,6 +315,85 @@ APART int calls_split(struct file *file, int n)
 	return work(is_split(file, n)) + is_split(file, n + 1);
 }
 
+static int ends_in_its_part(struct file *file, int n)
+{
+	int length;
+	if (file->mode & 1) {
+		length = work(n);
+	} else {
+		length = work(file->size);
+		report("a", n), report("b", n), report("c", file->size), report("d", n + 1);
+		if (work(length) & 1) {
+			report("e", n), report("f", n), report("g", file->size);
+			length += 2;
+		}
+	}
+	return length; /* probe: last line of a split function */
+}
+
+APART int splits_its_callee(struct file *file, int n)
+{
+	return work(ends_in_its_part(file, n));
+}
+
+APART int splits_it_too(struct file *file, int n)
+{
+	return work(ends_in_its_part(file, n + 1)) + 1;
+}
+
+APART void pair(struct file *first, struct file *second)
+{
+	sink += first->size + second->size;
+}
+
+#define AS_PIPE(file) (file)
+#define PAIR_IF_OPEN(file, other) ((file)->mode & 2 && (other)->mode & 1 ? pair(file, other) : (void)0)
+
+APART int merged_cases(struct file *file, struct file *other, int n)
+{
+	switch (n) {
+	case 1:
+		file->next->size = 7;
+		if (other) {
+			PAIR_IF_OPEN(file, other);
+			pair(other, file); /* probe: after a fork in a shared tail */
+		}
+		break;
+	case 2:
+		file->next->next = other;
+		if (other) {
+			PAIR_IF_OPEN(AS_PIPE(file), other);
+			pair(other, file);
+		}
+		break;
+	default:
+		sink = n;
+		break;
+	}
+	return work(1);
+}
+
+INLINE long quotient(long m, long n)
+{
+	if (unlikely((unsigned long)n + 1 <= 1)) {
+		if (n == 0)
+			__builtin_abort();
+		return -m;
+	}
+	long q = m / n;
+	if ((m ^ n) < 0 && m % n != 0)
+		q -= 1;
+	return q; /* probe: in copies that share their end */
+}
+
+APART void divides(const long *terms, int how)
+{
+	if (how & 1)
+		sink = quotient(terms[0], terms[1]);
+	else
+		sink = quotient(terms[2], terms[3]);
+}
+
 APART int two_statements(int a)
 {
 	if (work(a) & 1) return 5; /* probe: two on a line */
@@ -344,6 +423,11 @@ int main(void)
 		is_configured(i);
 		calls_split(&file, i);
 		merged_branches(&file, i);
+		splits_its_callee(&file, i);
+		splits_it_too(&file, i);
+		struct file odd = {i / 3 & 1, 0, NULL}, chained = {file.mode, 1, &odd};
+		merged_cases(&chained, i % 3 ? &odd : NULL, i % 4);
+		divides((long[]){i - 40, i % 7 * 2 - 5, i, i % 5 * 2 - 3}, i);
 		two_statements(i);
 	}
 	return 0;

@@ -19,9 +19,13 @@ UNTOLD = {
     ("clang", "case"),
     ("clang", "first of joined tests"),
     ("clang", "second of joined tests"),
+    ("clang", "after a fork in a shared tail"),
+    ("clang", "in copies that share their end"),
     ("gcc", "before markers at a join"),
     ("gcc", "after a header's macro"),
     ("gcc", "moved assignment"),
+    ("gcc", "after a fork in a shared tail"),
+    ("gcc", "in copies that share their end"),
 }
 TAGS = {
     found[1]: number

@@ -29,6 +29,11 @@ static const char *const placement_doubts[] = {
 		"some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
+bool entry_is_bypassed(const struct site *entry)
+{
+	return entry->doubt == placement_doubts[PLACED_BYPASSED];
+}
+
 /* A host's rows, arranged so that each of its copies finds its own at once. */
 struct grouped_rows {
 	owned_row_list all;

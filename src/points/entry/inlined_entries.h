@@ -12,5 +12,7 @@ MUST_USE struct dwfind_error *host_inlined_entries(const struct host *host,
 MUST_USE struct dwfind_error *inlined_call_entries(const struct host *host,
 						   const struct function_die *callee,
 						   struct entries *entries);
+/* Whether control also reaches the entry's copy from code that it shares with another. */
+bool entry_is_bypassed(const struct site *entry);
 
 #endif

@@ -164,17 +164,33 @@ static void offer(struct belief *slots, uint32_t statement, uint32_t previous, u
 		*slot = (struct belief){statement, previous, cost, slot->weight};
 }
 
-static void offer_twin(const struct path_reader *reader, const struct sighting *sighting,
-		       struct belief *slots, uint32_t previous, unsigned cost)
+/* Whether the code that ran for a statement bears the lines of another. */
+static bool is_merged_away(const struct labelled_copy *copy, uint32_t statement)
 {
-	const struct twin *twin = twin_of(reader, sighting->statement, sighting->is_shared);
-	if (sighting->statement <= FUNCTION_END || twin->search != reader->search ||
-	    twin->statement == sighting->statement)
-		return;
-	bool is_likely = sighting->is_shared || !reader->copy->signs[twin->statement];
-	offer(slots, twin->statement, previous,
-	      cost + reader->reached[twin->statement].cost +
-		      (is_likely ? LIKELY_TWIN_COST : UNLIKELY_TWIN_COST));
+	if (statement == NO_STATEMENT || statement <= FUNCTION_END)
+		return false;
+	return is_condition(&copy->source->statements.items[statement])
+		       ? !has_sign(copy, statement, SIGN_BRANCH)
+		       : !copy->signs[statement];
+}
+
+/* Code after a fork in shared code is shared too, though no join shows it. */
+static void offer_twins(const struct path_reader *reader, const struct sighting *sighting,
+			struct belief *slots, const struct belief *all, uint32_t previous,
+			unsigned cost)
+{
+	const struct labelled_copy *copy = reader->copy;
+	for (int by_action = 0; by_action < 2 && sighting->statement > FUNCTION_END; by_action++) {
+		const struct twin *twin = twin_of(reader, sighting->statement, by_action);
+		if (twin->search != reader->search || twin->statement == sighting->statement)
+			continue;
+		bool is_likely = sighting->is_shared ||
+				 (!copy->signs[twin->statement] &&
+				  (!by_action || is_merged_away(copy, all[previous].statement)));
+		offer(slots, twin->statement, previous,
+		      cost + reader->reached[twin->statement].cost +
+			      (is_likely ? LIKELY_TWIN_COST : UNLIKELY_TWIN_COST));
+	}
 }
 
 static struct dwfind_error *weigh_beliefs(struct path_reader *reader, const struct stretch *stretch,
@@ -209,7 +225,7 @@ static struct dwfind_error *weigh_beliefs(struct path_reader *reader, const stru
 				all[from].cost + ignored + (skips_branch ? SKIPPED_BRANCH_COST : 0);
 			offer(slots, sighting->statement, from,
 			      cost + cost_to(reader, all[from].statement, sighting));
-			offer_twin(reader, sighting, slots, from, cost);
+			offer_twins(reader, sighting, slots, all, from, cost);
 		}
 	}
 	return NULL;

@@ -296,6 +296,9 @@ static struct dwfind_error *add_sighting(struct stretch *stretch, struct sightin
 		earlier->row = sighting.row;
 	}
 	struct sighting *last = &stretch->sightings.items[count - 1];
+	/* The part runs to the function's end, though GCC leaves the last return's row here. */
+	if (last->sign == SIGN_HANDOVER && sighting.sign <= SIGN_MARKER)
+		return NULL;
 	bool goes_on = last->statement == sighting.statement;
 	if (goes_on && (sighting.sign == SIGN_INSTRUCTION || sighting.sign == last->sign) &&
 	    sighting.sign != SIGN_ENTRY) {

@@ -1,5 +1,6 @@
 #include "points/paths/statement_sites.h"
 
+#include "points/entry/inlined_entries.h"
 #include "points/paths/host_source.h"
 #include "points/paths/placement.h"
 
@@ -63,14 +64,15 @@ static struct dwfind_error *choose_statements(struct search *search)
 	return NULL;
 }
 
-/* What the entry of a copy misses, so do the statements that follow it unconditionally. */
+/* An entry's doubt holds up to the first decision, and throughout a copy that shares its code. */
 static const char *entry_doubt(const struct search *search, uint32_t statement)
 {
-	for (uint32_t i = FUNCTION_END + 1; i < statement; i++)
-		if (search->read.graph.statements.items[i].kind != STATEMENT_PLAIN)
-			return NULL;
+	bool follows_entry = true;
+	for (uint32_t i = FUNCTION_END + 1; i < statement && follows_entry; i++)
+		follows_entry = search->read.graph.statements.items[i].kind == STATEMENT_PLAIN;
 	VECTOR_FOREACH(entry, &search->read.entries.taken)
-		if (entry->instance == search->read.copy.instance && entry->doubt)
+		if (entry->instance == search->read.copy.instance && entry->doubt &&
+		    (follows_entry || entry_is_bypassed(entry)))
 			return entry->doubt;
 	return NULL;
 }

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from .executions import Executions
 from .programs import run
 
 COVERAGE_RUNS = 3
@@ -23,9 +24,18 @@ def line_kind(text: str) -> str | None:
     return next((kind for kind, shape in LINE_SHAPES.items() if re.fullmatch(f"({shape});", code)), None)
 
 
-def counts_of_unit(data: Path) -> Counter[Point]:
-    summary = run("gcov", "--branch-probabilities", "--stdout", data)
-    always_return = set(re.findall(r"^function (\S+) called \d+ returned 100%", summary, re.M))
+def always_returning(program: Path) -> set[str]:
+    """The functions that no longjmp or exit cuts short. gcov's "returned 100%" is rounded, so it cannot tell."""
+    counted = Executions(program)
+    unfinished: Counter[str] = Counter()
+    code = run("objdump", "--disassemble", "--no-show-raw-insn", program)
+    for start, name, body in re.findall(r"^(\w+) <(\w+)>:\n(.*?)\n\n", code, re.M | re.S):
+        returns = sum(counted.runs[int(at, 16)] for at in re.findall(r"^ *(\w+):\tret", body, re.M))
+        unfinished[name] += counted.runs[int(start, 16)] - returns
+    return {name for name, calls in unfinished.items() if calls == 0}
+
+
+def counts_of_unit(data: Path, always_return: set[str]) -> Counter[Point]:
     counts: Counter[Point] = Counter()
     for source in json.loads(run("gcov", "--json-format", "--stdout", data))["files"]:
         called = {f["name"]: f["execution_count"] for f in source["functions"] if f["execution_count"]}
@@ -40,11 +50,11 @@ def counts_of_unit(data: Path) -> Counter[Point]:
     return counts
 
 
-def counts_of_run(program: Path) -> Counter[Point]:
+def counts_of_run(program: Path, always_return: set[str]) -> Counter[Point]:
     run(program)
     counts: Counter[Point] = Counter()
     for data in program.parent.glob("*.gcda"):
-        counts.update(counts_of_unit(data))
+        counts.update(counts_of_unit(data, always_return))
         data.unlink()
     return counts
 
@@ -54,6 +64,8 @@ def true_counts(folder: Path, arguments: list[str], kind: str) -> dict[str, int]
     saved = folder / "truth.json"
     if not saved.exists():
         run("gcc", "-O0", "--coverage", *arguments, "-o", folder / "coverage")
-        first, *others = (counts_of_run(folder / "coverage") for _ in range(COVERAGE_RUNS))
+        run("gcc", "-O0", "-no-pie", *arguments, "-o", folder / "plain")
+        always_return = always_returning(folder / "plain")
+        first, *others = (counts_of_run(folder / "coverage", always_return) for _ in range(COVERAGE_RUNS))
         saved.write_text(json.dumps([[*p, n] for p, n in first.items() if all(o[p] == n for o in others)]))
     return {point: count for its_kind, point, count in json.loads(saved.read_text()) if its_kind == kind}

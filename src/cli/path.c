@@ -3,6 +3,7 @@
 #include "output.h"
 #include "record.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -74,6 +75,29 @@ static bool returns_early(const struct dwfind_path *path, struct span call)
 	return false;
 }
 
+static bool is_word_sign(char sign)
+{
+	return isalnum((unsigned char)sign) || sign == '_';
+}
+
+/* Whether `setter` has `NAME = `, where `exit` is `return NAME;`. */
+static bool sets_result(const struct dwfind_path_line *setter, const struct dwfind_path_line *exit)
+{
+	static const char RETURN[] = "return ";
+	size_t start = margin_of(exit).bytes + strlen(RETURN), end = start;
+	if (!setter->text || start >= exit->text_length ||
+	    memcmp(exit->text + margin_of(exit).bytes, RETURN, strlen(RETURN)) != 0)
+		return false;
+	while (end < exit->text_length && is_word_sign(exit->text[end]))
+		end++;
+	const char *sign = memmem(setter->text, setter->text_length, " = ", 3);
+	size_t length = end - start, before = sign ? (size_t)(sign - setter->text) : 0;
+	if (length == 0 || length > before ||
+	    memcmp(sign - length, exit->text + start, length) != 0)
+		return false;
+	return length == before || strchr(" \t*(", sign[-(ptrdiff_t)length - 1]);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): as deep as functions are inlined. */
 
 static void choose_lines(const struct dwfind_path *path, struct span call, unsigned decisions,
@@ -97,22 +121,29 @@ static bool choose_callees(const struct dwfind_path *path, struct span calls, bo
 	return has_any;
 }
 
-/* The last conditions and what they led to. A plain line counts where the next may test it. */
+/*
+ * The last conditions and what they led to. A plain line counts where the next may test it, or
+ * where it is the last to set the variable that is returned.
+ */
 static void choose_lines(const struct dwfind_path *path, struct span call, unsigned decisions,
 			 bool *chosen)
 {
-	bool precedes_decision = true;
+	bool precedes_decision = true, knows_result = false;
+	const struct dwfind_path_line *exit = NULL;
 	for (size_t i = call.end, next = call.end; i-- > call.first;) {
 		const struct dwfind_path_line *line = path->items[i];
 		if (line->depth != path->items[call.first]->depth)
 			continue;
 		bool is_plain = line->kind == DWFIND_LINE_PLAIN;
-		if (decisions == 0 && !(is_plain && precedes_decision))
-			break;
-		chosen[i] = choose_callees(path, (struct span){i + 1, next}, chosen) || !is_plain ||
-			    precedes_decision;
-		decisions -= line->kind == DWFIND_LINE_CONDITION;
-		precedes_decision = !is_plain;
+		bool is_near = decisions > 0 || (is_plain && precedes_decision);
+		exit = exit ?: line;
+		bool is_cause = !knows_result && sets_result(line, exit);
+		if (is_near || is_cause)
+			chosen[i] = choose_callees(path, (struct span){i + 1, next}, chosen) ||
+				    !is_plain || precedes_decision || is_cause;
+		decisions -= is_near && line->kind == DWFIND_LINE_CONDITION;
+		precedes_decision = is_near && !is_plain;
+		knows_result |= is_cause;
 		next = i;
 	}
 }

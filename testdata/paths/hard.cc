@@ -42,8 +42,24 @@ APART int spins(int count)
 	return 0;
 }
 
+APART int passes_on(int count)
+{
+	int result = usleep(2);
+	sink = result;
+	result = close(-count); // cause
+	sink = 1;
+	if (sink == 2)
+		usleep(3);
+	if (sink == 4)
+		usleep(5);
+	if (sink == 6)
+		usleep(7);
+	return result;
+}
+
 int main(int count, char **)
 {
+	passes_on(count);
 	if (count > 1)
 		return spins(70000) != -2;
 	std::vector<std::thread> threads;

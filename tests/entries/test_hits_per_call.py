@@ -145,3 +145,8 @@ def test_a_split_off_part_is_taken_where_nothing_else_is_left(dwfind, build, tmp
     (site,) = dwfind(tmp_path / "split", "--json", "-P", "has_lines").records
     assert int(site["address"], 16) == symbol_addresses(program)["has_lines"]
     assert "inexact-count" in site["notes"]
+
+
+@pytest.mark.parametrize(("function", "is_noted"), [("descends", True), ("counts", False)])
+def test_recursion_that_became_a_loop_is_noted_and_a_for_loop_is_not(probe, function, is_noted):
+    assert probe("g++ -O2", function, "entries/rounds.cc") == (1, is_noted)

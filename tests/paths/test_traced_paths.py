@@ -20,6 +20,7 @@ STEPS = {
     "short": "dwfind --path -x ways --trace 'looped if count == 6' -- ./ways",
     "whole": "dwfind --path -x ways --trace 'looped if count == 6' -v -- ./ways",
     "hard": f"{PATHS} -x hard --trace 'rounds count depth' --trace 'falls depth' -- ./hard",
+    "cause": "dwfind --path -x hard --trace passes_on -- ./hard",
     "long": f"{PATHS} -x hard --trace spins -- ./hard spin",
     "go": f"{PATHS} -x grades --trace 'main.grade score' -- ./grades",
     "module": f"insmod msr.ko; {PATHS} -m msr.debug -s . --trace 'msr_read count' -- "
@@ -82,6 +83,11 @@ def test_the_text_has_the_last_decisions_or_all_lines(steps, build):
     short, whole = ([line.split(None, 1)[1] for line in steps[name].lines[1:]] for name in ("short", "whole"))
     assert whole == truth
     assert short[-5:] == truth[-5:] and len(short) < 8 < len(truth)
+
+
+def test_the_text_has_the_line_that_last_set_the_result(steps):
+    setters = [line.split(None, 1)[1] for line in steps["cause"].lines if "result = " in line]
+    assert setters == ["result = close(-count); // cause"]
 
 
 def test_calls_of_other_threads_and_depths_are_kept_apart(steps):

@@ -20,6 +20,14 @@ static const struct line_row *first_statement(struct line_span rows)
 	return NULL;
 }
 
+/* In C++, each round of a `for` has the place of the keyword, and its test follows on that line. */
+static bool opens_loop(struct line_span rows, const struct line_row *first)
+{
+	const struct line_row *next = first + 1;
+	return next < rows.items + rows.count && next->is_statement &&
+	       next->address == first->address && next->line == first->line;
+}
+
 /* GCC leaves the row of the first statement at the entry, and nowhere else, unless it recurs. */
 static struct dwfind_error *repeats_first_statement(const struct host *host, bool *repeats)
 {
@@ -33,7 +41,7 @@ static struct dwfind_error *repeats_first_statement(const struct host *host, boo
 		    row->line == first->line && row->column == first->column)
 			last = row;
 	const struct function_graph *graph = NULL;
-	if (last && last->address != range.low)
+	if (last && last->address != range.low && !opens_loop(rows, first))
 		TRY(function_graph(host->tree, host->die, &graph));
 	uint32_t node = graph ? flow_node_at(&graph->flow, last->address) : NO_NODE;
 	const struct loop_place *loops = NULL;

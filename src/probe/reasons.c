@@ -60,8 +60,8 @@ struct dwfind_error *value_lose(const struct site_scope *scope, const struct dwf
 	else if (loss <= LOSS_NOT_HERE && scope->frame.outer->range_count == 0)
 		TRY(value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,
-			"the function was folded into an identical one, and its debuginfo has "
-			"no locations; probe that one"));
+			"the compiler folded the function with an identical one, and recorded no "
+			"locations; rebuild with -fno-ipa-icf"));
 	else
 		*value =
 			(struct value){.missing = loss_reasons[loss], .code = DWFIND_ERROR_REFUSED};

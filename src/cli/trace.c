@@ -143,15 +143,33 @@ static struct dwfind_error *open_target(const struct command *command,
 	return command_open_target(&chosen, target);
 }
 
+static bool is_target_chosen(const struct command *command)
+{
+	return command->exec || command->vmlinux || command->module || command->operands.count;
+}
+
+/* It is easy to take the command for the target. `trace` is NULL where none could be opened. */
+static enum exit_status report_unplanned(const struct command *command,
+					 const struct dwfind_trace *trace,
+					 struct dwfind_error *error)
+{
+	enum exit_status status = report_error(error);
+	if (program.count && !is_target_chosen(command) &&
+	    (!trace || dwfind_trace_lacks_point(trace)))
+		report(DWFIND_MESSAGE_NOTE,
+		       "the target is the kernel; for a function of the command, add -x %s",
+		       program.items[0]);
+	return status;
+}
+
 static struct dwfind_error *add_probe(const struct command *command, struct dwfind_trace *trace,
 				      struct targets *targets, const char *probe)
 {
 	const char *const *all = command->queries.items;
 	struct dwfind_error *error =
 		dwfind_trace_add(trace, targets->first, probe, all, &command->site_options);
-	bool is_chosen =
-		command->exec || command->vmlinux || command->module || command->operands.count;
-	if (!error || !command->pid || is_chosen || !dwfind_trace_lacks_point(trace))
+	if (!error || !command->pid || is_target_chosen(command) ||
+	    !dwfind_trace_lacks_point(trace))
 		return error;
 	struct dwfind_error *second =
 		targets->second
@@ -218,7 +236,7 @@ static enum exit_status run_trace(struct command *command)
 	struct dwfind_events *events = NULL;
 	if (!error && command->dry_run)
 		error = dwfind_trace_events(trace, &events);
-	int status = error    ? (int)report_error(error)
+	int status = error    ? (int)report_unplanned(command, trace, error)
 		     : events ? (int)print_events(command, "add", "Would add:", events)
 			      : run_probes(command, trace);
 	dwfind_trace_close(trace);

@@ -32,6 +32,11 @@ def test_words_after_the_dashes_are_a_command_only_with_trace(dwfind, plan, buil
     plan("--trace", "sell", "stray", status=2)
 
 
+def test_one_who_takes_the_command_for_the_target_is_told_of_x(dwfind, plan):
+    assert "add -x ./shop" in dwfind("-n", "--trace", "sell_no_kernel", "--", "./shop", status=1).err
+    assert "add -x" not in plan("--trace", "sell_no_kernel", "--", "./shop", status=1).err
+
+
 @pytest.mark.parametrize(
     "condition, is_filtered",
     [

@@ -9,8 +9,9 @@ import pytest
 from support.corpus import Kernel, corpus
 from support.failures import FAILURES, processes
 from support.guest import Guest
-from support.running import ROOT, run_dwfind
+from support.running import run_dwfind
 from support.traces import add_dwfind, add_vmlinux, run_steps
+from support.transcripts import GUIDE, README, add_guide, examples
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
 
@@ -20,7 +21,8 @@ REGISTER = re.compile(r'reg\("(\w+)"\)')
 
 ROUNDS = 3
 PATHS = "dwfind -s linux --path"
-README_COMMAND, README_OUTPUT = re.search(r"^# (.*--path.*)\n([^`]*)", (ROOT / "README.md").read_text(), re.M).groups()
+(README_EXAMPLE,) = examples(README.read_text(), "#")
+GUIDE_EXAMPLES = examples(GUIDE.read_text(), "#")
 # A helper shows in the path of its host.
 HOSTS = sorted({failure.host or failure.function for failure in FAILURES.values()})
 
@@ -84,11 +86,13 @@ def x86(tmp_path_factory, build):
     guest = Guest(tmp_path_factory.mktemp("guest"), memory_mib=2048)
     add_dwfind(guest)
     add_vmlinux(guest, corpus("vmlinux"))
+    add_guide(guest)
     steps = {
         # A step has a time limit, and each name takes seconds to find under emulation.
         **{f"paths {i}": failures_of(HOSTS[i::ROUNDS]) for i in range(ROUNDS)},
         "helper": f"{PATHS} --trace check_unshare_flags --trace ksys_unshare -- ./prog",
-        "readme": README_COMMAND,
+        "readme": README_EXAMPLE.command,
+        **{example.command: example.script for example in GUIDE_EXAMPLES},
     }
     program = build("gcc -O2 -static", "kernel/failing_calls.c")
     return Run(guest, corpus("vmlinux"), corpus("linux-source"), program, steps)
@@ -125,10 +129,15 @@ def test_the_text_shows_the_check_of_a_helper(x86):
 
 
 def test_the_example_of_the_readme(x86):
-    pattern = re.sub(r"\d+", r"\\d+", re.escape(README_OUTPUT)).replace("us", ".?s")
+    pattern = re.sub(r"\d+", r"\\d+", re.escape(README_EXAMPLE.shown)).replace("us", ".?s")
     pattern = pattern.replace(re.escape("    ...\n"), r"(    .*\n){1,6}")
     assert re.search(pattern + "(?! )", x86.steps["readme"].out), x86.steps["readme"].out
     assert x86.steps["readme"].out.count("do_mmap returned") == 4
+
+
+@pytest.mark.parametrize("example", GUIDE_EXAMPLES, ids=lambda example: example.command)
+def test_an_example_of_the_guide(x86, example):
+    example.check(x86.steps[example.command])
 
 
 def test_nothing_is_left_behind(x86):

@@ -87,7 +87,13 @@ def test_the_library_page_names_each_header_and_only_real_calls():
     assert set(re.findall(name, page)) <= found_in_source(name, "include")
 
 
+def test_the_paths_that_a_contributor_is_given_exist():
+    paths = re.findall(r"`((?:src|tests|testdata|scripts|man|docs|include)/[\w./-]*)`", (ROOT / "CONTRIBUTING.md").read_text())
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
 def test_links_lead_to_files():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for link in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text()):
             assert (page.parent / link).exists(), f"{page.name}: {link}"

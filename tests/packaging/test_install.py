@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from fnmatch import fnmatch
 
 import pytest
 from support.programs import TESTDATA, symbol_addresses
@@ -82,6 +83,15 @@ def test_the_files(installed):
     assert {path for path in installed.root.rglob("*") if path.is_file()} == {
         installed.folder(option) / name for option, names in expected.items() for name in names
     }
+
+
+def test_each_file_is_in_one_debian_package(installed):
+    lists = (ROOT / "debian").glob("*.install")
+    patterns = [line.split()[0] for file in lists for line in file.read_text().splitlines()]
+    for path in (path for path in installed.root.rglob("*") if not path.is_dir()):
+        name = str(path).replace(str(installed.folder("libdir")) + "/", "usr/lib/triplet/")
+        name = name.replace(str(installed.folder("bindir").parent), "usr")
+        assert sum(fnmatch(name, pattern) or fnmatch(name, pattern + "/*") for pattern in patterns) == 1, name
 
 
 def test_the_command_runs_on_the_installed_library(installed, program):

@@ -16,7 +16,7 @@ def test_the_packages_have_the_version_of_the_command(dwfind):
 def test_they_build_on_what_the_scripts_install():
     asked = re.search(r"^Build-Depends:(.*?)^\S", text("debian/control"), re.M | re.S)[1]
     installed = re.search(r"^build=\((.*?)\)", text("scripts/install-deps"), re.M | re.S)[1]
-    build_essential = {"gcc", "libc6-dev"}
+    build_essential = {"gcc", "libc6-dev", "dpkg-dev"}
     assert set(installed.split()) - build_essential - set(re.findall(r"^ ([^ ,]+)", asked, re.M)) == set()
 
 

@@ -136,6 +136,8 @@ static void debuginfo_destroy(void *value)
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		dwarf_end(info->workers[i].dwarf);
 		dwarf_end(info->workers[i].alt);
+		dwarf_end(info->workers[i].skeletons);
+		elf_file_release(&info->workers[i].skeleton_file);
 		abbrev_table_release(&info->workers[i].abbrevs);
 		arena_release(&info->workers[i].arena);
 	}

@@ -1,6 +1,7 @@
 /* libdw's view of a debuginfo. Two threads cannot share a Dwarf, so each worker has its own. */
 #include "dwarf/state.h"
 #include "dwarf/unit_facts.h"
+#include "target/debug_sections.h"
 #include "target/files.h"
 
 #include <elfutils/version.h>
@@ -15,13 +16,12 @@ static struct dwfind_error *begin_dwarf(Elf *elf, const char *path, Dwarf **dwar
 }
 
 /* libdw lists units as it needs them, and fails once at each bad header. Get those over with. */
-static void pass_unreadable_units(const struct debuginfo *info, const struct worker_state *worker)
+static void pass_unreadable_units(const struct debuginfo *info, Dwarf *dwarf, Dwarf *alt)
 {
 	Dwarf_Die unused;
 	VECTOR_FOREACH(unit, &info->units)
 		if (unit->is_unreadable)
-			dwarf_offdie(unit->in_alt ? worker->alt : worker->dwarf, unit->offset,
-				     &unused);
+			dwarf_offdie(unit->in_alt ? alt : dwarf, unit->offset, &unused);
 }
 
 struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
@@ -40,9 +40,34 @@ struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 		TRY(begin_dwarf(file->elf, file->path, &worker->dwarf));
 		if (worker->alt)
 			dwarf_setalt(worker->dwarf, worker->alt);
-		pass_unreadable_units(info, worker);
+		pass_unreadable_units(info, worker->dwarf, worker->alt);
 	}
 	*dwarf = worker->dwarf;
+	return NULL;
+}
+
+/*
+ * libdw learns where a file is only from its descriptor, as a handle begins. None is held, so a
+ * file with split units is opened once more. Where it has gone, their recorded paths must do.
+ */
+static struct dwfind_error *skeleton_dwarf(struct debuginfo *info, Dwarf **dwarf)
+{
+	struct worker_state *worker = &info->workers[parallel_worker()];
+	if (!worker->skeletons) {
+		HOLD_LOCK(&info->lock);
+		AUTO_ELF_FILE struct elf_file *file = NULL;
+		AUTO_ERROR struct dwfind_error *gone = elf_file_reopen(info->file->stored, &file);
+		if (gone)
+			return take_if_fatal(&gone);
+		TRY(debug_sections_share(info->file->stored, file));
+		TRY(begin_dwarf(file->elf, file->path, &worker->skeletons));
+		elf_file_drop_descriptor(file);
+		worker->skeleton_file = TAKE(file);
+		if (worker->alt)
+			dwarf_setalt(worker->skeletons, worker->alt);
+		pass_unreadable_units(info, worker->skeletons, worker->alt);
+	}
+	*dwarf = worker->skeletons;
 	return NULL;
 }
 
@@ -100,6 +125,8 @@ static struct dwfind_error *find_root_die(const struct unit *unit, Dwarf_Die *ro
 	TRY(debuginfo_dwarf(unit->info, &dwarf));
 	if (unit->in_alt)
 		dwarf = unit->info->workers[parallel_worker()].alt;
+	else if (facts->dwo_name)
+		TRY(skeleton_dwarf(unit->info, &dwarf));
 	Dwarf_Die own_root;
 	if (!TRY_ELFUTILS(dwarf_offdie(dwarf, unit->offset + unit->header_size, &own_root)))
 		return unit_damaged(unit, dwarf_errmsg(-1));

@@ -21,6 +21,9 @@ struct unit_cache {
 struct worker_state {
 	Dwarf *dwarf;
 	Dwarf *alt;
+	/* A further handle, which knows the file's folder and so finds its split units. */
+	Dwarf *skeletons;
+	struct elf_file *skeleton_file;
 	Dwarf_Die root; /* Of the unit last asked for, since libdw searches a tree for it. */
 	const struct unit_cache *root_owner;
 	struct arena arena;

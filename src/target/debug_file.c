@@ -84,9 +84,11 @@ static struct dwfind_error *create_from(struct image *image, struct elf_file *fi
 {
 	struct loaded_debug_file *loaded = malloc(sizeof(*loaded));
 	TRY_ALLOC(loaded);
-	*loaded = (struct loaded_debug_file){
-		.file = {.path = file->path, .elf = file->elf, .shift = file->shift},
-		.lock = PTHREAD_MUTEX_INITIALIZER};
+	*loaded = (struct loaded_debug_file){.file = {.path = file->path,
+						      .elf = file->elf,
+						      .shift = file->shift,
+						      .stored = file},
+					     .lock = PTHREAD_MUTEX_INITIALIZER};
 	struct dwfind_error *error = prepare(image, file, loaded);
 	if (error)
 		destroy(loaded);

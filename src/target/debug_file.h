@@ -2,6 +2,7 @@
 #ifndef TARGET_DEBUG_FILE_H
 #define TARGET_DEBUG_FILE_H
 
+#include "target/elf_file.h"
 #include "target/image.h"
 
 /* Sections are inflated by group, when a query first needs the group. */
@@ -20,7 +21,8 @@ struct debug_file {
 	const char *path;
 	Elf *elf;
 	uint64_t shift; /* Add it to the file's addresses. It is 0 unless the image is prelinked. */
-	const char *alt_path; /* The dwz file; NULL where none is named. */
+	const struct elf_file *stored; /* What `elf` is of. */
+	const char *alt_path;	       /* The dwz file; NULL where none is named. */
 	Elf *alt_elf;
 	/* Why a dwz file that is named is not in `alt_elf`; else NULL. */
 	const struct dwfind_error *alt_error;

@@ -156,6 +156,20 @@ struct dwfind_error *debug_sections_prepare(struct elf_file *file, packed_list *
 	return NULL;
 }
 
+struct dwfind_error *debug_sections_share(const struct elf_file *prepared, struct elf_file *twin)
+{
+	VECTOR_FOREACH(section, &twin->sections) {
+		if (!debug_section_suffix(section->name) || section->header.sh_type == SHT_NOBITS ||
+		    section->header.sh_size == 0)
+			continue;
+		Elf_Scn *original = elf_getscn(prepared->elf, elf_ndxscn(section->handle));
+		const Elf_Data *data = elf_getdata(original, NULL);
+		if (!data || !repoint(section, data->d_buf, data->d_size))
+			return damaged(twin, section->name, "cannot be read");
+	}
+	return NULL;
+}
+
 static struct dwfind_error *inflate_section(const struct packed_section *section)
 {
 	/* A cache entry that failed its check may still be mapped here. */

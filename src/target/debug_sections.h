@@ -29,6 +29,9 @@ typedef VECTOR(struct packed_section) packed_list;
 
 /* Appends the compressed sections of `file`. After it, reading debug sections changes nothing. */
 MUST_USE struct dwfind_error *debug_sections_prepare(struct elf_file *file, packed_list *packed);
+/* Gives a second handle of a file the very sections that the first has. */
+MUST_USE struct dwfind_error *debug_sections_share(const struct elf_file *prepared,
+						   struct elf_file *twin);
 MUST_USE struct dwfind_error *debug_sections_load(struct dwfind_context *context,
 						  packed_list *packed, enum debug_sections groups);
 void debug_sections_release(packed_list *packed);

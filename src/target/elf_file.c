@@ -201,11 +201,27 @@ struct dwfind_error *elf_file_open(const char *path, struct elf_file **opened)
 	TRY(read_headers(file));
 	if (has_compact_relocations(file))
 		return open_expanded(file, opened);
-	/* A process may have more libraries than we may have descriptors. */
-	if (!elf_file_has_debug_section(file, "info") && elf_cntl(file->elf, ELF_C_FDDONE) == 0)
-		close_pointee(&file->fd);
+	elf_file_drop_descriptor(file);
 	*opened = TAKE(file);
 	return NULL;
+}
+
+struct dwfind_error *elf_file_reopen(const struct elf_file *original, struct elf_file **opened)
+{
+	AUTO_ELF_FILE struct elf_file *file = NULL;
+	TRY(new_file(original->path, &file));
+	TRY(map_file(file));
+	if (file->device != original->device || file->inode != original->inode)
+		return unreadable(file, "has been replaced");
+	TRY(read_headers(file));
+	*opened = TAKE(file);
+	return NULL;
+}
+
+void elf_file_drop_descriptor(struct elf_file *file)
+{
+	if (elf_cntl(file->elf, ELF_C_FDDONE) == 0)
+		close_pointee(&file->fd);
 }
 
 struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,

@@ -25,7 +25,7 @@ struct elf_file {
 	VECTOR(GElf_Phdr) segments;
 	bool has_made_sections; /* See segment_sections.h. */
 	uint64_t shift; /* In the debug file of a prelinked library: how far the code has moved. */
-	int fd;		/* Kept where there is DWARF: libdw looks beside it for split units. */
+	int fd;		/* Soon closed: a process may have more libraries than we descriptors. */
 	void *buffer;	/* What `bytes` points to, unless they are mapped. */
 	uint64_t device;
 	uint64_t inode; /* 0 for a file that is only in memory. */
@@ -39,6 +39,10 @@ void start_libelf(void);
 
 /* Also opens a file that is compressed as a whole. */
 MUST_USE struct dwfind_error *elf_file_open(const char *path, struct elf_file **file);
+/* A second handle of a mapped file, which has a descriptor until that is dropped. */
+MUST_USE struct dwfind_error *elf_file_reopen(const struct elf_file *original,
+					      struct elf_file **file);
+void elf_file_drop_descriptor(struct elf_file *file);
 /* Takes `buffer` over, even on failure. */
 MUST_USE struct dwfind_error *elf_file_adopt(const char *name, void *buffer, size_t size,
 					     struct elf_file **file);

@@ -40,6 +40,12 @@ DWFIND_API struct dwfind_error *dwfind_target_add_module(struct dwfind_target *t
 DWFIND_API struct dwfind_error *dwfind_target_open_process(struct dwfind_context *context,
 							   pid_t pid, const char *only,
 							   struct dwfind_target **target);
+/*
+ * Reads again what the process of such a target has mapped, as after a dlopen(). What is known of
+ * the files that stay is kept, and so are earlier results. A failure leaves the target as it was;
+ * it is USAGE for another kind of target.
+ */
+DWFIND_API struct dwfind_error *dwfind_target_refresh(struct dwfind_target *target);
 /* As dwfind_target_open(), but `name` means what it would to the process `pid`. */
 DWFIND_API struct dwfind_error *dwfind_target_open_in_root_of(struct dwfind_context *context,
 							      pid_t pid, const char *name,

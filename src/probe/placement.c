@@ -19,6 +19,12 @@ static struct dwfind_error *judge_uprobe(struct plan *plan, const struct site *s
 		return NULL;
 	}
 	struct image *image = plan->set.image;
+	if (address_is_moved(image, address)) {
+		*verdict = (struct kernel_verdict){
+			.refusal = "the process runs a copy of this code in anonymous memory, "
+				   "where a uprobe on the file cannot fire"};
+		return NULL;
+	}
 	const struct symbols *symbols;
 	TRY(image_symbols(image, &symbols));
 	const struct symbol *holder = symbol_holding(symbols, address);

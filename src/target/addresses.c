@@ -94,6 +94,11 @@ bool address_from_process(const struct dwfind_target *target, uint64_t runtime,
 	return true;
 }
 
+bool address_is_moved(const struct image *image, uint64_t address)
+{
+	return range_holds(image->moved_code, address);
+}
+
 uint64_t address_for_display(const struct image *image, uint64_t address)
 {
 	if (image->kind != IMAGE_MODULE)

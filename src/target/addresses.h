@@ -16,6 +16,8 @@ bool address_from_load(const struct image *image, uint64_t load_address, uint64_
 bool address_to_runtime(const struct image *image, uint64_t address, uint64_t *runtime);
 bool address_from_process(const struct dwfind_target *target, uint64_t runtime,
 			  struct image **image, uint64_t *address);
+/* Whether the process runs that code from a copy in anonymous memory. */
+bool address_is_moved(const struct image *image, uint64_t address);
 
 /* As binutils prints it: the address itself, or in a module the offset in its section. */
 uint64_t address_for_display(const struct image *image, uint64_t address);

@@ -35,6 +35,13 @@ bool path_is_file(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 static struct dwfind_error *read_into_arena(struct arena *arena, int folder, const char *path,
 					    char **text, size_t *size)
 {

@@ -11,6 +11,7 @@ const char *path_canonical(struct arena *arena, const char *path);
 const char *path_folder(struct arena *arena, const char *path);
 bool path_exists(const char *path);
 bool path_is_file(const char *path);
+bool path_is_same_file(const char *a, const char *b);
 
 /* For small files, and those of /proc. What is no readable regular file reads as empty. */
 MUST_USE struct dwfind_error *read_whole_file(struct arena *arena, const char *path,

@@ -2,6 +2,7 @@
 #ifndef TARGET_IMAGE_PRIVATE_H
 #define TARGET_IMAGE_PRIVATE_H
 
+#include "base/range.h"
 #include "target/elf_file.h"
 #include "target/image.h"
 
@@ -30,6 +31,8 @@ struct image {
 	bool is_debug_only;
 	bool is_loaded;
 	uint64_t load_bias;
+	struct range moved_code; /* What its process runs from a copy; see moved_code.h. */
+	const char *mapping_key; /* By which its process knows the file. */
 	struct arena arena;
 
 	pthread_mutex_t extras_lock;

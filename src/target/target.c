@@ -37,6 +37,10 @@ void dwfind_target_close(struct dwfind_target *target)
 	VECTOR_FOREACH(image, &target->images)
 		image_close(*image);
 	vector_release(&target->modules);
+	VECTOR_FOREACH(image, &target->unloaded)
+		image_close(*image);
+	vector_release(&target->unloaded);
+	free(target->process.only);
 	vector_release(&target->mappings);
 	vector_release(&target->images);
 	free(target);

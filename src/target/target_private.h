@@ -11,13 +11,23 @@ struct image_mapping {
 	uint64_t end;
 	uint64_t bias; /* What is added to a link address. */
 	struct image *image;
+	struct range moved_code;
 };
+
+typedef VECTOR(struct image *) image_list;
+typedef VECTOR(struct image_mapping) image_mapping_list;
 
 struct dwfind_target {
 	struct dwfind_context *context;
 	enum target_origin origin;
-	VECTOR(struct image *) images;
-	VECTOR(struct image_mapping) mappings; /* By address. */
+	image_list images;
+	image_mapping_list mappings; /* By address. */
+	image_list unloaded;	     /* Files that a process does not run, or no longer. */
+	struct {
+		pid_t pid;
+		uint64_t start_time;
+		char *only; /* NULL for all its files. */
+	} process;
 	VECTOR(struct image *) modules;
 };
 

@@ -6,6 +6,7 @@ driver_names = [
   'judge',
   'libdw_liberties',
   'line_rows',
+  'own_process',
   'parse_query',
   'plain_walk',
   'resolve_numbers',

@@ -1,8 +1,9 @@
-/* The call stacks in a core file or a perf recording, of any machine. */
+/* The call stacks in a core file or a perf recording, of any machine, or in a running process. */
 #ifndef DWFIND_STACK_H
 #define DWFIND_STACK_H
 
 #include <dwfind/unwind.h>
+#include <sys/types.h>
 
 /* Only one thread at a time may use a reader. The caller closes it, before freeing the context. */
 struct dwfind_stack_reader;
@@ -29,13 +30,13 @@ struct dwfind_signal {
 	int32_t sender;	  /* The process that sent it; else 0. */
 };
 
-/* A sample of a recording, or a thread of a core. */
+/* A sample of a recording, or a thread of a core or a process. */
 struct dwfind_sample {
 	const struct dwfind_stack *stack;
 	int32_t pid;
 	int32_t tid;
 	const char *command; /* NULL where it is unknown. */
-	const char *event;   /* NULL in a core, and only there. */
+	const char *event;   /* NULL for a thread, and only then. */
 	uint64_t time;	     /* In nanoseconds; 0 where it is unknown. */
 	uint64_t period;     /* 0 where it is unknown. */
 	int signal;	     /* The one that ended a core's process; else 0. */
@@ -52,6 +53,16 @@ DWFIND_API struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *
 							 const char *name,
 							 const struct dwfind_stack_options *options,
 							 struct dwfind_stack_reader **opened);
+/*
+ * Stops the process for a moment, to copy its threads' registers and stacks. It runs again when
+ * this returns. A child process does that, of which the caller sees no sign; it needs leave to use
+ * ptrace(). Fails with UNREADABLE where that is refused, and with USAGE where `options` name a
+ * file.
+ */
+DWFIND_API struct dwfind_error *
+dwfind_stack_reader_open_process(struct dwfind_context *context, pid_t pid,
+				 const struct dwfind_stack_options *options,
+				 struct dwfind_stack_reader **opened);
 DWFIND_API void dwfind_stack_reader_close(struct dwfind_stack_reader *reader);
 
 /*

@@ -58,6 +58,13 @@ struct arch_frames {
 	enum frame_records records;
 	/* For the instruction at `offset` in `code`. NULL where there are no records. */
 	enum frame_phase (*phase_at)(struct bytes code, size_t offset);
+	/*
+	 * Where the word at the stack pointer is always the caller's stack pointer: how far above
+	 * that one the return address is saved, and else 0. The phases there are STORED once the
+	 * frame exists, LINKED once the address is saved, and POPPED until it is loaded again.
+	 */
+	uint8_t chained_link_offset;
+	enum frame_phase (*chain_phase_at)(struct bytes code, size_t offset);
 	/* A linker's stub leaves the stack alone if it is this far into .plt, and so aligned. */
 	uint8_t plt_header_size;
 	uint8_t plt_alignment;

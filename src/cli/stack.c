@@ -1,4 +1,4 @@
-/* --stack: the call stacks in a core file or a perf recording. */
+/* --stack: the call stacks in a core file, a perf recording or a running process. */
 #include "command.h"
 #include "stack_output.h"
 
@@ -50,12 +50,15 @@ static enum exit_status read_input(const struct command *command, int fd, const 
 		.kernel = command->vmlinux,
 		.no_inlines = command->site_options.no_inlines,
 	};
-	if (isatty(fd))
+	if (!command->pid && isatty(fd))
 		return report_failure(EXIT_BAD_INPUT,
 				      "%s is a terminal; pipe in `perf record -o -`", name);
 	struct dwfind_stack_reader *reader;
 	struct dwfind_error *error =
-		dwfind_stack_reader_open(command->context, fd, name, &options, &reader);
+		command->pid
+			? dwfind_stack_reader_open_process(command->context, command->pid, &options,
+							   &reader)
+			: dwfind_stack_reader_open(command->context, fd, name, &options, &reader);
 	if (!error) {
 		error = print_stacks(command, reader, folded);
 		dwfind_stack_reader_close(reader);
@@ -110,19 +113,40 @@ static void take_core_first(struct command *command)
 
 static enum exit_status run_stack(struct command *command)
 {
-	if (command->module || command->pid || command->target_ns)
+	if (command->module || command->target_ns)
 		usage_error("--stack finds its own files; it takes -x, -k and --sysroot");
+	if (command->pid && (command->queries.count || command->operands.count || command->exec ||
+			     command->vmlinux))
+		usage_error("--stack with -p reads that process, and takes no file");
+	/* As in `--stack --json core`. */
+	if (!command->queries.count && command->operands.count) {
+		words_add(&command->queries, command->operands.items[0]);
+		memmove(command->operands.items, command->operands.items + 1,
+			--command->operands.count * sizeof(const char *));
+	}
+	if (!command->pid && !command->queries.count)
+		usage_error("--stack takes a core, a perf recording, or -p PID");
 	if (command->operands.count + (command->exec != NULL) > 1)
 		usage_error("--stack takes one program");
 	take_core_first(command);
 
 	struct folded_stacks folded = {0};
-	enum exit_status status = EXIT_ANSWERED;
+	enum exit_status status =
+		command->pid ? read_input(command, -1, NULL, &folded) : EXIT_ANSWERED;
 	for (size_t i = 0; i < command->queries.count; i++)
 		status = worse_status(status,
 				      read_path(command, command->queries.items[i], &folded));
 	folded_finish(&folded);
 	return status;
+}
+
+/* "-" is no option, nor is the name of a file. */
+static const char *optional_file(struct argp_state *state)
+{
+	const char *word = state->next < state->argc ? state->argv[state->next] : "";
+	if (strcmp(word, "-") == 0 || access(word, F_OK) == 0)
+		return state->argv[state->next++];
+	return optional_word(state);
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
@@ -137,14 +161,14 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		usage_error("--full goes with --stack, in text or JSON");
 	if (key != KEY_STACK)
 		return ARGP_ERR_UNKNOWN;
-	command_choose(state, "--stack", run_stack, argument);
+	command_choose(state, "--stack", run_stack, argument ? argument : optional_file(state));
 	command->formats = formats;
 	return 0;
 }
 
 static const struct argp_option stack_options[] = {
-	{"stack", KEY_STACK, "FILE", 0, "Print the stacks in a core or a perf recording",
-	 HELP_STACK},
+	{"stack", KEY_STACK, "FILE", OPTION_ARG_OPTIONAL,
+	 "Print the stacks in a core, a recording or -p", HELP_STACK},
 	{"full", KEY_FULL, NULL, 0, "With --stack: each frame's arguments and locals", HELP_STACK},
 	{0},
 };

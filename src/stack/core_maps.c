@@ -84,6 +84,7 @@ static struct dwfind_error *map_noted_files(struct mapper *mapper)
 	uint64_t entry = core_auxiliary_value(core, AT_ENTRY);
 
 	AUTO_MAP struct map by_path = {0};
+	CLEANUP(space_release) struct address_space files = {0};
 	while (cursor_left(&ranges) && cursor_left(&paths)) {
 		uint64_t start = cursor_uint(&ranges, word);
 		uint64_t end = cursor_uint(&ranges, word);
@@ -102,8 +103,10 @@ static struct dwfind_error *map_noted_files(struct mapper *mapper)
 		const struct core_segment *segment = core_segment_at(core, start);
 		if (!segment || segment->is_executable)
 			TRY(space_map(mapper->space, (struct mapping){start, end, offset, module}));
+		if (module->kind == MODULE_FILE)
+			TRY(space_map(&files, (struct mapping){start, end, offset, module}));
 	}
-	return NULL;
+	return space_find_moved_code(mapper->modules, mapper->space, &files);
 }
 
 static struct dwfind_error *map_segments(struct mapper *mapper, struct module *module,
@@ -228,6 +231,7 @@ struct dwfind_error *core_map_files(struct core_file *core, struct modules *modu
 {
 	struct mapper mapper = {core, modules, space};
 	modules->arch = core->arch;
+	space->pid = core->pid;
 	TRY(map_anonymous_code(&mapper));
 	TRY(core->mapped_files.size ? map_noted_files(&mapper) : map_program(&mapper));
 	return map_vdso(&mapper);

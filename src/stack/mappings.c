@@ -36,6 +36,7 @@ struct dwfind_error *space_map(struct address_space *space, struct mapping mappi
 struct dwfind_error *space_copy(struct address_space *to, const struct address_space *from)
 {
 	to->mappings.count = 0;
+	to->parent_pid = from->pid;
 	VECTOR_FOREACH(mapping, &from->mappings)
 		TRY(VECTOR_PUSH(&to->mappings, *mapping));
 	return NULL;
@@ -44,6 +45,68 @@ struct dwfind_error *space_copy(struct address_space *to, const struct address_s
 void space_release(struct address_space *space)
 {
 	vector_release(&space->mappings);
+	space->parent_pid = 0;
+}
+
+static void note_moved_code(struct modules *modules, const struct module *module)
+{
+	context_note(
+		modules->context,
+		"anonymous memory lies in place of the code of %s, and is read as a copy of it",
+		module->path);
+}
+
+static struct dwfind_error *moved_from(struct modules *modules, const struct mapping *neighbour,
+				       struct range anonymous, struct mapping *moved)
+{
+	struct module *module = neighbour->module;
+	struct mapped_range code;
+	TRY(module_open(modules, module));
+	if (module->image && find_moved_code(module->image,
+					     (struct mapped_range){neighbour->start, neighbour->end,
+								   neighbour->offset},
+					     anonymous, &code))
+		*moved = (struct mapping){code.start, code.end, code.offset, module};
+	return NULL;
+}
+
+struct dwfind_error *space_find_moved_code(struct modules *modules, struct address_space *space,
+					   const struct address_space *files)
+{
+	AUTO_VECTOR VECTOR(struct mapping) found = {0};
+	const struct mapping *items = files->mappings.items;
+	VECTOR_FOREACH(mapping, &space->mappings) {
+		if (mapping->module->kind != MODULE_ANONYMOUS)
+			continue;
+		struct range anonymous = {mapping->start, mapping->end};
+		struct mapping moved = {0};
+		size_t next =
+			PARTITION_POINT(i, files->mappings.count, items[i].start < anonymous.high);
+		if (next > 0)
+			TRY(moved_from(modules, &items[next - 1], anonymous, &moved));
+		if (!moved.module && next < files->mappings.count)
+			TRY(moved_from(modules, &items[next], anonymous, &moved));
+		if (moved.module)
+			TRY(VECTOR_PUSH(&found, moved));
+	}
+	VECTOR_FOREACH(moved, &found) {
+		note_moved_code(modules, moved->module);
+		TRY(space_map(space, *moved));
+	}
+	return NULL;
+}
+
+struct dwfind_error *space_map_anonymous(struct modules *modules, struct address_space *space,
+					 struct mapping mapping)
+{
+	const struct mapping *old =
+		space_find(space, mapping.start + (mapping.end - mapping.start) / 2);
+	if (!old || old->module->kind != MODULE_FILE ||
+	    !is_copy_of_code((struct range){old->start, old->end},
+			     (struct range){mapping.start, mapping.end}))
+		return space_map(space, mapping);
+	note_moved_code(modules, old->module);
+	return NULL;
 }
 
 const struct mapping *space_find(const struct address_space *space, uint64_t address)

@@ -13,6 +13,9 @@ struct mapping {
 
 struct address_space {
 	VECTOR(struct mapping) mappings; /* Sorted, and apart. */
+	/* The process, and the one whose mappings it started with. 0 where unknown. */
+	int32_t pid;
+	int32_t parent_pid;
 };
 
 /* Replaces what it overlaps. With no module it only removes that. An empty range does nothing. */
@@ -20,6 +23,14 @@ MUST_USE struct dwfind_error *space_map(struct address_space *space, struct mapp
 MUST_USE struct dwfind_error *space_copy(struct address_space *to,
 					 const struct address_space *from);
 void space_release(struct address_space *space);
+
+/* Gives anonymous code back to its files; see target/moved_code.h. `files` has their data too. */
+MUST_USE struct dwfind_error *space_find_moved_code(struct modules *modules,
+						    struct address_space *space,
+						    const struct address_space *files);
+/* As space_map(), where a recording tells of anonymous code and of no file's data. */
+MUST_USE struct dwfind_error *
+space_map_anonymous(struct modules *modules, struct address_space *space, struct mapping mapping);
 
 /* NULL where no code is mapped. */
 const struct mapping *space_find(const struct address_space *space, uint64_t address);

@@ -19,9 +19,11 @@ void modules_release(struct modules *modules)
 			image_close(module->image);
 		dwfind_error_free(module->error);
 		map_release(&module->places);
+		jit_map_release(&module->jit);
 	}
 	vector_release(&modules->all);
 	map_release(&modules->by_key);
+	map_release(&modules->jit_by_pid);
 	dwfind_target_close(modules->program);
 	dwfind_target_close(modules->kernel);
 	arena_release(&modules->arena);
@@ -31,10 +33,7 @@ enum module_kind module_kind_of(const char *path)
 {
 	if (starts_with(path, "[vdso"))
 		return MODULE_VDSO;
-	if (!*path || *path == '[' || starts_with(path, "//") || starts_with(path, "/memfd:") ||
-	    starts_with(path, "/dev/zero") || starts_with(path, "/anon_hugepage"))
-		return MODULE_ANONYMOUS;
-	return MODULE_FILE;
+	return is_anonymous_path(path) ? MODULE_ANONYMOUS : MODULE_FILE;
 }
 
 struct dwfind_error *modules_get(struct modules *modules, enum module_kind kind, const char *path,
@@ -198,7 +197,7 @@ static struct dwfind_error *try_vdso(struct modules *modules, struct module *mod
 	return NULL;
 }
 
-static struct dwfind_error *is_of_running_kernel(struct modules *modules, bool *is)
+struct dwfind_error *modules_are_of_running_kernel(struct modules *modules, bool *are)
 {
 	struct bytes running;
 	const char *release;
@@ -206,9 +205,9 @@ static struct dwfind_error *is_of_running_kernel(struct modules *modules, bool *
 	TRY_ALLOC(release = running_kernel_release(&modules->arena));
 	const struct module *recorded = modules->recorded_kernel;
 	if (running.size && recorded && recorded->build_id.size)
-		*is = is_same_build(recorded->build_id, running);
+		*are = is_same_build(recorded->build_id, running);
 	else
-		*is = modules->release && strcmp(modules->release, release) == 0;
+		*are = modules->release && strcmp(modules->release, release) == 0;
 	return NULL;
 }
 
@@ -218,7 +217,7 @@ static struct dwfind_error *open_vdso(struct modules *modules, struct module *mo
 	bool is_compatible = strcmp(module->path, "[vdso32]") == 0;
 	bool may_be_own = module->build_id.size > 0;
 	if (!may_be_own && !is_compatible)
-		TRY(is_of_running_kernel(modules, &may_be_own));
+		TRY(modules_are_of_running_kernel(modules, &may_be_own));
 	if (may_be_own)
 		TRY(try_vdso(modules, module, own_vdso()));
 	if (!module->image && modules->kernel) {
@@ -250,8 +249,19 @@ static struct dwfind_error *open_kernel(struct modules *modules, struct module *
 	return NULL;
 }
 
+static struct dwfind_error *open_in_process(struct modules *modules, struct module *module)
+{
+	struct mapped_file file;
+	TRY(process_find_file(modules->process, module->mapping, &file));
+	TRY(process_open_image(modules->context, modules->process, &file, &module->image));
+	module->owns_image = true;
+	return NULL;
+}
+
 static struct dwfind_error *open_file(struct modules *modules, struct module *module)
 {
+	if (module->mapping)
+		return open_in_process(modules, module);
 	if (modules->program) {
 		struct image *program = target_image(modules->program, 0);
 		bool has_its_name = strcmp(path_last_component(module->path),

@@ -1,7 +1,10 @@
-/* The files that a core or a recording names. Each is opened when a stack first needs it. */
+/* The files that a core, a recording or a process names. Each is opened when a stack first needs
+ * it. */
 #ifndef STACK_MODULES_H
 #define STACK_MODULES_H
 
+#include "stack/jit_map.h"
+#include "target/process_files.h"
 #include "target/target.h"
 
 #include <dwfind/unwind.h>
@@ -31,6 +34,8 @@ struct module {
 	struct bytes build_id; /* Empty where it is unknown. */
 	enum module_kind kind;
 	const char *anchor;
+	const struct process_mapping *mapping; /* By which a running process has the file. */
+	struct jit_map jit;		       /* Where `path` is that of a map of run-time code. */
 
 	bool was_opened;
 	bool owns_image;
@@ -47,6 +52,8 @@ struct modules {
 	struct arena arena;
 	VECTOR(struct module *) all;
 	struct map by_key;
+	struct map jit_by_pid;
+	struct process *process; /* Where it is a running one that has them; else NULL. */
 	/* The files that the user gave, or NULL. They are owned here. */
 	struct dwfind_target *program;
 	struct dwfind_target *kernel;
@@ -68,6 +75,9 @@ MUST_USE struct dwfind_error *modules_get(struct modules *modules, enum module_k
 					  struct module **module);
 /* For a name as in /proc/PID/maps. */
 enum module_kind module_kind_of(const char *path);
+
+/* Whether a recording was made on the build of the kernel that runs here. */
+MUST_USE struct dwfind_error *modules_are_of_running_kernel(struct modules *modules, bool *are);
 
 /* Sets `image` or `error`, once. An anonymous module gets neither. */
 MUST_USE struct dwfind_error *module_open(struct modules *modules, struct module *module);

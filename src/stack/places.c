@@ -1,6 +1,8 @@
 #include "stack/places.h"
 
 #include "address/shared_code.h"
+#include "base/notes.h"
+#include "stack/jit_modules.h"
 
 void places_release(struct places *places)
 {
@@ -104,12 +106,62 @@ static struct dwfind_error *place_in_module(struct places *places, struct module
 	return map_put(&module->places, key, made);
 }
 
+static struct dwfind_error *new_jit_place(struct places *places, struct module *module,
+					  const struct jit_symbol *symbol, uint64_t address,
+					  struct place **place)
+{
+	struct arena *arena = &places->modules.arena;
+	struct dwfind_code code = {
+		.id = places->code_count++,
+		.module = module->path,
+		.symbol = symbol->name,
+		.offset = address - symbol->start,
+		.function = symbol->name,
+	};
+	/* The map has no times. Its last word is true of a process that still runs. */
+	if (symbol->earlier_name && !places->modules.process)
+		TRY(note_prepend(&code.notes, arena, "reused-code",
+				 arena_printf(arena, "earlier, this address was in %s",
+					      symbol->earlier_name)));
+	TRY_ALLOC(*place = ARENA_NEW(arena, struct place, 1));
+	**place = (struct place){.module = module, .rules.trouble = DWFIND_STACK_NO_CFI};
+	TRY_ALLOC((*place)->code = arena_copy(arena, &code, 1, sizeof(code)));
+	return NULL;
+}
+
+/* Leaves `*place` NULL unless the map of `pid` names the address. */
+static struct dwfind_error *place_in_jit_map(struct places *places,
+					     const struct address_space *space, int32_t pid,
+					     uint64_t address, bool is_return,
+					     const struct place **place)
+{
+	struct module *module;
+	struct jit_symbol symbol;
+	struct place *made;
+	uint64_t key = address << 1 | is_return;
+	TRY(jit_module(&places->modules, space, pid, &module));
+	*place = map_get(&module->places, key);
+	if (*place || !jit_map_find(&module->jit, address - is_return, &symbol))
+		return NULL;
+	TRY(new_jit_place(places, module, &symbol, address, &made));
+	*place = made;
+	return map_put(&module->places, key, made);
+}
+
 struct dwfind_error *place_at(struct places *places, const struct address_space *space,
 			      uint64_t address, bool is_return, const struct place **place)
 {
 	const struct mapping *mapping = space_find(space, address);
 	if (!mapping && is_return)
 		mapping = space_find(space, address - 1);
+	*place = NULL;
+	bool is_anonymous = mapping && mapping->module->kind == MODULE_ANONYMOUS;
+	if (is_anonymous && space->pid)
+		TRY(place_in_jit_map(places, space, space->pid, address, is_return, place));
+	if (is_anonymous && !*place && space->parent_pid)
+		TRY(place_in_jit_map(places, space, space->parent_pid, address, is_return, place));
+	if (*place)
+		return NULL;
 	if (mapping)
 		return place_in_module(places, mapping->module,
 				       address - mapping->start + mapping->offset, is_return,

@@ -11,6 +11,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -99,22 +100,27 @@ static struct dwfind_error *start(struct dwfind_stack_reader *reader, const char
 	struct dwfind_stack_options known;
 	TRY(OPTIONS_READ(&known, options));
 	reader->trace.places.no_inlines = known.no_inlines;
+	if (reader->input.pid && (known.program || known.kernel))
+		return error_new(DWFIND_ERROR_USAGE, "a running process names its own files");
 	if (known.program)
 		TRY(dwfind_target_open(modules->context, known.program, &modules->program));
 	if (known.kernel)
 		TRY(dwfind_target_open_kernel(modules->context, known.kernel, &modules->kernel));
 	TRY_ALLOC(reader->input.name = arena_strdup(&modules->arena, name));
-	return error_prefix(open_input(reader), "%s", name);
+	if (!reader->input.pid)
+		return error_prefix(open_input(reader), "%s", name);
+	reader->source = &live_source;
+	return live_source.open(&reader->input, &reader->state);
 }
 
-struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, int fd,
-					      const char *name,
-					      const struct dwfind_stack_options *options,
-					      struct dwfind_stack_reader **opened)
+static struct dwfind_error *new_reader(struct dwfind_context *context, int fd, pid_t pid,
+				       const char *name, const struct dwfind_stack_options *options,
+				       struct dwfind_stack_reader **opened)
 {
 	struct dwfind_stack_reader *reader;
 	TRY_ALLOC(reader = calloc(1, sizeof(*reader)));
-	reader->input = (struct stack_input){.fd = fd, .folder = -1, .trace = &reader->trace};
+	reader->input =
+		(struct stack_input){.fd = fd, .folder = -1, .pid = pid, .trace = &reader->trace};
 	reader->given = -1;
 	reader->trace.places.modules.context = context;
 	struct dwfind_error *error = start(reader, name, options);
@@ -122,6 +128,25 @@ struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, in
 		dwfind_stack_reader_close(reader);
 	*opened = error ? NULL : reader;
 	return error;
+}
+
+struct dwfind_error *dwfind_stack_reader_open(struct dwfind_context *context, int fd,
+					      const char *name,
+					      const struct dwfind_stack_options *options,
+					      struct dwfind_stack_reader **opened)
+{
+	return new_reader(context, fd, 0, name, options, opened);
+}
+
+struct dwfind_error *dwfind_stack_reader_open_process(struct dwfind_context *context, pid_t pid,
+						      const struct dwfind_stack_options *options,
+						      struct dwfind_stack_reader **opened)
+{
+	char name[sizeof("process 2147483647")];
+	if (pid <= 0)
+		return error_new(DWFIND_ERROR_USAGE, "%d is not the ID of a process", pid);
+	snprintf(name, sizeof(name), "process %d", pid);
+	return new_reader(context, -1, pid, name, options, opened);
 }
 
 void dwfind_stack_reader_close(struct dwfind_stack_reader *reader)

@@ -215,6 +215,46 @@ static struct dwfind_error *rules_with_cfi(const struct code_point *point,
 	return copy_saved(arch, row, arena, rules);
 }
 
+/* Without CFI, nothing tells where a function keeps its caller's registers. */
+static struct dwfind_error *lose_callee_saved(const struct arch *arch, struct arena *arena,
+					      struct rules *rules)
+{
+	struct cfi_rule *lost;
+	TRY_ALLOC(lost = ARENA_NEW(arena, struct cfi_rule, arch->callee_saved.count));
+	for (size_t i = 0; i < arch->callee_saved.count; i++)
+		lost[i] = (struct cfi_rule){.kind = CFI_UNDEFINED,
+					    .target = arch->callee_saved.items[i]};
+	rules->saved.items = lost;
+	rules->saved.count = arch->callee_saved.count;
+	return NULL;
+}
+
+static struct dwfind_error *rules_of_back_chain(const struct code_point *point, struct arena *arena,
+						struct rules *rules)
+{
+	const struct arch *arch = image_arch(point->image);
+	const struct section *section = image_section_at(point->image, point->address);
+	enum frame_phase phase = point->is_return ? PHASE_LINKED : phase_at(point, NULL);
+	if (phase == PHASE_UNKNOWN && section)
+		phase = arch->frames->chain_phase_at(image_bytes_at(point->image, section->address),
+						     (size_t)(point->address - section->address));
+	if (phase == PHASE_UNKNOWN) {
+		*rules = (struct rules){.trouble = DWFIND_STACK_NO_CFI};
+		return NULL;
+	}
+	*rules = rules_at_entry(arch);
+	if (phase == PHASE_STORED || phase == PHASE_LINKED)
+		rules->cfa.kind = CFI_UNSPECIFIED;
+	if (phase == PHASE_LINKED || phase == PHASE_POPPED) {
+		rules->method = DWFIND_METHOD_FRAME_POINTER;
+		rules->return_address = (struct cfi_rule){
+			.kind = CFI_OFFSET, .offset = arch->frames->chained_link_offset};
+		rules->is_linked = false;
+	}
+	rules->lacks_record = phase != PHASE_LINKED;
+	return lose_callee_saved(arch, arena, rules);
+}
+
 static struct rules rules_without_cfi(const struct code_point *point)
 {
 	enum frame_phase phase = phase_at(point, NULL);
@@ -238,6 +278,8 @@ struct dwfind_error *rules_at(const struct code_point *point, struct arena *aren
 		rules->trouble = DWFIND_STACK_BAD_CFI;
 	else if (row.fde)
 		TRY(rules_with_cfi(point, &row, arena, rules));
+	else if (image_arch(point->image)->frames->chained_link_offset)
+		TRY(rules_of_back_chain(point, arena, rules));
 	else
 		*rules = rules_without_cfi(point);
 	rules->fde = error ? NULL : row.fde;

@@ -1,4 +1,4 @@
-/* The two kinds of input that hold stacks. Errors do not name the input: the reader adds that. */
+/* The kinds of input that hold stacks. Errors do not name the input: the reader adds that. */
 #ifndef STACK_SOURCES_H
 #define STACK_SOURCES_H
 
@@ -10,6 +10,7 @@
 struct stack_input {
 	int fd;	    /* Seekable, unless it is a recording in pipe mode. */
 	int folder; /* The recording that `fd` is the first file of, or -1. */
+	pid_t pid;  /* Of a running process, which has neither. */
 	const char *name;
 	uint8_t head[PERF_HEAD_SIZE]; /* Its first bytes, which are already read. */
 	struct trace *trace;
@@ -24,6 +25,7 @@ struct stack_source {
 };
 
 extern const struct stack_source core_source;
+extern const struct stack_source live_source;
 extern const struct stack_source recording_source;
 
 #endif

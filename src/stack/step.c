@@ -88,6 +88,16 @@ static bool find_cfa_from_record(const struct rules *rules, struct frame *frame)
 	return false;
 }
 
+static enum dwfind_stack_reason follow_back_chain(const struct registers *callee,
+						  const struct memory *memory, uint64_t *outer)
+{
+	uint64_t top;
+	if (!registers_get(callee, (uint64_t)callee->arch->stack_pointer, &top))
+		return DWFIND_STACK_MISSING_REGISTER;
+	return memory_read_word(memory, callee->arch, top, outer) ? DWFIND_STACK_COMPLETE
+								  : DWFIND_STACK_EXHAUSTED;
+}
+
 /* GCC's CFI for x86-64 goes on naming the slot of a register that was popped. */
 static bool was_popped(const struct frame *frame, const struct recovered *recovered)
 {
@@ -137,6 +147,8 @@ enum dwfind_stack_reason step_by_rules(const struct rules *rules, const struct r
 		step->method = DWFIND_METHOD_FRAME_POINTER;
 		no_cfa = DWFIND_STACK_COMPLETE;
 	}
+	if (no_cfa == DWFIND_STACK_MISSING_REGISTER && callee->arch->frames->chained_link_offset)
+		no_cfa = follow_back_chain(callee, memory, &frame.cfa);
 	if (no_cfa && rules->method != DWFIND_METHOD_LINK_REGISTER)
 		return no_cfa;
 
@@ -176,10 +188,31 @@ enum dwfind_stack_reason step_by_signal_context(const struct signal_trampoline *
 	return DWFIND_STACK_COMPLETE;
 }
 
+static enum dwfind_stack_reason step_by_back_chain(const struct registers *callee,
+						   const struct memory *memory, struct step *step)
+{
+	const struct arch *arch = callee->arch;
+	uint64_t outer, return_address;
+	enum dwfind_stack_reason failure = follow_back_chain(callee, memory, &outer);
+	if (failure)
+		return failure;
+	*step = (struct step){.caller.arch = arch,
+			      .method = DWFIND_METHOD_FRAME_POINTER,
+			      .has_slot = true,
+			      .slot = outer + arch->frames->chained_link_offset};
+	if (!memory_read_word(memory, arch, step->slot, &return_address))
+		return DWFIND_STACK_EXHAUSTED;
+	registers_set(&step->caller, LAYOUT_PC, return_address);
+	registers_set(&step->caller, (uint64_t)arch->stack_pointer, outer);
+	return DWFIND_STACK_COMPLETE;
+}
+
 enum dwfind_stack_reason step_by_frame_pointer(const struct registers *callee,
 					       const struct memory *memory, struct step *step)
 {
 	const struct arch *arch = callee->arch;
+	if (arch->frames->chained_link_offset)
+		return step_by_back_chain(callee, memory, step);
 	uint64_t record, stack_pointer = 0, outer_record, return_address;
 	registers_get(callee, (uint64_t)arch->stack_pointer, &stack_pointer);
 	if (arch->frames->records == RECORDS_NONE ||

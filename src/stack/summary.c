@@ -58,11 +58,13 @@ static void explain_file(struct text *text, const struct trouble *trouble)
 		text_append(text, "; frame pointers led on, which may pass over callers");
 }
 
-static const char *explanation(enum dwfind_stack_reason reason, bool is_of_core)
+static const char *explanation(enum dwfind_stack_reason reason, const struct trace *trace)
 {
 	switch (reason) {
 	case DWFIND_STACK_EXHAUSTED:
-		if (is_of_core)
+		if (trace->places.modules.process)
+			return "led to memory that was not copied while the process was stopped";
+		if (trace->is_of_core)
 			return "led to memory that the core lacks";
 		return "ran past the saved stack memory; for more, use `perf record --call-graph "
 		       "dwarf,65528`";
@@ -89,7 +91,7 @@ static void report_trouble(const struct trace *trace, const struct trouble *trou
 	if (trouble->module)
 		explain_file(&text, trouble);
 	else
-		text_append(&text, explanation(trouble->reason, trace->is_of_core));
+		text_append(&text, explanation(trouble->reason, trace));
 	const struct dwfind_remedy *remedy =
 		trouble->module && trouble->reason == DWFIND_STACK_MISSING_FILE
 			? dwfind_error_remedies(trouble->module->error)
@@ -131,6 +133,26 @@ static void report_missing_debuginfo(const struct modules *modules)
 				text_string(&names));
 }
 
+static void report_unnamed_code(const struct modules *modules)
+{
+	bool was_met = false;
+	const struct module *absent = NULL;
+	VECTOR_FOREACH(item, &modules->all) {
+		const struct module *module = *item;
+		if (module->kind != MODULE_ANONYMOUS || module->jit.names.count)
+			continue;
+		was_met |= module->troubles[DWFIND_STACK_NO_CFI].stacks > 0;
+		if (module->was_opened && !absent)
+			absent = module;
+	}
+	if (was_met && absent)
+		context_note(
+			modules->context,
+			"code in anonymous memory has no names without a map such as %s, which "
+			"`node --perf-basic-prof` and other runtimes write",
+			absent->path);
+}
+
 /* With no build ID to check, a later time is the one sign that a file was rebuilt. */
 static void report_newer_files(const struct modules *modules, int input)
 {
@@ -170,6 +192,7 @@ struct dwfind_error *summarize_troubles(const struct trace *trace, int input)
 		context_suggest(modules->context, DWFIND_MESSAGE_WARNING, REMEDY(SEE_DETAILS, NULL),
 				"%zu rarer kinds of trouble were met", list.count - shown);
 	report_missing_debuginfo(modules);
+	report_unnamed_code(modules);
 	report_newer_files(modules, input);
 	return NULL;
 }

@@ -50,6 +50,7 @@ struct trace {
 	struct memory_copy stack_copy; /* For the thread's memory, where it has no other home. */
 
 	bool is_of_core;
+	bool is_rehearsal; /* A walk only reads its memory, and leaves no stack. */
 	uint64_t stack_count;
 	struct trouble_count troubles[STACK_REASONS]; /* Those that no one file is to blame for. */
 };

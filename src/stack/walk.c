@@ -192,7 +192,8 @@ static struct dwfind_error *try_without_frame_pointer(struct walk *walk, struct 
 		struct rules rules = rules_at_entry(walk->registers.arch);
 		return try_rules(walk, &rules, attempt);
 	}
-	return place->module && place->module->image ? NULL : try_unseen_trampoline(walk, attempt);
+	bool is_known = place->module && (place->module->image || place->code->symbol);
+	return is_known ? NULL : try_unseen_trampoline(walk, attempt);
 }
 
 static bool may_use_frame_pointer(const struct walk *walk, enum dwfind_stack_reason failure)
@@ -200,6 +201,7 @@ static bool may_use_frame_pointer(const struct walk *walk, enum dwfind_stack_rea
 	/* Where most code keeps no record, finding the file is the one way to a true stack. */
 	if (failure == DWFIND_STACK_MISSING_FILE)
 		return walk->registers.arch->frames->records == RECORDS_USUAL ||
+		       walk->registers.arch->frames->chained_link_offset ||
 		       walk->place->module->kind == MODULE_VDSO;
 	return failure == DWFIND_STACK_NO_CFI || failure == DWFIND_STACK_BAD_CFI;
 }
@@ -290,6 +292,10 @@ struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread
 	TRY(trace_add(trace, walk.registers.pc, walk.place, DWFIND_METHOD_REGISTERS));
 	TRY(trace_keep_registers(trace, &walk.registers));
 	TRY(add_callers(&walk, &end));
+	if (trace->is_rehearsal) {
+		trace->frames.count = 0;
+		return NULL;
+	}
 	/* A profile's samples lack the memory that says where calls go, and would not add up. */
 	if (thread->has_all_mappings)
 		TRY(restore_tail_frames(trace));

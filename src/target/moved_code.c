@@ -30,7 +30,7 @@ static bool fits_in_huge_pages(struct range code, struct range anonymous)
 }
 
 static bool find_code_with_bias(const struct image *image, uint64_t bias, struct range anonymous,
-				struct file_range *code)
+				struct mapped_range *code)
 {
 	VECTOR_FOREACH(segment, &image->file->segments) {
 		uint64_t start = bias + segment->p_vaddr;
@@ -51,15 +51,15 @@ static bool find_code_with_bias(const struct image *image, uint64_t bias, struct
  * Segments may share a page of the file, so a mapping may fit several. Of the places that they give
  * the code, the true one leaves least of the anonymous memory over.
  */
-bool find_moved_code(const struct image *image, struct file_range neighbour, struct range anonymous,
-		     struct file_range *code)
+bool find_moved_code(const struct image *image, struct mapped_range neighbour,
+		     struct range anonymous, struct mapped_range *code)
 {
 	uint64_t neighbour_end = neighbour.offset + (neighbour.end - neighbour.start);
-	*code = (struct file_range){0};
+	*code = (struct mapped_range){0};
 	VECTOR_FOREACH(segment, &image->file->segments) {
 		uint64_t bias =
 			neighbour.start - neighbour.offset - (segment->p_vaddr - segment->p_offset);
-		struct file_range found;
+		struct mapped_range found;
 		if (segment->p_offset < neighbour_end &&
 		    neighbour.offset < segment->p_offset + segment->p_filesz &&
 		    find_code_with_bias(image, bias, anonymous, &found) &&

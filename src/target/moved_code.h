@@ -9,7 +9,7 @@
 #include "target/image.h"
 
 /* Run-time addresses that show a part of a file. */
-struct file_range {
+struct mapped_range {
 	uint64_t start;
 	uint64_t end;
 	uint64_t offset; /* Of `start` in the file. */
@@ -19,8 +19,8 @@ struct file_range {
 bool is_anonymous_path(const char *path);
 
 /* Whether `anonymous` lies where the image has code, given another of its mappings. */
-bool find_moved_code(const struct image *image, struct file_range neighbour, struct range anonymous,
-		     struct file_range *code);
+bool find_moved_code(const struct image *image, struct mapped_range neighbour,
+		     struct range anonymous, struct mapped_range *code);
 
 /*
  * The same where all that is known is the mapping of code that `anonymous` replaced. A library may

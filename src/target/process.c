@@ -88,7 +88,7 @@ static struct dwfind_error *image_of(struct survey *survey, const struct process
 }
 
 /* Segments may share a page of the file, so only an executable one can tell where code went. */
-static bool find_bias(const struct elf_file *file, struct file_range code, uint64_t *bias)
+static bool find_bias(const struct elf_file *file, struct mapped_range code, uint64_t *bias)
 {
 	uint64_t end_offset = code.offset + (code.end - code.start);
 	VECTOR_FOREACH(segment, &file->segments) {
@@ -102,7 +102,7 @@ static bool find_bias(const struct elf_file *file, struct file_range code, uint6
 }
 
 static struct dwfind_error *place_image(struct survey *survey, struct image *image,
-					struct file_range code, bool is_moved)
+					struct mapped_range code, bool is_moved)
 {
 	uint64_t bias;
 	if (!find_bias(image->file, code, &bias))
@@ -138,7 +138,7 @@ static struct dwfind_error *add_code(struct survey *survey, const process_mappin
 	struct range anonymous = {mapping->range.start, mapping->range.end};
 	for (size_t near = index ? index - 1 : 1; near <= index + 1 && near < all->count;
 	     near += 2) {
-		struct file_range code;
+		struct mapped_range code;
 		TRY(image_of(survey, &all->items[near], &image));
 		if (image && find_moved_code(image, all->items[near].range, anonymous, &code))
 			return place_image(survey, image, code, true);

@@ -18,7 +18,7 @@ struct process {
 
 /* A line of /proc/PID/maps. */
 struct process_mapping {
-	struct file_range range;
+	struct mapped_range range;
 	bool is_writable;
 	bool is_executable;
 	uint64_t inode;

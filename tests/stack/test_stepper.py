@@ -74,6 +74,16 @@ def test_every_instruction_with_frame_pointers_alone(build, stop_everywhere, mac
         assert (methods(stack)[2], stack["frames"][1]["gap"]) == ("frame-pointer", "no-cfi")
 
 
+@pytest.mark.parametrize(
+    "level, function, above", [("-O2", "stepped", []), ("-O0", "callee", ["callee"])]
+)
+def test_every_instruction_with_the_back_chain_alone(build, stop_everywhere, level, function, above):
+    program = build(f"{MACHINES['ppc64le'].gcc} -static {WITHOUT_CFI} {level}", STEPS)
+    for text, stack in stop_everywhere("ppc64le", program, function):
+        assert functions(stack) == [*above, "stepped", "caller", "main"], text
+        assert stack["end"] == "complete" and not any(f["gap"] for f in stack["frames"]), text
+
+
 @pytest.fixture
 def bad_cfi(build):
     return build(ARM64_GCC, "stacks/bad_cfi_main.c", "stacks/bad_cfi.S")

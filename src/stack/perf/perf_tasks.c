@@ -75,6 +75,7 @@ static bool get_live_thread(struct tasks *tasks, int32_t pid, int32_t tid, struc
 	*thread = get_task(tasks, tid);
 	if (!*process || !*thread)
 		return false;
+	(*process)->space.pid = pid;
 	(*process)->live_threads += !(*thread)->is_alive;
 	(*thread)->is_alive = true;
 	return true;
@@ -203,6 +204,8 @@ static struct dwfind_error *map_in_process(struct tasks *tasks, struct modules *
 		mmap->mapping.offset = 0;
 	if (mmap->is_executable)
 		TRY(get_module(modules, header, kind, mmap));
+	if (mmap->is_executable && kind == MODULE_ANONYMOUS)
+		return space_map_anonymous(modules, &process->space, mmap->mapping);
 	return space_map(&process->space, mmap->mapping);
 }
 

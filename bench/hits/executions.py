@@ -23,7 +23,7 @@ def condition_holds(suffix: str, flags: int) -> bool:
 class Executions:
     """Callgrind counts instructions and jumps. It ignores conditional moves, so ptrace reads their flags."""
 
-    def __init__(self, program: Path) -> None:
+    def __init__(self, program: Path, counts_moves: bool = True) -> None:
         # valgrind 3.19 cannot read all of DWARF 5.
         self.program = program.with_suffix(".bare")
         self.runs: Counter[int] = Counter()
@@ -35,7 +35,8 @@ class Executions:
             plainly = ["--dump-line=no", "--compress-pos=no", "--compress-strings=no"]
             run("valgrind", "--tool=callgrind", *counted, *plainly, self.program)
         self.read_profile(profile)
-        self.count_moves(program.with_suffix(".moves"))
+        if counts_moves:
+            self.count_moves(program.with_suffix(".moves"))
 
     def read_profile(self, profile: Path) -> None:
         is_own, previous = False, ""

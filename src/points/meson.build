@@ -28,6 +28,7 @@ library_sources += files(
   'lines/line_starts.c',
   'lines/pattern.c',
   'lines/row_sites.c',
+  'lines/unmarked_rows.c',
   'paths/host_source.c',
   'paths/joined_tests.c',
   'paths/outcomes.c',

@@ -63,6 +63,7 @@ def steps_for(kernel):
         "inlined": f"{USER} --trace square --trace 'square%exit side' --trace 'sales%call(check) number' -- ./calls sales",
         "threads": f"{USER} --trace descend --trace 'descend%exit depth tag $retval' -- ./calls threads",
         "goroutines": "dwfind -x moves --json --trace main.serve --trace 'main.serve%exit ticket $retval' -- ./moves",
+        "stripped go": "dwfind -x bare-moves --json --trace main.serve --trace 'main.serve%exit $retval' -- ./bare-moves",
         "library": "dwfind -x libc --json --count --trace getppid -- ./calls flood 50",
         "process": f"./calls serve 4 >/dev/null & other=$!; {SERVE}; echo $server >&2; "
         "dwfind -q -p $server --json --trace 'check number' --trace __x64_sys_getppid >/tmp/out & "
@@ -99,6 +100,8 @@ def steps(tmp_path_factory, build, kernel):
     moves = folder / "moves"
     run("go", "build", "-o", moves, TESTDATA / "trace/moves.go", env={"GOCACHE": folder.parent / "go-cache"})
     guest.add(moves, "moves")
+    run("objcopy", "--strip-all", moves, folder / "bare-moves")
+    guest.add(folder / "bare-moves", "bare-moves")
     guest.add_module("arch/x86/kernel/msr.ko", "msr.ko")
     guest.add(kernel.module("arch/x86/kernel/msr.ko"), "msr.debug")
     guest.write("/etc/passwd", "nobody:x:65534:65534::/payload:/bin/sh\n")
@@ -224,6 +227,12 @@ def test_goroutines_are_paired_across_threads(steps):
     assert all(hit["duration"] >= hit["values"]["ticket"] * MILLISECOND for hit in exits)
     entered_on = {hit["time"]: hit["tid"] for hit in records if not hit["values"]}
     assert any(entered_on[hit["time"] - hit["duration"]] != hit["tid"] for hit in exits)
+
+
+def test_stripped_go_has_results_and_durations(steps):
+    exits = [(*hit["values"].values(), hit["duration"]) for hit in steps["stripped go"].records if hit["values"]]
+    assert sorted(result for result, _ in exits) == list(range(1001, 1021))
+    assert all(duration >= (result - 1000) * MILLISECOND for result, duration in exits)
 
 
 def test_a_process_is_traced_in_its_files_and_in_the_kernel(steps):

@@ -124,6 +124,8 @@ static enum row_role role_after_site(struct search *search, uint32_t row, struct
 {
 	if (search->rows->are_markers)
 		return past.has_earlier_line ? ROW_STARTS : ROW_RESUMES;
+	if (search->rows->are_unmarked)
+		return ROW_RESUMES;
 	bool is_repeat = past.has_twin && past.has_earlier_line;
 	if (is_repeat && past.has_own_anchor && leads_to_anchor(search, row))
 		return ROW_STARTS;

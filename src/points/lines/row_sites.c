@@ -2,6 +2,7 @@
 
 #include "points/entry/inlined_entries.h"
 #include "points/lines/line_starts.h"
+#include "points/lines/unmarked_rows.h"
 
 #include <dwarf.h>
 
@@ -77,17 +78,23 @@ static struct dwfind_error *add_starts(const struct function_graph *graph, struc
 	TRY(function_identify(first->tree, first->die, &identity));
 	CLEANUP(line_rows_release)
 	struct line_rows rows = {first->row->file, first->row->line, identity.decl_line,
-				 .are_markers = are_markers};
+				 .are_markers = are_markers, .are_unmarked = first->tree->unit->go};
 	VECTOR_FOREACH(at, &line)
 		TRY(VECTOR_PUSH(&rows.nodes, flow_node_at(&graph->flow, at->row->address)));
-	AUTO_FREE enum row_role *roles = calloc(line.count, sizeof(*roles));
+	if (rows.are_unmarked)
+		pass_moves_before_joins(graph, &rows);
+	AUTO_FREE enum row_role *roles = calloc(line.count + 1, sizeof(*roles));
 	TRY_ALLOC(roles);
 	TRY(line_row_roles(graph, &rows, roles));
 	const char *doubt = "control can come here from another site of the line";
-	for (size_t i = 0; i < line.count; i++)
-		if (roles[i] != ROW_RESUMES)
-			TRY(add_site(&line.items[i], roles[i] == ROW_MAY_RESUME ? doubt : NULL,
-				     sites));
+	for (size_t i = 0; i < line.count; i++) {
+		if (roles[i] == ROW_RESUMES)
+			continue;
+		TRY(add_site(&line.items[i], roles[i] == ROW_MAY_RESUME ? doubt : NULL, sites));
+		if (rows.are_unmarked && rows.nodes.items[i] != NO_INDEX)
+			sites->items[sites->count - 1].address =
+				graph->flow.nodes.items[rows.nodes.items[i]].address;
+	}
 	return NULL;
 }
 
@@ -96,7 +103,7 @@ static struct dwfind_error *add_line(struct line line, site_list *sites)
 	const struct owned_row *first = line.items;
 	bool are_markers = line.count > 1 && marks_statements(first->tree);
 	keep_possible_starts(&line, are_markers);
-	if (line.count <= 1)
+	if (line.count <= 1 && !(first->die && first->tree->unit->go))
 		return add_site(first, NULL, sites);
 	const struct function_graph *graph = NULL;
 	if (first->die)
@@ -104,8 +111,9 @@ static struct dwfind_error *add_line(struct line line, site_list *sites)
 				   &graph));
 	if (graph)
 		return add_starts(graph, line, are_markers, sites);
-	const char *doubt = "the line has code in several places, and the ways between them were "
-			    "not traced";
+	const char *doubt = line.count > 1 ? "the line has code in several places, and the ways "
+					     "between them were not traced"
+					   : NULL;
 	for (size_t i = 0; i < (are_markers ? line.count : 1); i++)
 		TRY(add_site(&line.items[i], doubt, sites));
 	return NULL;

@@ -1,6 +1,5 @@
 /* An ELF file, through every action. The queries suit testdata/damage/sample.c. */
 #include "harness.h"
-#include "target/target_private.h"
 
 #include <dwfind/check.h>
 #include <dwfind/die.h>
@@ -104,15 +103,6 @@ static void ask_everything(struct dwfind_target *target)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct dwfind_context *context = new_context();
-	struct image *image;
-	/* On the heap, where a read past its end is noticed. */
-	if (succeeds(image_open_memory(context, "./input", (struct bytes){data, size}, &image))) {
-		struct dwfind_target *target;
-		require(target_of_image(image, TARGET_FILE, &target));
-		ask_everything(target);
-		dwfind_target_close(target);
-	}
-	dwfind_context_free(context);
+	ask_of_image((struct bytes){data, size}, ask_everything);
 	return 0;
 }

@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include "target/target_private.h"
+
 #include <dwfind/cfi.h>
 #include <dwfind/listing.h>
 #include <dwfind/probe.h>
@@ -151,6 +153,20 @@ void ask_stacks(struct bytes input, const char *program)
 			touch(sample->event);
 		}
 		dwfind_stack_reader_close(reader);
+	}
+	dwfind_context_free(context);
+}
+
+void ask_of_image(struct bytes input, void (*ask)(struct dwfind_target *target))
+{
+	struct dwfind_context *context = new_context();
+	struct image *image;
+	/* On the heap, where a read past its end is noticed. */
+	if (succeeds(image_open_memory(context, "./input", input, &image))) {
+		struct dwfind_target *target;
+		require(target_of_image(image, TARGET_FILE, &target));
+		ask(target);
+		dwfind_target_close(target);
 	}
 	dwfind_context_free(context);
 }

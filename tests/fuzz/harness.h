@@ -32,6 +32,9 @@ struct input_file {
 /* A regular file that holds `bytes` until the next call. */
 struct input_file input_file_of(struct bytes bytes);
 
+/* Calls `ask` where `input` opens as an ELF file. */
+void ask_of_image(struct bytes input, void (*ask)(struct dwfind_target *target));
+
 /* Each runs one call of the library, and reads its result. */
 void ask_lines(struct dwfind_target *target, const char *lines);
 void ask_sites(struct dwfind_target *target, const char *point);

@@ -5,3 +5,4 @@ from . import compressed
 from . import check
 from . import address
 from . import stack
+from . import core

@@ -1,5 +1,7 @@
 #include "stack/thread.h"
 
+#include "target/addresses.h"
+
 #include <gelf.h>
 
 static bool copy_start(struct bytes bytes, void *buffer, size_t size)
@@ -22,21 +24,35 @@ struct memory memory_of_copy(struct memory_copy *copy)
 }
 
 /* A mapping starts at a page, which may lie before its segment does. */
+static bool find_code_bias(struct image *image, const struct mapping *mapping, uint64_t *bias)
+{
+	GElf_Phdr header;
+	for (int i = 0; gelf_getphdr(image_elf(image), i, &header); i++) {
+		*bias = mapping->start - mapping->offset + header.p_offset - header.p_vaddr;
+		if (header.p_type == PT_LOAD && (header.p_flags & PF_X) &&
+		    mapping->offset < header.p_offset + header.p_filesz &&
+		    header.p_offset < mapping->offset + (mapping->end - mapping->start))
+			return true;
+	}
+	return false;
+}
+
+/* The address may lie outside the mapping, in another segment of its file. */
 static struct dwfind_error *point_by_mapping(struct modules *modules, const struct mapping *mapping,
 					     uint64_t address, struct file_point *point)
 {
 	*point = (struct file_point){0};
 	TRY(module_open(modules, mapping->module));
 	struct image *image = mapping->module->image;
-	GElf_Phdr header;
-	for (int i = 0; image && gelf_getphdr(image_elf(image), i, &header); i++) {
-		if (header.p_type != PT_LOAD || !(header.p_flags & PF_X) ||
-		    header.p_offset + header.p_filesz <= mapping->offset ||
-		    header.p_offset >= mapping->offset + (mapping->end - mapping->start))
-			continue;
-		uint64_t bias = mapping->start - mapping->offset + header.p_offset - header.p_vaddr;
-		*point = (struct file_point){image, address - bias, bias};
-		break;
+	uint64_t linked, bias;
+	if (!image)
+		return NULL;
+	if (address < mapping->start || address >= mapping->end) {
+		if (find_code_bias(image, mapping, &bias))
+			*point = (struct file_point){image, address - bias, bias};
+	} else if (address_from_file_offset(image, address - mapping->start + mapping->offset,
+					    &linked)) {
+		*point = (struct file_point){image, linked, address - linked};
 	}
 	return NULL;
 }
@@ -58,7 +74,7 @@ static bool is_read_only(struct file_point point)
 	return false;
 }
 
-/* The space has only code, and a file's constants lie just before or after its own. */
+/* A space may have only code, and a file's constants lie just before or after its own. */
 static struct dwfind_error *constants_at(const struct process_reader *reader, uint64_t address,
 					 struct bytes *bytes)
 {

@@ -129,7 +129,8 @@ static struct dwfind_error *recall(struct type_finder *finder, Dwarf_Die near, b
 	struct type_search *known = map_get_string(&finder->searches, key);
 	if (!known) {
 		TRY_ALLOC(known = ARENA_NEW(finder->arena, struct type_search, 1));
-		*known = search_for(search->keyword, search->name);
+		*known = (struct type_search){search->keyword, search->name, search->word,
+					      .rank = RANK_NONE};
 		if (everywhere)
 			TRY(other_units_visit(finder->image, known->word, search_unit, known));
 		TRY(everywhere ? search_type_units(known, near) : search_unit(known, near));
@@ -139,17 +140,38 @@ static struct dwfind_error *recall(struct type_finder *finder, Dwarf_Die near, b
 	return NULL;
 }
 
+/* A namesake in another namespace or class is another type. In a DIE's name, "::" is no scope. */
+static struct dwfind_error *search_definition(struct type_finder *finder, Dwarf_Die declaration,
+					      const char *word, struct type_search *search)
+{
+	AUTO_TEXT struct text full = {0};
+	Dwarf_Die root;
+	if (dwarf_diecu(&declaration, &root, NULL, NULL) &&
+	    !language_is_c((unsigned)dwarf_srclang(&root))) {
+		text_append(&full, "::");
+		enclosing_path(declaration, &full);
+	}
+	text_append(&full, word);
+	*search = (struct type_search){.keyword = KEYWORD_RECORD};
+	TRY_ALLOC(search->name = text_finish(&full, finder->arena));
+	search->word = search->name + strlen(search->name) - strlen(word);
+	return recall(finder, declaration, true, search);
+}
+
 struct dwfind_error *type_finder_complete(struct type_finder *finder, struct type *record)
 {
 	Dwarf_Die die = type_die(record);
 	const char *name = die.addr ? dwarf_diename(&die) : NULL;
 	if (!record->is_declaration || !name)
 		return NULL;
-	/* In a DIE's own name, "::" is no scope. */
-	struct type_search search = {KEYWORD_RECORD, name, name, .rank = RANK_NONE};
-	TRY(recall(finder, die, true, &search));
-	if (search.rank > RANK_DECLARATION && !search.is_ambiguous)
-		*record = search.found;
+	struct type_search *search = map_get(&finder->declarations, (uintptr_t)die.addr);
+	if (!search) {
+		TRY_ALLOC(search = ARENA_NEW(finder->arena, struct type_search, 1));
+		TRY(search_definition(finder, die, name, search));
+		TRY(map_put(&finder->declarations, (uintptr_t)die.addr, search));
+	}
+	if (search->rank > RANK_DECLARATION && !search->is_ambiguous)
+		*record = search->found;
 	return NULL;
 }
 
@@ -183,5 +205,6 @@ struct dwfind_error *type_finder_find(struct type_finder *finder, const struct f
 
 void type_finder_release(struct type_finder *finder)
 {
+	map_release(&finder->declarations);
 	map_release(&finder->searches);
 }

@@ -16,6 +16,7 @@ struct type_finder {
 	struct image *image;
 	struct arena *arena;
 	struct map searches;
+	struct map declarations; /* The search for each, by the address of its DIE. */
 };
 
 void type_finder_release(struct type_finder *finder);

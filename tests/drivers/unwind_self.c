@@ -76,18 +76,24 @@ KEEP static void print_own_stack(void)
 		printf("frame 0x%" PRIx64 " %s %s\n", frame->address,
 		       dwfind_frame_method_name(frame->method),
 		       frame->code->function ? frame->code->function : "??");
+		const struct dwfind_frame_values *found;
+		check(dwfind_unwinder_values(unwinder, i, frame->code, &found));
+		for (const struct dwfind_shown *each = found->first; each; each = each->next)
+			if (each->kind == DWFIND_SHOWN_SIGNED)
+				printf("value %s %" PRIu64 "\n", each->name, each->number);
 	}
 	printf("end %s\n", dwfind_stack_reason_name(stack->end));
 }
 
 KEEP static void recurse(int depth)
 {
+	volatile int level = depth;
 	printf("returns to %p\n", __builtin_return_address(0));
 	if (depth)
 		recurse(depth - 1);
 	else
 		print_own_stack();
-	sink++;
+	sink += level;
 }
 
 int main(int argc, char **argv)

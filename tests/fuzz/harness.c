@@ -15,6 +15,7 @@
 enum {
 	WINDOW_SIZE = 32,
 	ONE_SHIFT_IN = 32,
+	FRAMES_WITH_VALUES = 64,
 };
 
 size_t mutate_in_place(uint8_t *data, size_t size, size_t max_size, unsigned seed)
@@ -140,6 +141,18 @@ void ask_cfi(struct dwfind_target *target, const char *query)
 		dwfind_cfi_rows_free(rows);
 }
 
+static void ask_values(struct dwfind_stack_reader *reader, const struct dwfind_stack *stack)
+{
+	const struct dwfind_frame_values *values;
+	for (size_t i = 0; i < stack->frame_count && i < FRAMES_WITH_VALUES; i++)
+		for (const struct dwfind_code *code = stack->frames[i]->code; code;
+		     code = code->inlined_into)
+			if (succeeds(dwfind_stack_reader_values(reader, i, code, &values)))
+				for (const struct dwfind_shown *each = values->first; each;
+				     each = each->next)
+					touch(each->text);
+}
+
 void ask_stacks(struct bytes input, const char *program)
 {
 	struct dwfind_context *context = new_context();
@@ -151,6 +164,7 @@ void ask_stacks(struct bytes input, const char *program)
 		while (succeeds(dwfind_stack_reader_next(reader, &sample)) && sample) {
 			touch(sample->command);
 			touch(sample->event);
+			ask_values(reader, sample->stack);
 		}
 		dwfind_stack_reader_close(reader);
 	}

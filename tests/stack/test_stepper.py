@@ -130,10 +130,11 @@ def test_c_api_agrees_with_the_compiler():
     frames = [words[1:] for words in lines if words[0] == "frame"]
     assert [address for address, _, _ in frames[1:5]] == returns
     assert [name for _, _, name in frames[:5]] == ["print_own_stack", *["recurse"] * 3, "main"]
+    assert [words[2] for words in lines if words[:2] == ["value", "level"]] == ["0", "1", "2"]
     assert lines[-1] == ["end", "complete"]
 
 
 def test_c_api_says_when_memory_runs_out():
-    lines = run_driver("unwind_self", 0).lines
+    lines = [line for line in run_driver("unwind_self", 0).lines if not line.startswith("value ")]
     assert lines[-2].endswith("registers print_own_stack")
     assert lines[-1] == "end stack-exhausted"

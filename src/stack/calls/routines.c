@@ -7,6 +7,7 @@
 #include "base/symbol_spelling.h"
 #include "functions/function_graph.h"
 #include "functions/owners.h"
+#include "functions/rows.h"
 #include "functions/start.h"
 
 void routines_release(struct routines *routines)
@@ -162,15 +163,29 @@ struct dwfind_error *routine_at(struct routines *routines, struct image *image, 
 	return map_put(&routines->by_function, key, kept);
 }
 
-/* Code can be decoded only forwards, unless all instructions are of one size. 0 for no call. */
-static struct dwfind_error *find_call(const struct place *place, uint64_t *address)
+/* A nearby start of an instruction, since code can be decoded only forwards. */
+static struct dwfind_error *find_start(const struct place *place, const struct routine *caller,
+				       uint64_t *start)
+{
+	const struct line_row *row = NULL;
+	*start = place->address - sizeof(uint32_t);
+	if (image_arch(place->module->image)->instruction_alignment == sizeof(uint32_t))
+		return NULL;
+	if (caller && caller->function.die)
+		TRY(function_row_at(caller->function, place->address - 1, &row));
+	*start = place->rules.fde ? place->rules.fde->low : place->address - place->code->offset;
+	if (row && row->address > *start && row->address < place->address)
+		*start = row->address;
+	return NULL;
+}
+
+/* Leaves `address` alone where neither a call nor a jump ends at the place. */
+static struct dwfind_error *find_call(const struct place *place, const struct routine *caller,
+				      uint64_t *address)
 {
 	struct image *image = place->module->image;
-	const struct cfi_fde *fde = place->rules.fde;
-	struct range code = {place->address - sizeof(uint32_t), place->address};
-	*address = 0;
-	if (image_arch(image)->instruction_alignment != sizeof(uint32_t))
-		code.low = fde ? fde->low : place->address - place->code->offset;
+	struct range code = {.high = place->address};
+	TRY(find_start(place, caller, &code.low));
 	if (code.high - code.low > MOST_CODE_BYTES)
 		return NULL;
 	AUTO_CODE_READER struct code_reader reader = {0};
@@ -210,13 +225,13 @@ struct dwfind_error *call_before(struct routines *routines, const struct place *
 	struct image *image = place->module->image;
 	struct term_maker maker = {&routines->arena, image_arch(image)};
 	struct call *made;
-	uint64_t address;
+	uint64_t address = 0;
 	TRY_ALLOC(*call = made = ARENA_NEW(&routines->arena, struct call, 1));
 	made->target = term_missing(LOSS_UNSUPPORTED);
-	TRY(find_call(place, &address));
+	TRY(routine_at(routines, image, place->address - 1, &made->caller));
+	TRY(find_call(place, made->caller, &address));
 	if (address)
 		TRY(read_target(&maker, image, address, &made->target));
-	TRY(routine_at(routines, image, place->address - 1, &made->caller));
 	struct range instruction = {address ?: place->address - 1, place->address};
 	if (made->caller)
 		TRY(context_tolerate(image_context(image),

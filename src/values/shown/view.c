@@ -22,6 +22,7 @@ struct builder {
 	const struct inspector *inspector;
 	const struct term_maker *maker;
 	size_t count;
+	size_t limit;
 };
 
 /* Where an object stands among those around it. */
@@ -245,7 +246,7 @@ static struct dwfind_error *view_elements(struct builder *builder, const struct 
 	view->term = NULL;
 	view->length = all->length;
 	struct view **link = &view->parts;
-	for (uint64_t i = 0; i < count && builder->count < MAX_VIEWS; i++) {
+	for (uint64_t i = 0; i < count && builder->count < builder->limit; i++) {
 		struct object element =
 			stride ? all->content : container_element(builder->maker, all, i);
 		element.bit_offset += 8 * i * stride;
@@ -337,7 +338,8 @@ static struct dwfind_error *add_members(struct builder *builder, struct object r
 		if (member.kind == MEMBER_STATIC ||
 		    (part.type.size == 0 && !part.type.is_declaration))
 			continue;
-		if (walk->room == 0 || builder->count >= MAX_VIEWS || ++walk->visits > MAX_VIEWS) {
+		if (walk->room == 0 || builder->count >= builder->limit ||
+		    ++walk->visits > MAX_VIEWS) {
 			walk->view->is_cut = true;
 			break;
 		}
@@ -406,12 +408,20 @@ static struct dwfind_error *view_variants(struct builder *builder, struct object
 				    8 * (unsigned)discriminant.type.size, false);
 	}
 	struct view **link = &view->parts, *part;
-	for (struct variant variant = {0}; type_next_variant(&record.type, &variant);) {
+	size_t limit = builder->limit, left = 0;
+	for (struct variant variant = {0}; type_next_variant(&record.type, &variant);)
+		left++;
+	for (struct variant variant = {0}; left && type_next_variant(&record.type, &variant);
+	     left--) {
 		/* With a number unknown, the default could be taken for it. */
 		if (variant.member.kind != MEMBER_FIXED)
 			view->term = term_missing(LOSS_UNSUPPORTED);
 		TRY(add_part(builder, &link, &part));
+		/* Each gets its share, or one that holds the enum itself would take all the room.
+		 */
+		builder->limit = builder->count + howmany(limit - MIN(limit, builder->count), left);
 		TRY(view_variant(builder, record, &variant.member, position, part));
+		builder->limit = limit;
 		part->selector = variant.number & low_bits(8 * (unsigned)discriminant.type.size);
 		part->is_default = variant.is_default;
 	}
@@ -491,7 +501,7 @@ static struct dwfind_error *allow_errno(struct builder *builder, const struct ob
 struct dwfind_error *view_of(const struct inspector *inspector, struct object object,
 			     unsigned flags, struct view **view)
 {
-	struct builder builder = {.inspector = inspector, inspector->maker};
+	struct builder builder = {.inspector = inspector, inspector->maker, .limit = MAX_VIEWS};
 	TRY_ALLOC(*view = ARENA_NEW(inspector->maker->arena, struct view, 1));
 	TRY(build(&builder, object, (struct position){.follows = flags & VIEW_FOLLOWS}, *view));
 	return flags & VIEW_KERNEL_RESULT ? allow_errno(&builder, &object, view) : NULL;

@@ -26,15 +26,23 @@ library_path = get_option('prefix') == '/usr' ? '' : '$ORIGIN' / run_command('re
 dwfind = executable('dwfind', cli_sources,
   include_directories: public_headers,
   link_with: libdwfind,
-  dependencies: [dependency('json-c'), libunistring],
+  dependencies: [dependency('json-c'), libiberty, libunistring],
   install_rpath: library_path,
   install: true)
+
+# Off PATH, so that only a caller that is pointed there gets dwfind in place of these tools.
+tools_folder = get_option('libexecdir') / 'dwfind'
+from_tools_folder = run_command('realpath', '-ms', '--relative-to', get_option('prefix') / tools_folder,
+  get_option('prefix') / get_option('bindir') / 'dwfind', check: true).stdout().strip()
+foreach tool : ['addr2line', 'llvm-addr2line', 'llvm-symbolizer']
+  install_symlink(tool, pointing_to: from_tools_folder, install_dir: tools_folder)
+endforeach
 
 install_subdir('include/dwfind', install_dir: get_option('includedir'))
 import('pkgconfig').generate(libdwfind, filebase: 'libdwfind', name: 'libdwfind',
   description: 'Finds source functions in optimised code')
 install_man('man/dwfind.1', 'man/libdwfind.3')
-foreach topic : ['addresses', 'checks', 'json', 'points', 'probes', 'stacks', 'targets', 'trace',
+foreach topic : ['addr2line', 'addresses', 'checks', 'json', 'points', 'probes', 'stacks', 'targets', 'trace',
     'values']
   install_man('man/dwfind-@0@.7'.format(topic))
 endforeach

@@ -110,7 +110,7 @@ _dwfind_offer_argument() {
 	*:DIR) compopt -o dirnames ;;
 	*:CODES) _dwfind_offer_after , < <("${words[0]}" --list-rules --json |
 		grep -oE '"(code|severity)": ?"[a-z-]+"' | cut -d '"' -f 4) ;;
-	*:FORMAT) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded ;;
+	*:FORMAT) _dwfind_offer_words tracefs bpftrace bpftrace-0.20 text dot folded full lines ;;
 	*:WHEN) _dwfind_offer_words auto always never ;;
 	esac
 }

@@ -21,6 +21,7 @@ subdir('explain')
 subdir('cli')
 
 libunistring = cc.find_library('unistring')
+libiberty = cc.find_library('iberty', static: true, has_headers: 'libiberty/demangle.h')
 library_dependencies = [
   dependency('libdw', version: '>=0.188'),
   dependency('libelf'),
@@ -38,7 +39,7 @@ library_dependencies = [
   dependency('libmd'),
   dependency('threads'),
   dependency('dl'),
-  cc.find_library('iberty', static: true, has_headers: 'libiberty/demangle.h'),
+  libiberty,
 ]
 private_headers = include_directories('.')
 

@@ -6,3 +6,4 @@ from . import check
 from . import address
 from . import stack
 from . import core
+from . import clients

@@ -10,9 +10,11 @@
 #include <dwfind/error.h>
 #include <dwfind/functions.h>
 #include <dwfind/listing.h>
+#include <dwfind/logs.h>
 #include <dwfind/markers.h>
 #include <dwfind/path.h>
 #include <dwfind/probe.h>
+#include <dwfind/records.h>
 #include <dwfind/remedy.h>
 #include <dwfind/shown.h>
 #include <dwfind/sites.h>

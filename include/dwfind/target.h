@@ -19,6 +19,10 @@ struct dwfind_target;
 /* An ELF file of any kind. A bare name is looked up as the shell or the loader would. */
 DWFIND_API struct dwfind_error *dwfind_target_open(struct dwfind_context *context, const char *name,
 						   struct dwfind_target **target);
+/* The file or the debug file that has this build ID. Fails with MISSING_FILE. */
+DWFIND_API struct dwfind_error *dwfind_target_open_build_id(struct dwfind_context *context,
+							    const char *hex,
+							    struct dwfind_target **target);
 /* The kernel image at `path`, or with NULL the running kernel. */
 DWFIND_API struct dwfind_error *dwfind_target_open_kernel(struct dwfind_context *context,
 							  const char *path,

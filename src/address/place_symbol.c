@@ -1,9 +1,9 @@
 /* Which of the symbols of one name a query means. */
+#include "address/boundary.h"
 #include "address/locate.h"
 #include "address/names.h"
 #include "address/place.h"
 #include "base/text.h"
-#include "code/reader.h"
 #include "target/addresses.h"
 
 #include <inttypes.h>
@@ -131,31 +131,16 @@ static struct dwfind_error *require_inside(const struct address_query *query,
 			 query->offset, symbol->name);
 }
 
-/* Whether the last instruction of the function before `symbol` is a call, with no padding after. */
-static struct dwfind_error *follows_call(struct image *image, const struct symbol *symbol,
-					 bool *follows)
-{
-	const struct symbols *symbols;
-	TRY(image_symbols(image, &symbols));
-	const struct symbol *before = symbol_holding(symbols, symbol->address - 1);
-	*follows = false;
-	if (!before)
-		return NULL;
-	AUTO_CODE_READER struct code_reader reader = {0};
-	AUTO_ERROR struct dwfind_error *error = code_reader_open(
-		&reader, image, (struct range){before->address, symbol->address}, DECODE_FLOW);
-	while (!error && code_reader_next(&reader))
-		*follows = reader.instruction.flow == FLOW_CALL && reader.at == symbol->address;
-	return take_if_fatal(&error);
-}
-
 /* Only a call that ends the function before, and never returns, leaves such a return address. */
 static struct dwfind_error *any_follows_call(struct image *image, const symbol_list *found,
 					     bool *follows)
 {
 	*follows = false;
-	for (size_t i = 0; i < found->count && !*follows; i++)
-		TRY(follows_call(image, found->items[i], follows));
+	for (size_t i = 0; i < found->count && !*follows; i++) {
+		enum boundary boundary;
+		TRY(boundary_at(image, found->items[i]->address, &boundary));
+		*follows = boundary == BOUNDARY_AFTER_CALL;
+	}
 	return NULL;
 }
 

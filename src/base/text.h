@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
 struct text {
 	VECTOR(char) bytes;
 	bool failed;

@@ -1,4 +1,4 @@
-/* The options of -A, --oops and --cfi, and where their queries come from. */
+/* The options of -A, --oops, --symbolize and --cfi, and where their queries come from. */
 #include "address.h"
 
 #include "line_reader.h"
@@ -11,6 +11,7 @@
 enum {
 	KEY_CFI = FIRST_LONG_KEY,
 	KEY_OOPS,
+	KEY_SYMBOLIZE,
 	KEY_FILE_OFFSETS,
 	KEY_LOAD_ADDRESS,
 	KEY_KASLR_OFFSET,
@@ -21,6 +22,8 @@ static const struct argp_option options[] = {
 	{NULL, 0, NULL, 0, "From addresses to the source:", HELP_ADDRESS},
 	{"addr", 'A', "ADDRESS", 0, "Give its source lines; - reads standard input", 0},
 	{"oops", KEY_OOPS, "FILE", OPTION_ARG_OPTIONAL, "Add source lines to a kernel log", 0},
+	{"symbolize", KEY_SYMBOLIZE, "FILE", OPTION_ARG_OPTIONAL,
+	 "Add source lines to a program's crash report", 0},
 	{"cfi", KEY_CFI, "ADDRESS|FUNC", 0, "Print the unwind rules there", 0},
 	{"file-offsets", KEY_FILE_OFFSETS, NULL, 0, "Addresses are offsets in the file", 0},
 	{"load-address", KEY_LOAD_ADDRESS, "HEX", 0,
@@ -31,6 +34,8 @@ static const struct argp_option options[] = {
 	 "Addresses are returns: describe their calls", 0},
 	{0},
 };
+
+static const char *const oops_formats[] = {"full", "lines", NULL};
 
 static struct dwfind_address_options address_options = DWFIND_ADDRESS_OPTIONS;
 static const char *space_flag;
@@ -143,6 +148,7 @@ static const char *optional_file(struct argp_state *state, const char *argument)
 
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
+	struct command *command = state->input;
 	switch (key) {
 	case 'A':
 		command_choose(state, "-A", run_addresses, argument);
@@ -152,6 +158,11 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case KEY_OOPS:
 		command_choose(state, "--oops", run_oops, optional_file(state, argument));
+		command->formats = oops_formats;
+		command->takes_modules = true;
+		return 0;
+	case KEY_SYMBOLIZE:
+		command_choose(state, "--symbolize", run_symbolize, optional_file(state, argument));
 		return 0;
 	case KEY_FILE_OFFSETS:
 		choose_space("--file-offsets", DWFIND_ADDRESS_FILE_OFFSET, NULL);
@@ -168,7 +179,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		address_options.are_returns = true;
 		return 0;
 	case ARGP_KEY_END:
-		validate(state->input);
+		validate(command);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -1,4 +1,4 @@
-/* What -A, --oops and --cfi share. */
+/* What -A, --oops, --symbolize and --cfi share. */
 #ifndef CLI_ADDRESS_H
 #define CLI_ADDRESS_H
 
@@ -16,6 +16,7 @@ typedef enum exit_status queries_answerer(const struct command *command,
 queries_answerer answer_addresses;
 queries_answerer answer_cfi;
 action_runner run_oops;
+action_runner run_symbolize;
 
 void record_address(json_object *record, const struct dwfind_address *address);
 /* FILE:LINE, and :COLUMN on request, as far as they are known. */

@@ -12,6 +12,7 @@
 
 enum {
 	READ_SIZE = 1 << 16,
+	UNMARKED_SAMPLE = 16,
 	MAX_LINE_LENGTH = 1 << 20,
 	BATCH_BYTES = 1 << 21,
 	BATCH_LINES = 1 << 17,
@@ -27,7 +28,51 @@ struct reader {
 	size_t line_start; /* Of the line that has no end yet. */
 	char *lines[LINE_CAPACITY];
 	size_t count;
+	bool has_started;
+	const struct foreign_form *form; /* NULL for plain text. */
 };
+
+/* How a file starts that people take for a log, and how to get its text. */
+struct foreign_form {
+	const char *start;
+	const char *name;
+	const char *advice;
+};
+
+static const struct foreign_form foreign_forms[] = {
+	{"\xff\xfe", "UTF-16 text", "pass it through `iconv -f UTF-16`"},
+	{"\xfe\xff", "UTF-16 text", "pass it through `iconv -f UTF-16`"},
+	{"\x1f\x8b", "compressed with gzip", "pass it through `zcat`"},
+	{"\xfd"
+	 "7zXZ",
+	 "compressed with xz", "pass it through `xzcat`"},
+	{"\x28\xb5\x2f\xfd", "compressed with zstd", "pass it through `zstdcat`"},
+	{"BZh91AY&SY", "compressed with bzip2", "pass it through `bzcat`"},
+	{"PK\x03\x04", "a zip archive", "pass it through `unzip -p`"},
+	{"LPKSHHRH", "a journal of systemd", "read it with `journalctl --file`"},
+	{"\x7f"
+	 "ELF",
+	 "an ELF file", "name a program with -x, a kernel with -k, and a core with --stack"},
+};
+
+/* With no byte order mark, every other byte of a log's start is still 0. */
+static const struct foreign_form unmarked_forms[] = {
+	{"", "UTF-16 text", "pass it through `iconv -f UTF-16BE`"},
+	{"", "UTF-16 text", "pass it through `iconv -f UTF-16LE`"},
+};
+
+static const struct foreign_form *foreign_form_of(const char *input, size_t size)
+{
+	for (size_t i = 0; i < sizeof(foreign_forms) / sizeof(*foreign_forms); i++) {
+		size_t length = strlen(foreign_forms[i].start);
+		if (size >= length && memcmp(input, foreign_forms[i].start, length) == 0)
+			return &foreign_forms[i];
+	}
+	size_t zero_side = size > 0 && input[0], at = 0;
+	while (at < size && at < UNMARKED_SAMPLE && (at % 2 == zero_side) == (input[at] == 0))
+		at++;
+	return at == UNMARKED_SAMPLE ? &unmarked_forms[zero_side] : NULL;
+}
 
 static void end_line(struct reader *reader)
 {
@@ -96,6 +141,10 @@ static int pump(struct reader *reader, int descriptor, lines_handler *handle, vo
 			has_input(descriptor, -1);
 			continue;
 		}
+		if (!reader->has_started &&
+		    (reader->form = foreign_form_of(reader->input, (size_t)size)))
+			return 0;
+		reader->has_started = true;
 		take_input(reader, (size_t)size);
 		if (size == 0 && reader->used > reader->line_start)
 			end_line(reader);
@@ -115,11 +164,16 @@ enum exit_status read_lines(const char *path, lines_handler *handle, void *data)
 		return report_failure(EXIT_BAD_INPUT, "cannot open %s: %m", path);
 	struct reader *reader = allocated(calloc(1, sizeof(*reader)));
 	int failure = pump(reader, descriptor, handle, data);
+	const struct foreign_form *form = reader->form;
 	free(reader);
 	if (!is_standard)
 		close(descriptor);
-	if (!failure)
-		return EXIT_ANSWERED;
-	return report_failure(EXIT_BAD_INPUT, "cannot read %s: %s",
-			      is_standard ? "standard input" : path, strerror(failure));
+	const char *name = is_standard ? "standard input" : path;
+	if (form)
+		return report_failure(EXIT_BAD_INPUT, "%s is %s, not plain text; %s", name,
+				      form->name, form->advice);
+	if (failure)
+		return report_failure(EXIT_BAD_INPUT, "cannot read %s: %s", name,
+				      strerror(failure));
+	return EXIT_ANSWERED;
 }

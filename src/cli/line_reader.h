@@ -9,7 +9,8 @@ typedef bool lines_handler(void *data, char **lines, size_t count);
 
 /*
  * Reads a file, or standard input for "-", to its end. Answers are flushed before each wait for
- * more, so that the writer can be a coprocess. A NUL byte is handed on as the text \x00.
+ * more, so that the writer can be a coprocess. A NUL byte is handed on as the text \x00. What is
+ * no plain text is refused by name.
  */
 enum exit_status read_lines(const char *path, lines_handler *handle, void *data);
 

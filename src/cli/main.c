@@ -1,4 +1,5 @@
 #include "command.h"
+#include "drop_in.h"
 #include "parsers.h"
 
 #include <fcntl.h>
@@ -118,6 +119,9 @@ int main(int argc, char **argv)
 	struct dwfind_error *error = dwfind_context_new(&command.context);
 	if (error)
 		return report_error(error);
+	tool_runner *tool = argc > 0 ? tool_named(argv[0]) : NULL;
+	if (tool)
+		return run_tool(tool, command.context, argc, argv);
 	parse_arguments(argc, argv, &command);
 	output_configure(command.context, command.color, command.verbosity);
 

@@ -51,7 +51,7 @@ static const struct argp_option target_options[] = {
 static const struct argp_option general_options[] = {
 	{NULL, 0, NULL, 0, "General:", HELP_GENERAL},
 	{"json", KEY_JSON, NULL, 0, "Print JSON Lines", 0},
-	{"format", KEY_FORMAT, "FORMAT", 0, "The form of -D, --die or --stack", 0},
+	{"format", KEY_FORMAT, "FORMAT", 0, "The form of -D, --die, --stack or --oops", 0},
 	{"filter", KEY_FILTER, "FILTER", 0, "With -F or -V, keep only the names that pass", 0},
 	{"max-probes", KEY_MAX_PROBES, "N", 0, "Refuse a point that has more than N sites", 0},
 	{"no-inlines", KEY_NO_INLINES, NULL, 0, "Leave inlined copies out", 0},

@@ -62,16 +62,27 @@ json_object *record_new(void)
 	return allocated(json_object_new_object());
 }
 
-void record_print(json_object *record)
+void record_print_as(json_object *record, int layout)
 {
 	errno = 0;
-	const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_NOSLASHESCAPE);
+	const char *text =
+		json_object_to_json_string_ext(record, layout | JSON_C_TO_STRING_NOSLASHESCAPE);
 	/* Where its buffer cannot grow, json-c leaves a piece out and goes on. */
 	if (!text || errno == ENOMEM)
 		exit_out_of_memory();
+	for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
+		AUTO_FREE char *line = allocated(strndup(text, (size_t)(end - text)));
+		print_json(line);
+		print_newline();
+	}
 	print_json(text);
 	json_object_put(record);
 	print_newline();
+}
+
+void record_print(json_object *record)
+{
+	record_print_as(record, JSON_C_TO_STRING_PLAIN);
 }
 
 void record_null(json_object *record, const char *key)

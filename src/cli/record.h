@@ -9,6 +9,8 @@
 json_object *record_new(void);
 /* Prints the record on a line of its own, and frees it. */
 void record_print(json_object *record);
+/* The same in one of json-c's layouts, which may take several lines. */
+void record_print_as(json_object *record, int layout);
 
 /* Values on their own, as the calls below make them. A text may hold NULs. */
 json_object *json_string(const char *value);

@@ -1,6 +1,7 @@
 library_sources += files(
   'addresses.c',
   'banner.c',
+  'by_build_id.c',
   'cache.c',
   'compact_relocations.c',
   'debug_file.c',
@@ -21,6 +22,7 @@ library_sources += files(
   'inflate_stream.c',
   'kernel.c',
   'label_differences.c',
+  'listed_symbols.c',
   'loader.c',
   'made_file.c',
   'marker_list.c',

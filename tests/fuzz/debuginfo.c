@@ -5,6 +5,7 @@
 #include <dwfind/die.h>
 #include <dwfind/functions.h>
 #include <dwfind/markers.h>
+#include <dwfind/records.h>
 #include <dwfind/variables.h>
 #include <dwfind/why.h>
 
@@ -79,6 +80,24 @@ static void touch_report(void *data, const struct dwfind_report *report,
 	}
 }
 
+static void ask_records(struct dwfind_target *target, const char *section, uint64_t offset)
+{
+	unsigned all = DWFIND_RECORDS_DETAILS | DWFIND_RECORDS_GLOBAL | DWFIND_RECORDS_LOCALS;
+	struct dwfind_records *records;
+	if (!succeeds(dwfind_read_records(target, section, offset, all, &records)))
+		return;
+	for (const struct dwfind_recorded_frame *each = records->frames; each; each = each->next) {
+		touch(each->linkage_name);
+		touch(each->place->directory);
+	}
+	for (const struct dwfind_recorded_symbol *each = records->symbols; each; each = each->next)
+		touch(each->file);
+	for (const struct dwfind_recorded_variable *each = records->variables; each;
+	     each = each->next)
+		touch(each->declaration->file);
+	dwfind_records_free(records);
+}
+
 static void ask_everything(struct dwfind_target *target)
 {
 	ask_lines(target, "visit");
@@ -94,6 +113,8 @@ static void ask_everything(struct dwfind_target *target)
 	ask_markers(target);
 	ask_functions(target);
 	ask_address(target, "other+8");
+	ask_records(target, ".text", 0x48);
+	ask_records(target, ".bss", 0);
 	ask_cfi(target, "visit");
 	ask_dies(target, "weigh");
 	ask_why(target, "leaf node");

@@ -4,11 +4,13 @@
 
 #include <dwfind/cfi.h>
 #include <dwfind/listing.h>
+#include <dwfind/logs.h>
 #include <dwfind/probe.h>
 #include <dwfind/stack.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -183,4 +185,34 @@ void ask_of_image(struct bytes input, void (*ask)(struct dwfind_target *target))
 		dwfind_target_close(target);
 	}
 	dwfind_context_free(context);
+}
+
+static void touch_details(const struct dwfind_oops_detail *detail)
+{
+	for (; detail; detail = detail->next) {
+		for (const struct dwfind_oops_instruction *each = detail->instructions; each;
+		     each = each->next)
+			touch(each->text);
+		for (const struct dwfind_oops_variable *each = detail->variables; each;
+		     each = each->next)
+			touch(each->value->name);
+	}
+}
+
+void ask_oops(struct dwfind_target *target, char *log)
+{
+	struct dwfind_oops *oops;
+	if (!succeeds(dwfind_oops_new(target, &oops)))
+		return;
+	for (const char *line; (line = strsep(&log, "\n"));) {
+		struct dwfind_addresses *addresses;
+		const struct dwfind_oops_detail *details;
+		if (!succeeds(dwfind_oops_read_details(oops, line, &addresses, &details)))
+			continue;
+		for (size_t i = 0; i < addresses->count; i++)
+			touch(line + addresses->items[i]->query_end);
+		touch_details(details);
+		dwfind_addresses_free(addresses);
+	}
+	dwfind_oops_free(oops);
 }

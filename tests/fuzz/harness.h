@@ -40,6 +40,7 @@ void ask_lines(struct dwfind_target *target, const char *lines);
 void ask_sites(struct dwfind_target *target, const char *point);
 void ask_probe(struct dwfind_target *target, const char *text);
 void ask_address(struct dwfind_target *target, const char *query);
+void ask_oops(struct dwfind_target *target, char *log);
 void ask_cfi(struct dwfind_target *target, const char *query);
 /* `program` may be NULL. */
 void ask_stacks(struct bytes input, const char *program);

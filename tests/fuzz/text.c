@@ -1,4 +1,6 @@
 /* The parsers of text. The first byte of an input chooses one, and the rest is its text. */
+#include "address/logs/log_line.h"
+#include "address/logs/report_frames.h"
 #include "backends/trace/condition.h"
 #include "base/demangle.h"
 #include "base/filter.h"
@@ -11,14 +13,15 @@
 #include "source/extent.h"
 #include "target/target.h"
 
-#include <dwfind/address.h>
+#include <dwfind/logs.h>
+#include <dwfind/records.h>
 #include <dwfind/trace.h>
 
 enum {
 	DECLARATION_LINES = 4,
 };
 
-static struct dwfind_target *program, *arm64_program, *module;
+static struct dwfind_target *program, *arm64_program, *module, *arm64_module;
 
 static void read_point(char *text)
 {
@@ -88,6 +91,8 @@ static void read_symbol(char *text)
 {
 	free(demangle(text, DEMANGLE_NAME));
 	free(demangle(text, DEMANGLE_SIGNATURE));
+	free(dwfind_demangle(text, DWFIND_DEMANGLER_GNU));
+	free(dwfind_demangle(text, DWFIND_DEMANGLER_LLVM));
 }
 
 static void read_address(char *text)
@@ -98,14 +103,37 @@ static void read_address(char *text)
 
 static void read_oops(char *text)
 {
-	struct dwfind_oops *oops;
-	require(dwfind_oops_new(module, &oops));
+	AUTO_FREE char *copy = strdup(text);
+	ask_oops(module, text);
+	if (copy)
+		ask_oops(arm64_module, copy);
+}
+
+/* A report names files to open, so only lines that name the sample get past the parser. */
+static bool names_only_sample(const char *given)
+{
+	AUTO_LOG_LINE struct log_line line = {0};
+	require(log_line_read(given, &line));
+	LOG_LINE_FOREACH(record, &line)
+		for (struct report_frame frame = {0}; report_next_frame(record, &frame);)
+			if (frame.longer_file.start ||
+			    frame.file.end != skip_text(frame.file.start, "g++"))
+				return false;
+	return true;
+}
+
+static void read_report(char *text)
+{
+	struct dwfind_symbolizer *symbolizer;
+	require(dwfind_symbolizer_new(target_context(program), &symbolizer));
+	require(dwfind_symbolizer_add_file(symbolizer, "debuginfo/g++"));
 	for (const char *line; (line = strsep(&text, "\n"));) {
 		struct dwfind_addresses *addresses;
-		if (succeeds(dwfind_oops_read(oops, line, &addresses)))
+		if (names_only_sample(line) &&
+		    succeeds(dwfind_symbolizer_read(symbolizer, line, &addresses)))
 			dwfind_addresses_free(addresses);
 	}
-	dwfind_oops_free(oops);
+	dwfind_symbolizer_free(symbolizer);
 }
 
 static void read_statements(const struct source_text *source, const struct source_clues *clues)
@@ -159,6 +187,7 @@ static void open_targets(void)
 	require(dwfind_target_open(context, "debuginfo/g++", &program));
 	require(dwfind_target_open(context, "debuginfo/aarch64", &arm64_program));
 	require(dwfind_target_open(context, "debuginfo/sample.ko", &module));
+	require(dwfind_target_open(context, "arm64.ko", &arm64_module));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -168,6 +197,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		['L'] = read_lines,	['M'] = read_operands, ['N'] = read_names,
 		['O'] = read_oops,	['P'] = read_point,    ['S'] = read_source,
 		['C'] = read_condition, ['T'] = read_trace,    ['Z'] = read_symbol,
+		['R'] = read_report,
 	};
 	if (size == 0 || data[0] >= COUNT_OF(readers) || !readers[data[0]])
 		return 0;

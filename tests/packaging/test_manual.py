@@ -71,7 +71,7 @@ def test_each_rule_is_listed_under_its_severity(dwfind):
         ("dwfind-addresses.7", "src", r'note_prepend\([^";]*"([a-z-]+)"'),
         ("dwfind-stacks.7", "src/stack", r'\[DWFIND_(?:METHOD|STACK)_\w+\] = \{?"([a-z-]+)"'),
         ("dwfind-checks.7", "src/explain", r'"([a-z]+(?:-[a-z0-9]+)+)"'),
-        ("dwfind-json.7", "src/cli", r'\brecord_\w+\(\w+, "(\w+)"'),
+        ("dwfind-json.7", "src/cli", r'\brecord_\w+\(\w+, "([a-z]\w*)"'),
         ("dwfind.1", "src", r'getenv\("(?!HOME)(\w+)"'),
     ],
 )

@@ -1,14 +1,19 @@
 /* The addresses in a kernel's log, which it prints as SYMBOL+0xOFFSET/0xSIZE [MODULE]. */
 #include "address/batch.h"
-#include "address/oops_release.h"
+#include "address/logs/log_line.h"
+#include "address/logs/oops_fault.h"
+#include "address/logs/oops_release.h"
+#include "address/names.h"
 #include "base/text.h"
 
 #include <ctype.h>
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
-
 struct dwfind_oops {
 	struct dwfind_target *target;
+	size_t added_modules;	    /* By the caller; the log's own are opened later. */
+	struct map missing_modules; /* Errors, by name. */
+	struct arena arena;
+	struct oops_fault fault;
 	char *program_counter; /* The last one seen, which a call trace repeats. */
 	bool follows_exception;
 	bool has_warned_of_release;
@@ -45,16 +50,6 @@ static bool is_name_character(char character)
 	       character == '$';
 }
 
-/* The end of the hex number that `lead` starts at `text`, or NULL. */
-static const char *skip_hex(const char *text, const char *lead)
-{
-	if (!text || !starts_with(text, lead))
-		return NULL;
-	text += strlen(lead);
-	size_t digits = strspn(text, HEX_DIGITS);
-	return digits ? text + digits : NULL;
-}
-
 static const char *skip_module(const char *text)
 {
 	if (!starts_with(text, " [") || !is_name_character(text[2]))
@@ -62,7 +57,7 @@ static const char *skip_module(const char *text)
 	const char *end = text + 2;
 	while (is_name_character(*end) || *end == '-')
 		end++;
-	const char *after_build_id = skip_hex(end, " ");
+	const char *after_build_id = skip_hex(end, " ", NULL);
 	if (after_build_id)
 		end = after_build_id;
 	return *end == ']' ? end + 1 : text;
@@ -73,7 +68,7 @@ static bool next_reference(const char *line, struct reference *reference)
 {
 	const char *from = line + reference->start + reference->length;
 	for (const char *plus = from; (plus = strstr(plus, "+0x")); plus++) {
-		const char *end = skip_hex(skip_hex(plus, "+0x"), "/0x");
+		const char *end = skip_hex(skip_hex(plus, "+0x", NULL), "/0x", NULL);
 		const char *start = plus;
 		while (end && start > from && is_name_character(start[-1]))
 			start--;
@@ -159,29 +154,130 @@ struct dwfind_error *dwfind_oops_new(struct dwfind_target *target, struct dwfind
 				     REMEDY(NAME_KERNEL, NULL));
 	TRY_ALLOC(*oops = calloc(1, sizeof(**oops)));
 	(*oops)->target = target;
+	while (target_opened_module(target, (*oops)->added_modules))
+		(*oops)->added_modules++;
 	return NULL;
+}
+
+/* A search for a module walks whole trees, so its failure is kept. */
+static struct dwfind_error *require_module(struct dwfind_oops *oops, const char *name)
+{
+	struct dwfind_error *error = map_get_string(&oops->missing_modules, name);
+	if (error)
+		return error_copy(error);
+	struct image *module;
+	error = image_for_query(oops->target, &(struct address_query){.module = name}, &module);
+	if (!error || error_is_no_memory(error))
+		return error;
+	const char *kept = arena_strdup(&oops->arena, name);
+	struct dwfind_error *shortage =
+		kept ? map_put_string(&oops->missing_modules, kept, error) : error_no_memory();
+	if (shortage)
+		dwfind_error_free(error);
+	return shortage ?: error_copy(error);
+}
+
+/* A line that was cut or typed may lack its "[MODULE]". Those that the caller named are tried. */
+static struct dwfind_error *guess_module(const struct dwfind_oops *oops,
+					 struct address_query *query)
+{
+	AUTO_VECTOR symbol_list found = {0};
+	if (oops->added_modules > 0)
+		TRY(code_symbols_named(target_image(oops->target, 0), query->name, &found));
+	for (size_t i = 0; i < oops->added_modules && found.count == 0; i++) {
+		struct image *module = target_opened_module(oops->target, i);
+		TRY(code_symbols_named(module, query->name, &found));
+		query->module = found.count > 0 ? image_module_name(module) : NULL;
+	}
+	return NULL;
+}
+
+static struct dwfind_error *place_reference(struct dwfind_oops *oops, const char *text,
+					    struct batch *batch, struct query_place *place)
+{
+	struct address_query query;
+	TRY(address_query_parse(text, batch->arenas, &query));
+	TRY(query.module ? require_module(oops, query.module) : guess_module(oops, &query));
+	return place_query(oops->target, &query, &batch->options, place);
+}
+
+/* `counter` becomes the first place that is no return address, if there is one. */
+static struct dwfind_error *add_references(struct dwfind_oops *oops, const struct log_line *line,
+					   const char *record, struct batch *batch,
+					   struct query_place *counter)
+{
+	size_t since = 0;
+	for (struct reference found = {0}; next_reference(record, &found);
+	     since = found.start + found.length) {
+		struct dwfind_address answer;
+		struct query_place place = {0};
+		TRY(classify(oops, record, since, found, &batch->options.are_returns));
+		TRY(log_line_query(line, record + found.start, record + found.start + found.length,
+				   batch->arenas, &answer));
+		struct dwfind_error *error = place_reference(oops, answer.query, batch, &place);
+		if (!error && !place.is_return && !counter->image)
+			*counter = place;
+		TRY(batch_add_placed(batch, answer, place, error));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *check_release(struct dwfind_oops *oops, const char *record)
+{
+	for (size_t i = 0; i <= oops->added_modules && !oops->has_warned_of_release; i++)
+		TRY(warn_of_other_release(i ? target_opened_module(oops->target, i - 1)
+					    : target_image(oops->target, 0),
+					  record, &oops->has_warned_of_release));
+	return NULL;
+}
+
+/* `details` is NULL where the caller wants none. */
+static struct dwfind_error *read_line(struct dwfind_oops *oops, const char *given,
+				      struct dwfind_addresses **addresses,
+				      const struct dwfind_oops_detail **details)
+{
+	AUTO_LOG_LINE struct log_line line = {0};
+	AUTO_BATCH struct batch *batch = NULL;
+	TRY(log_line_read(given, &line));
+	TRY(batch_new(oops->target, NULL, &batch));
+	LOG_LINE_FOREACH(record, &line) {
+		struct query_place counter = {0};
+		struct dwfind_oops_detail detail = {0}, *kept;
+		TRY(check_release(oops, record));
+		TRY(add_references(oops, &line, record, batch, &counter));
+		TRY(oops_fault_read(&oops->fault, target_image(oops->target, 0), record, &counter,
+				    batch->arenas, details ? &detail : NULL));
+		if (!details || (!detail.instructions && !detail.variables))
+			continue;
+		detail.lead = record == line.text ? line.origins[detail.lead] : 0;
+		TRY_ALLOC(*details = kept = arena_copy(batch->arenas, &detail, 1, sizeof(detail)));
+		details = &kept->next;
+	}
+	return batch_finish(&batch, addresses);
 }
 
 struct dwfind_error *dwfind_oops_read(struct dwfind_oops *oops, const char *line,
 				      struct dwfind_addresses **addresses)
 {
-	if (!oops->has_warned_of_release)
-		TRY(warn_of_other_release(target_image(oops->target, 0), line,
-					  &oops->has_warned_of_release));
-	AUTO_BATCH struct batch *batch = NULL;
-	TRY(batch_new(oops->target, NULL, &batch));
-	size_t since = 0;
-	for (struct reference found = {0}; next_reference(line, &found);) {
-		TRY(classify(oops, line, since, found, &batch->options.are_returns));
-		TRY(batch_add(batch, line, found.start, found.length));
-		since = found.start + found.length;
-	}
-	return batch_finish(&batch, addresses);
+	return read_line(oops, line, addresses, NULL);
+}
+
+struct dwfind_error *dwfind_oops_read_details(struct dwfind_oops *oops, const char *line,
+					      struct dwfind_addresses **addresses,
+					      const struct dwfind_oops_detail **details)
+{
+	*details = NULL;
+	return read_line(oops, line, addresses, details);
 }
 
 void dwfind_oops_free(struct dwfind_oops *oops)
 {
-	if (oops)
-		free(oops->program_counter);
+	if (!oops)
+		return;
+	for (size_t i = 0; i < oops->missing_modules.capacity; i++)
+		dwfind_error_free(oops->missing_modules.slots[i].value);
+	map_release(&oops->missing_modules);
+	arena_release(&oops->arena);
+	free(oops->program_counter);
 	free(oops);
 }

@@ -1,4 +1,4 @@
-#include "address/oops_release.h"
+#include "address/logs/oops_release.h"
 
 #include "base/context.h"
 #include "target/banner.h"

@@ -1,6 +1,6 @@
 /* Whether a log is from the kernel at hand. Most functions keep their size in another build. */
-#ifndef ADDRESS_OOPS_RELEASE_H
-#define ADDRESS_OOPS_RELEASE_H
+#ifndef ADDRESS_LOGS_OOPS_RELEASE_H
+#define ADDRESS_LOGS_OOPS_RELEASE_H
 
 #include "target/image.h"
 

@@ -68,7 +68,8 @@ def test_each_rule_is_listed_under_its_severity(dwfind):
     "page, folder, pattern",
     [
         ("dwfind-points.7", "src", r'site_add_note\([^";]*"([a-z-]+)"'),
-        ("dwfind-addresses.7", "src", r'note_prepend\([^";]*"([a-z-]+)"'),
+        ("dwfind-addresses.7", "src/address", r'note_prepend\([^";]*"([a-z-]+)"'),
+        ("dwfind-stacks.7", "src/stack", r'note_prepend\([^";]*"([a-z-]+)"'),
         ("dwfind-stacks.7", "src/stack", r'\[DWFIND_(?:METHOD|STACK)_\w+\] = \{?"([a-z-]+)"'),
         ("dwfind-checks.7", "src/explain", r'"([a-z]+(?:-[a-z0-9]+)+)"'),
         ("dwfind-json.7", "src/cli", r'\brecord_\w+\(\w+, "([a-z]\w*)"'),

@@ -1,7 +1,7 @@
 /* FUNC%exit: the ways out of each copy that has an entry. */
 #include "base/text.h"
 #include "points/entry/entries.h"
-#include "points/entry/entry_loops.h"
+#include "points/entry/recursion.h"
 #include "points/exit/copy_exits.h"
 #include "points/exit/function_exits.h"
 #include "points/resolvers.h"

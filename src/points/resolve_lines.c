@@ -1,5 +1,6 @@
 /* FUNC:N, FUNC:*, FILE:N[:COLUMN] and ;PATTERN. */
 #include "base/text.h"
+#include "points/clues.h"
 #include "points/lines/declarations.h"
 #include "points/lines/pattern.h"
 #include "points/resolvers.h"

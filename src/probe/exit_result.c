@@ -1,7 +1,8 @@
 #include "probe/exit_result.h"
 
 #include "dwarf/dies.h"
-#include "points/lines/clues.h"
+#include "points/clues.h"
+#include "points/lines/line_sites.h"
 #include "source/search.h"
 #include "target/go_symbols.h"
 #include "types/dwarf_types.h"

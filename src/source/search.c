@@ -5,12 +5,15 @@
 #include "target/debug_file.h"
 #include "target/root.h"
 
+#include <pthread.h>
+
 enum {
 	MAX_STRIPPED_COMPONENTS = 64,
 };
 
 /* The files that have been read for an image. */
 struct library {
+	pthread_mutex_t lock;
 	struct map by_path;
 	struct map fitting; /* By recorded path: a source, or the library itself for none. */
 	VECTOR(struct source_text *) sources;
@@ -35,7 +38,9 @@ struct search {
 static struct dwfind_error *create_library(struct image *image, void **value)
 {
 	(void)image;
-	TRY_ALLOC(*value = calloc(1, sizeof(struct library)));
+	struct library *library;
+	TRY_ALLOC(*value = library = calloc(1, sizeof(*library)));
+	pthread_mutex_init(&library->lock, NULL);
 	return NULL;
 }
 
@@ -47,6 +52,7 @@ static void destroy_library(void *value)
 	vector_release(&library->sources);
 	map_release(&library->by_path);
 	map_release(&library->fitting);
+	pthread_mutex_destroy(&library->lock);
 	free(library);
 }
 
@@ -201,11 +207,10 @@ static void search_release(struct search *search)
 	arena_release(&search->arena);
 }
 
-struct dwfind_error *source_find_fitting(struct image *image, const struct source_clues *clues,
+static struct dwfind_error *find_fitting(struct image *image, void *library,
+					 const struct source_clues *clues,
 					 struct source_text **source)
 {
-	void *library;
-	TRY(image_extra(image, &library_extra, &library));
 	CLEANUP(search_release) struct search search = {.library = library, .clues = clues};
 	struct map *fitting = &search.library->fitting;
 	void *known = map_get_string(fitting, clues->file->path);
@@ -218,6 +223,18 @@ struct dwfind_error *source_find_fitting(struct image *image, const struct sourc
 	}
 	*source = known == library ? NULL : known;
 	return NULL;
+}
+
+struct dwfind_error *source_find_fitting(struct image *image, const struct source_clues *clues,
+					 struct source_text **source)
+{
+	void *value;
+	TRY(image_extra(image, &library_extra, &value));
+	struct library *library = value;
+	pthread_mutex_lock(&library->lock);
+	struct dwfind_error *error = find_fitting(image, library, clues, source);
+	pthread_mutex_unlock(&library->lock);
+	return error;
 }
 
 struct dwfind_error *source_find(struct image *image, const struct source_clues *clues,

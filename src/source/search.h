@@ -12,7 +12,7 @@
  */
 MUST_USE struct dwfind_error *source_find(struct image *image, const struct source_clues *clues,
 					  struct source_text **source);
-/* The same, in silence. Gives NULL where no file fits. */
+/* The same, in silence, and from any thread. Gives NULL where no file fits. */
 MUST_USE struct dwfind_error *source_find_fitting(struct image *image,
 						  const struct source_clues *clues,
 						  struct source_text **source);

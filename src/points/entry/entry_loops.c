@@ -3,66 +3,12 @@
 #include "base/text.h"
 #include "code/dominators.h"
 #include "functions/function_graph.h"
+#include "points/entry/recursion.h"
 
 enum {
 	/* Only a small function does without a prologue, so that a loop can start at its entry. */
 	MOST_BYTES_WITHOUT_PROLOGUE = 512,
 };
-
-static const struct line_row *first_statement(struct line_span rows)
-{
-	const struct line_row *brace = rows.items;
-	VECTOR_FOREACH(row, &rows)
-		if (row->is_statement && row->file == brace->file &&
-		    (row->line > brace->line ||
-		     (row->line == brace->line && row->column > brace->column)))
-			return row;
-	return NULL;
-}
-
-/* In C++, each round of a `for` has the place of the keyword, and its test follows on that line. */
-static bool opens_loop(struct line_span rows, const struct line_row *first)
-{
-	const struct line_row *next = first + 1;
-	return next < rows.items + rows.count && next->is_statement &&
-	       next->address == first->address && next->line == first->line;
-}
-
-/* GCC leaves the row of the first statement at the entry, and nowhere else, unless it recurs. */
-static struct dwfind_error *repeats_first_statement(const struct host *host, bool *repeats)
-{
-	const struct line_table *lines;
-	TRY(unit_lines(host->tree->unit, &lines));
-	struct range range = host->ranges.items[0];
-	struct line_span rows = line_rows_between(lines, range.low, range.high);
-	const struct line_row *first = first_statement(rows), *last = NULL;
-	VECTOR_FOREACH(row, &rows)
-		if (first && row->is_statement && row->file == first->file &&
-		    row->line == first->line && row->column == first->column)
-			last = row;
-	const struct function_graph *graph = NULL;
-	if (last && last->address != range.low && !opens_loop(rows, first))
-		TRY(function_graph(host->tree, host->die, &graph));
-	uint32_t node = graph ? flow_node_at(&graph->flow, last->address) : NO_NODE;
-	const struct loop_place *loops = NULL;
-	if (node != NO_NODE)
-		TRY(flow_loops(&graph->flow, &loops));
-	*repeats = loops && loops[node].header != NO_NODE;
-	return NULL;
-}
-
-struct dwfind_error *host_recursion_doubt(const struct host *host, const char **doubt)
-{
-	bool repeats = false;
-	/* A copy inlined into itself has a first statement of its own. */
-	if (host->die->range_count > 0 && host->instances.count == 1 &&
-	    marks_statements(host->tree))
-		TRY(repeats_first_statement(host, &repeats));
-	*doubt = repeats ? "the function loops back to its first statement; if those were calls of "
-			   "itself, the site misses them"
-			 : NULL;
-	return NULL;
-}
 
 /* Go grows a stack that is too small, and then starts the function again. */
 static struct dwfind_error *grows_stack(const struct flow_graph *graph, uint32_t node, bool *grows)

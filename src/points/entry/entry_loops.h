@@ -9,7 +9,5 @@
 MUST_USE struct dwfind_error *entry_heed_loops(const struct host *host, struct site *entry);
 /* The same for code that has no DIE. */
 MUST_USE struct dwfind_error *symbol_entry_heed_loops(struct image *image, struct site *entry);
-/* Where calls of the host by itself may have become a loop, says so; else gives NULL. */
-MUST_USE struct dwfind_error *host_recursion_doubt(const struct host *host, const char **doubt);
 
 #endif

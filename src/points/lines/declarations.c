@@ -2,7 +2,8 @@
 
 #include "find/names/names.h"
 #include "functions/owners.h"
-#include "points/lines/clues.h"
+#include "points/clues.h"
+#include "points/lines/line_sites.h"
 #include "points/lines/row_sites.h"
 #include "source/extent.h"
 #include "source/search.h"

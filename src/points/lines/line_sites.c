@@ -1,11 +1,10 @@
 #include "points/lines/line_sites.h"
 
+#include "points/clues.h"
 #include "points/entry/entries.h"
-#include "points/lines/clues.h"
 #include "points/lines/declarations.h"
 #include "points/lines/row_sites.h"
 #include "source/extent.h"
-#include "source/search.h"
 
 static int by_line_and_address(const void *left, const void *right)
 {
@@ -79,18 +78,6 @@ static struct dwfind_error *gather(const struct search *search, const struct def
 			TRY(VECTOR_PUSH(sites, *site));
 		}
 	return NULL;
-}
-
-struct dwfind_error *definition_source(struct image *image, const struct definition *definition,
-				       struct source_text **source)
-{
-	struct source_clues clues = clues_of_definition(definition, &(site_list){0});
-	return source_find_fitting(image, &clues, source);
-}
-
-bool lines_need_source(const struct source_file *file)
-{
-	return language_of_path(file->path) == LANGUAGE_C;
 }
 
 /* A runtime calls such a body, so no flow graph follows the statements of the source. */

@@ -6,14 +6,6 @@
 
 #define EVERY_LINE ((struct line_choice){{0, UINT32_MAX}, 0})
 
-/* Whether its source, if that is found, tells which statements a condition governs. */
-bool lines_need_source(const struct source_file *file);
-
-/* Gives NULL where it is not found, or does not fit. */
-MUST_USE struct dwfind_error *definition_source(struct image *image,
-						const struct definition *definition,
-						struct source_text **source);
-
 /* By file, line and address. Several copies of a line may have a site at one address. */
 void line_sites_sort(site_list *sites);
 

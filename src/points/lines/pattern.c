@@ -1,7 +1,8 @@
 #include "points/lines/pattern.h"
 
 #include "base/text.h"
-#include "points/lines/clues.h"
+#include "points/clues.h"
+#include "points/lines/line_sites.h"
 #include "source/extent.h"
 #include "source/search.h"
 

@@ -2,8 +2,8 @@
 
 #include "base/symbol_spelling.h"
 #include "functions/owners.h"
+#include "points/clues.h"
 #include "points/entry/inlined_entries.h"
-#include "points/lines/clues.h"
 #include "points/paths/host_source.h"
 
 struct reader {
@@ -221,17 +221,14 @@ static int by_entry(const void *left, const void *right)
 static struct dwfind_error *read_function(struct reader *reader, struct definition *definition)
 {
 	VECTOR_SORT(&definition->instances, by_entry);
-	struct source_text *source;
-	TRY(definition_source(reader->image, definition, &source));
+	struct function_text text;
+	TRY(definition_text(reader->image, definition, &text));
 	struct function_source *function;
 	TRY_ALLOC(function = ARENA_NEW(&reader->scripts->arena, struct function_source, 1));
 	*function = (struct function_source){
-		{.function = definition->name, .file = definition->file->path}, .source = source};
+		{.function = definition->name, .file = definition->file->path},
+		.source = text.source};
 	TRY(VECTOR_PUSH(&reader->scripts->functions, function));
-	struct source_clues clues = clues_of_definition(definition, &(site_list){0});
-	struct function_text text = {source, NULL};
-	if (source && lines_need_source(definition->file) && definition->decl_line)
-		text.body = function_body(source, &clues);
 	AUTO_HOSTS struct hosts hosts = {0};
 	TRY(hosts_gather(definition, &hosts));
 	const struct host *host = hosts.all.items;

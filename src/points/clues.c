@@ -1,8 +1,9 @@
-#include "points/lines/clues.h"
+#include "points/clues.h"
 
 #include "base/text.h"
 #include "find/names/go_names.h"
 #include "source/language.h"
+#include "source/search.h"
 
 /* What the compiler makes up, such as a lambda's operator(), has no name in the source. */
 static void set_word(struct source_clues *clues, const char *name, const struct function_die *die)
@@ -51,4 +52,28 @@ struct site_span sites_of_one_file(const site_list *sites, size_t start)
 	while (start + span.count < sites->count && span.items[span.count].file == span.items->file)
 		span.count++;
 	return span;
+}
+
+struct dwfind_error *definition_source(struct image *image, const struct definition *definition,
+				       struct source_text **source)
+{
+	struct source_clues clues = clues_of_definition(definition, &(site_list){0});
+	return source_find_fitting(image, &clues, source);
+}
+
+bool lines_need_source(const struct source_file *file)
+{
+	return language_of_path(file->path) == LANGUAGE_C;
+}
+
+struct dwfind_error *definition_text(struct image *image, const struct definition *definition,
+				     struct function_text *text)
+{
+	struct source_text *source;
+	TRY(definition_source(image, definition, &source));
+	struct source_clues clues = clues_of_definition(definition, &(site_list){0});
+	*text = (struct function_text){source, NULL};
+	if (source && lines_need_source(definition->file) && definition->decl_line)
+		text->body = function_body(source, &clues);
+	return NULL;
 }

@@ -9,7 +9,7 @@ volatile int sink;
 
 [[gnu::noinline]] void descends(int depth)
 {
-	sink = depth;
+	counts(depth);
 	if (depth > 0)
 		descends(depth - 1);
 }

@@ -147,7 +147,7 @@ def test_a_split_off_part_is_taken_where_nothing_else_is_left(dwfind, build, tmp
     assert "inexact-count" in site["notes"]
 
 
-@pytest.mark.parametrize(("function", "is_noted"), [("descends", True), ("counts", False)])
+@pytest.mark.parametrize(("function", "hits", "is_noted"), [("descends", 1, True), ("counts", 7, False)])
 @pytest.mark.parametrize("compiler", ["g++ -O2", "clang++ -O2 -fno-unroll-loops"])
-def test_recursion_that_became_a_loop_is_noted_and_a_for_loop_is_not(probe, compiler, function, is_noted):
-    assert probe(compiler, function, "entries/rounds.cc") == (1, is_noted)
+def test_recursion_that_became_a_loop_is_noted_and_a_for_loop_is_not(probe, compiler, function, hits, is_noted):
+    assert probe(compiler, function, "entries/rounds.cc") == (hits, is_noted)

@@ -108,7 +108,7 @@ def judge_record(value: gdb.Value, ours: Any) -> list[str]:
         return same(not any(is_shown(part) for name, part in parts.items() if "_vptr" not in name))
     if isinstance(ours, str) and not parts and value.type.sizeof:
         return same(value.format_string(raw=True).endswith(ours))
-    if isinstance(ours, list) and "__0" in parts:
+    if isinstance(ours, list) and "__0" in parts and (len(parts) > 1 or len(ours) == 1):
         return [found for part, each in zip(parts.values(), ours) if each != "..." for found in judge(part, each)]
     if ours == ["..."] and gdb.current_language() == "rust":
         return []
@@ -145,7 +145,8 @@ def judge_pointer(value: gdb.Value, ours: Any) -> list[str]:
     target = kind.target().strip_typedefs()
     if isinstance(ours, str) and re.fullmatch(r"0x[0-9a-f]+", ours) and value.format_string(format="x") == ours:
         return [EQUAL]
-    if gdb.current_language() == "rust" and str(kind).startswith(("&", "alloc::boxed::Box<")):
+    # To gdb, a reference or a Box of Rust is a plain pointer.
+    if gdb.current_language() == "rust" and target.code != gdb.TYPE_CODE_FUNC:
         return judge(value.dereference(), ours)
     if target.code == gdb.TYPE_CODE_FUNC:
         name = value.format_string(raw=True)

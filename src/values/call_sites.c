@@ -84,39 +84,44 @@ struct dwfind_error *call_site_target(const struct term_maker *maker, const stru
 				 target);
 }
 
-static bool stands_for(Dwarf_Die *parameter, const struct dwfind_term *wanted)
+bool passed_name_of(const struct dwfind_term *operand, struct passed_name *name)
+{
+	bool is_pointee = operand->kind == DWFIND_TERM_LOAD;
+	const struct dwfind_term *leaf = is_pointee ? operand->operands[0] : operand;
+	*name = (struct passed_name){leaf->number, leaf->kind == DWFIND_TERM_ARGUMENT, is_pointee};
+	return name->is_dropped || leaf->kind == DWFIND_TERM_REGISTER;
+}
+
+static bool stands_for(Dwarf_Die *parameter, struct passed_name wanted)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Block block;
 	Dwarf_Die dropped;
-	if (wanted->kind == DWFIND_TERM_ARGUMENT)
+	if (wanted.is_dropped)
 		return die_follow(parameter,
 				  either(parameter, DW_AT_call_parameter, DW_AT_abstract_origin),
 				  &dropped) &&
-		       dwarf_dieoffset(&dropped) == wanted->number;
-	if (wanted->kind != DWFIND_TERM_REGISTER ||
-	    dwarf_formblock(dwarf_attr(parameter, DW_AT_location, &attribute), &block) != 0)
+		       dwarf_dieoffset(&dropped) == wanted.number;
+	if (dwarf_formblock(dwarf_attr(parameter, DW_AT_location, &attribute), &block) != 0)
 		return false;
 	struct cursor code = cursor_over((struct bytes){block.data, (size_t)block.length}, false);
 	struct operation place = operation_read(&code, (struct operand_sizes){0});
-	return place.code == DW_OP_regx && place.first == wanted->number && !cursor_left(&code);
+	return place.code == DW_OP_regx && place.first == wanted.number && !cursor_left(&code);
 }
 
 struct dwfind_error *call_site_passed(const struct term_maker *maker, const struct frame *frame,
-				      const struct call_site *site,
-				      const struct dwfind_term *wanted,
+				      const struct call_site *site, struct passed_name wanted,
 				      const struct dwfind_term **passed)
 {
-	bool is_pointee = wanted->kind == DWFIND_TERM_LOAD;
 	Dwarf_Die die = site->die;
 	*passed = term_missing(LOSS_OPTIMISED_OUT);
 	for (Dwarf_Die each = {0}; next_child(&die, &each);) {
-		if (!stands_for(&each, is_pointee ? wanted->operands[0] : wanted))
+		if (!stands_for(&each, wanted))
 			continue;
-		unsigned name =
-			is_pointee ? either(&each, DW_AT_call_data_value,
-					    DW_AT_GNU_call_site_data_value)
-				   : either(&each, DW_AT_call_value, DW_AT_GNU_call_site_value);
+		unsigned name = wanted.is_pointee ? either(&each, DW_AT_call_data_value,
+							   DW_AT_GNU_call_site_data_value)
+						  : either(&each, DW_AT_call_value,
+							   DW_AT_GNU_call_site_value);
 		return attribute_compute(maker, frame, each, name, passed);
 	}
 	return NULL;

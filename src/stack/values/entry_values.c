@@ -13,7 +13,7 @@ struct entry_value {
 
 struct request {
 	const struct traced_frame *frame;
-	const struct dwfind_term *operand;
+	struct passed_name name;
 };
 
 /* A recursion may hand a value down through all of a stack, so the search keeps its own. */
@@ -29,25 +29,25 @@ void entry_values_release(struct entry_values *values)
 	arena_release(&values->arena);
 }
 
-/* 0 for an operand that no call site can give. */
 static uint64_t key_of(const struct entry_values *values, struct request request)
 {
-	const struct dwfind_term *term = request.operand;
-	bool is_pointee = term->kind == DWFIND_TERM_LOAD;
-	term = is_pointee ? term->operands[0] : term;
-	bool is_dropped = term->kind == DWFIND_TERM_ARGUMENT;
-	if ((!is_dropped && term->kind != DWFIND_TERM_REGISTER) ||
-	    term->number >> (FRAME_SHIFT - 2))
-		return 0;
-	uint64_t caller = (uint64_t)(request.frame - values->trace->frames.items) + 1;
-	return caller << FRAME_SHIFT | term->number << 2 | (uint64_t)is_dropped << 1 | is_pointee;
+	uint64_t index = (uint64_t)(request.frame - values->trace->frames.items);
+	return index << FRAME_SHIFT | request.name.number << 2 |
+	       (uint64_t)request.name.is_dropped << 1 | request.name.is_pointee;
+}
+
+/* False for an operand that no call site can give. */
+static bool request_for(const struct frame_reader *reader, const struct dwfind_term *operand,
+			struct request *request)
+{
+	request->frame = reader->frame;
+	return passed_name_of(operand, &request->name) &&
+	       request->name.number >> (FRAME_SHIFT - 2) == 0;
 }
 
 static const struct entry_value *look_up(const struct entry_values *values, struct request request)
 {
-	static const struct entry_value unknown = {0};
-	uint64_t key = key_of(values, request);
-	return key ? map_get(&values->found, key) : &unknown;
+	return map_get(&values->found, key_of(values, request));
 }
 
 static bool give(const struct entry_value *value, const struct dwfind_term *operand,
@@ -65,7 +65,9 @@ static bool read_if_found(const struct frame_reader *reader, const struct dwfind
 			  uint64_t *number)
 {
 	struct search *search = reader->data;
-	struct request request = {reader->frame, operand};
+	struct request request;
+	if (!request_for(reader, operand, &request))
+		return false;
 	const struct entry_value *value = look_up(search->values, request);
 	if (!value)
 		search->needed = request;
@@ -91,9 +93,10 @@ static struct dwfind_error *attempt(struct search *search, struct request reques
 	TRY(chain_to_frame(trace, target, request.frame, &chain));
 	if (!chain.is_whole || chain.count > 0)
 		return NULL;
-	struct term_maker maker = {&search->values->arena, trace->arch};
+	AUTO_ARENA struct arena arena = {0};
+	struct term_maker maker = {&arena, trace->arch};
 	const struct dwfind_term *passed;
-	TRY(call_site_passed(&maker, &call->frame, call->site, request.operand, &passed));
+	TRY(call_site_passed(&maker, &call->frame, call->site, request.name, &passed));
 	value->is_known = frame_evaluate(&reader, passed, &value->number);
 	return NULL;
 }
@@ -125,7 +128,9 @@ static bool read_entry_value(const struct frame_reader *reader, const struct dwf
 			     uint64_t *number)
 {
 	struct search search = {.values = reader->data, reader->process};
-	struct request request = {reader->frame, operand};
+	struct request request;
+	if (!request_for(reader, operand, &request))
+		return false;
 	if (!look_up(search.values, request) && !search.process->error) {
 		AUTO_ERROR struct dwfind_error *error = find(&search, request);
 		search.process->error = search.process->error ?: TAKE(error);

@@ -1,14 +1,15 @@
 #include "stack/frame_reader.h"
 
+#include "stack/calls/clobbers.h"
 #include "values/term.h"
 
 enum {
-	MAX_CALLEES = 1024, /* That are searched for the one which saved a register. */
+	MAX_CALLEES = 1024, /* That are searched for the one which has a register. */
 	VECTOR_SIZE = 16,
 };
 
-static bool read_general(const struct trace *trace, const struct traced_frame *frame,
-			 uint64_t number, uint64_t *value)
+static bool read_kept(const struct trace *trace, const struct traced_frame *frame, uint64_t number,
+		      uint64_t *value)
 {
 	uint64_t bit = slot_bit(trace->arch, number) & frame->known;
 	if (bit)
@@ -39,6 +40,43 @@ static struct cfi_rule saved_by(const struct traced_frame *callee, uint64_t numb
 				 : cfi_stated_rule(&row, (unsigned)number);
 }
 
+static const struct traced_frame *running_callee(const struct traced_frame *frame)
+{
+	do
+		frame--;
+	while (frame->frame.method == DWFIND_METHOD_TAIL_CALL);
+	return frame;
+}
+
+/* Whether the frame's call, by all the code that it can run, leaves a register as it was. */
+static bool is_untouched(const struct frame_reader *reader, const struct traced_frame *frame,
+			 uint64_t number)
+{
+	struct process_reader *process = reader->process;
+	struct clobbers clobbers;
+	if (process->error || !frame_has_image(frame) || !frame_is_at_return(frame) ||
+	    frame->frame.method == DWFIND_METHOD_TAIL_CALL || frame->frame.is_signal_trampoline ||
+	    running_callee(frame)->frame.gap)
+		return false;
+	process->error = clobbers_before(&reader->trace->routines, frame->place, &clobbers);
+	if (process->error)
+		return false;
+	return number < GENERAL_REGISTERS ? !(clobbers.general >> number & 1)
+					  : !clobbers.has_others;
+}
+
+static bool read_general(const struct frame_reader *reader, uint64_t number, uint64_t *value)
+{
+	const struct traced_frame *frame = reader->frame;
+	for (unsigned callees = 0; !read_kept(reader->trace, frame, number, value); callees++) {
+		if (callees == MAX_CALLEES || number >= GENERAL_REGISTERS ||
+		    !is_untouched(reader, frame, number))
+			return false;
+		frame = running_callee(frame);
+	}
+	return true;
+}
+
 /* The low 64 bits. No walk needs these registers, so they are traced back only on demand. */
 static bool read_vector(const struct frame_reader *reader, uint64_t number, uint64_t *value)
 {
@@ -49,21 +87,19 @@ static bool read_vector(const struct frame_reader *reader, uint64_t number, uint
 	if (index >= layout->count)
 		return false;
 	for (unsigned callees = 0; frame->frame.method != DWFIND_METHOD_REGISTERS; callees++) {
-		const struct traced_frame *callee = frame - 1;
-		if (!(layout->callee_saved >> index & 1) || callees == MAX_CALLEES ||
+		if (callees == MAX_CALLEES ||
 		    (frame->frame.method != DWFIND_METHOD_CFI &&
-		     frame->frame.method != DWFIND_METHOD_LINK_REGISTER))
+		     frame->frame.method != DWFIND_METHOD_LINK_REGISTER) ||
+		    (!(layout->callee_saved >> index & 1) && !is_untouched(reader, frame, number)))
 			return false;
-		while (callee->frame.method == DWFIND_METHOD_TAIL_CALL)
-			callee--;
-		struct cfi_rule rule = saved_by(callee, number);
+		struct cfi_rule rule = saved_by(running_callee(frame), number);
 		if (rule.kind == CFI_OFFSET)
-			return read_general(trace, frame, (uint64_t)trace->arch->stack_pointer,
-					    &cfa) &&
+			return read_kept(trace, frame, (uint64_t)trace->arch->stack_pointer,
+					 &cfa) &&
 			       read_number(reader, cfa + (uint64_t)rule.offset, NUMBER_BITS, value);
 		if (rule.kind != CFI_UNSPECIFIED && rule.kind != CFI_SAME_VALUE)
 			return false;
-		frame = callee;
+		frame = running_callee(frame);
 	}
 	struct cursor state = cursor_over(trace->thread.vector_state, trace->arch->big_endian);
 	cursor_take(&state, layout->offset + index * VECTOR_SIZE);
@@ -83,7 +119,7 @@ bool frame_read_term(void *data, const struct dwfind_term *term, uint64_t *numbe
 				  term->number + frame->frame.address - frame->place->address);
 		return true;
 	case DWFIND_TERM_REGISTER:
-		return read_general(reader->trace, frame, term->number, number) ||
+		return read_general(reader, term->number, number) ||
 		       read_vector(reader, term->number, number);
 	case DWFIND_TERM_LOAD:
 		return frame_evaluate(reader, term->operands[0], &address) &&

@@ -5,7 +5,7 @@
 #include "stack/trace.h"
 
 struct frame_reader {
-	const struct trace *trace;
+	struct trace *trace;
 	struct process_reader *process;
 	const struct traced_frame *frame; /* In an array that holds its callees before it. */
 	/* Gives what `operand` was at the frame's entry. Where it is NULL, that is unknown. */

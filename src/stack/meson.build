@@ -23,6 +23,7 @@ library_sources += files(
   'vdso.c',
   'walk.c',
   'calls/chains.c',
+  'calls/clobbers.c',
   'calls/routines.c',
   'calls/tail_frames.c',
   'live/live.c',

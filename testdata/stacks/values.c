@@ -85,6 +85,25 @@ APART long passes_on(long code)
 	return crash(code, half) + one;
 }
 
+static __attribute__((noinline)) void pokes(void)
+{
+	*nowhere = 1;
+}
+
+static __attribute__((noinline)) void pokes_twice(void)
+{
+	pokes();
+	pokes();
+}
+
+/* GCC sees which registers these leave alone, and keeps its values in those. */
+APART void trusts(long whole, double real)
+{
+	pokes_twice();
+	sink = whole;
+	half = real;
+}
+
 /* `token` is an entry value at each level, and so rests on all the levels outside. */
 APART long hands_down(long token, long level)
 {
@@ -131,6 +150,8 @@ int main(int count, char **words)
 		sink = hands_down(4242, one * 3000);
 	else if (strcmp(how, "passed") == 0)
 		sink = passes_on(one * 66);
+	else if (strcmp(how, "trust") == 0)
+		trusts(one * 88, half * 7);
 	else if (strcmp(how, "clone") == 0)
 		sink = cloned(one, 31) + cloned(one + 1, 32);
 	else if (strcmp(how, "cycle") == 0)

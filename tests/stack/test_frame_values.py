@@ -129,6 +129,12 @@ def test_a_register_that_the_callee_overwrote_is_unknown(crash):
     assert values_in(frames, "passes_on") == {"code": None}
 
 
+@pytest.mark.parametrize("machine", BOTH)
+def test_a_register_that_no_callee_writes_is_kept(crash, machine):
+    real = 3.5 if machine == "x86-64" else Unknown(3.5)
+    assert values_in(crash(machine, "gcc", SOURCE, "trust"), "trusts") == {"whole": 88, "real": real}
+
+
 def test_text(dwfind, build, tmp_path):
     core = native_core(tmp_path, build("x86_64-linux-gnu-gcc -O2 -g", SOURCE))
     lines = dwfind("--stack", core, "--full").lines

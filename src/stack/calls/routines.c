@@ -12,6 +12,7 @@
 
 void routines_release(struct routines *routines)
 {
+	map_release(&routines->clobbers);
 	map_release(&routines->calls);
 	map_release(&routines->by_function);
 	arena_release(&routines->arena);

@@ -38,6 +38,7 @@ struct routines {
 	struct arena arena;
 	struct map by_function; /* By the address of the DIE, or else of the symbol. */
 	struct map calls;	/* By the address of the place. */
+	struct map clobbers;	/* Likewise. */
 };
 
 void routines_release(struct routines *routines);

@@ -35,6 +35,7 @@ class Race:
     stdin: Path = Path(os.devnull)
     statuses: tuple[int, ...] = (0,)
     before_each: Callable[[], None] = lambda: None
+    clock: Callable[[], float] | None = None  # Gives a run's seconds, in place of its own length.
 
 
 Row = Callable[[], Race]
@@ -104,7 +105,7 @@ def _seconds(command: Command, race: Race) -> float:
     process, began = _start(command, race)
     if process.wait() not in race.statuses:
         raise SystemExit(f"{' '.join(command)[:500]} ended with status {process.returncode}")
-    return time.perf_counter() - began
+    return race.clock() if race.clock else time.perf_counter() - began
 
 
 def _peak_megabytes(command: Command, race: Race) -> float:

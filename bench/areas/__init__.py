@@ -7,3 +7,4 @@ from . import address
 from . import stack
 from . import core
 from . import clients
+from . import live

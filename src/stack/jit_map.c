@@ -42,6 +42,12 @@ struct dwfind_error *jit_map_parse(char *text, struct jit_map *map, size_t *bad_
 	return range_index_finish(&map->ranges);
 }
 
+struct dwfind_error *jit_map_of_one(const char *name, struct range range, struct jit_map *map)
+{
+	TRY(VECTOR_PUSH(&map->names, name));
+	return range_index_add(&map->ranges, range, 0);
+}
+
 void jit_map_release(struct jit_map *map)
 {
 	vector_release(&map->ranges);

@@ -20,6 +20,9 @@ struct jit_symbol {
 
 /* Cuts `text` up, and points into it. Counts the lines that it cannot read. */
 MUST_USE struct dwfind_error *jit_map_parse(char *text, struct jit_map *map, size_t *bad_lines);
+/* Makes an empty map name one range. The name is not copied. */
+MUST_USE struct dwfind_error *jit_map_of_one(const char *name, struct range range,
+					     struct jit_map *map);
 void jit_map_release(struct jit_map *map);
 
 /* By the last line that holds the address. */

@@ -26,6 +26,7 @@ void modules_release(struct modules *modules)
 	map_release(&modules->jit_by_pid);
 	dwfind_target_close(modules->program);
 	dwfind_target_close(modules->kernel);
+	dwfind_target_close(modules->running_kernel);
 	arena_release(&modules->arena);
 }
 
@@ -238,12 +239,41 @@ static struct dwfind_error *open_vdso(struct modules *modules, struct module *mo
 								  : REMEDY(NAME_KERNEL, NULL));
 }
 
+/* Addresses count from a symbol or a module's start, so another boot of that build will do. */
+static struct dwfind_error *open_running_kernel(struct modules *modules)
+{
+	bool is_recorded = false;
+	if (!modules->running_kernel && !modules->context->sysroot)
+		TRY(modules_are_of_running_kernel(modules, &is_recorded));
+	if (!is_recorded)
+		return NULL;
+	AUTO_ERROR struct dwfind_error *hidden =
+		dwfind_target_open_kernel(modules->context, NULL, &modules->running_kernel);
+	TRY(take_if_fatal(&hidden));
+	if (hidden)
+		return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+					       "its vmlinux is not given, and /proc/kallsyms hides "
+					       "its addresses; root may see them"),
+				     REMEDY(NAME_KERNEL, NULL));
+	if (!modules->recorded_kernel || !modules->recorded_kernel->build_id.size)
+		context_note(modules->context,
+			     "the recording has no build ID for its kernel, so only the release "
+			     "shows that it is the one running here");
+	return NULL;
+}
+
 static struct dwfind_error *open_kernel(struct modules *modules, struct module *module)
 {
-	if (!modules->kallsyms || !*modules->kallsyms)
+	if (!modules->kallsyms || !*modules->kallsyms) {
+		TRY(open_running_kernel(modules));
+		if (modules->running_kernel) {
+			module->image = target_image(modules->running_kernel, 0);
+			return NULL;
+		}
 		return error_suggest(
 			error_new(DWFIND_ERROR_MISSING_FILE, "its vmlinux is not given"),
 			REMEDY(NAME_KERNEL, NULL));
+	}
 	TRY(image_open_kallsyms(modules->context, TAKE(modules->kallsyms), &module->image));
 	module->owns_image = true;
 	return NULL;
@@ -278,10 +308,13 @@ static struct dwfind_error *open_kernel_module(struct modules *modules, struct m
 	const char *start = path_last_component(module->path) + (*module->path == '[');
 	AUTO_FREE char *name = strndup(start, strcspn(start, ".]"));
 	TRY_ALLOC(name);
-	if (modules->kernel) {
+	AUTO_ERROR struct dwfind_error *hidden =
+		modules->kernel ? NULL : open_running_kernel(modules);
+	TRY(take_if_fatal(&hidden));
+	struct dwfind_target *kernel = modules->kernel ?: modules->running_kernel;
+	if (kernel) {
 		struct image *image;
-		AUTO_ERROR struct dwfind_error *error =
-			target_module(modules->kernel, name, &image);
+		AUTO_ERROR struct dwfind_error *error = target_module(kernel, name, &image);
 		if (!error && (!module->build_id.size || has_build_id_of(module, image))) {
 			module->image = image;
 			return NULL;

@@ -35,7 +35,7 @@ struct module {
 	enum module_kind kind;
 	const char *anchor;
 	const struct process_mapping *mapping; /* By which a running process has the file. */
-	struct jit_map jit;		       /* Where `path` is that of a map of run-time code. */
+	struct jit_map jit; /* Of a process, or of one piece that the kernel made. */
 
 	bool was_opened;
 	bool owns_image;
@@ -57,6 +57,7 @@ struct modules {
 	/* The files that the user gave, or NULL. They are owned here. */
 	struct dwfind_target *program;
 	struct dwfind_target *kernel;
+	struct dwfind_target *running_kernel; /* Stands in for `kernel` where it was recorded. */
 	/* What the files must be for, where either is known: a machine, or a kernel's `uname -m`.
 	 */
 	const struct arch *arch;

@@ -129,23 +129,39 @@ static struct dwfind_error *new_jit_place(struct places *places, struct module *
 	return NULL;
 }
 
-/* Leaves `*place` NULL unless the map of `pid` names the address. */
-static struct dwfind_error *place_in_jit_map(struct places *places,
-					     const struct address_space *space, int32_t pid,
+/* Leaves `*place` NULL unless the module's map names the address. */
+static struct dwfind_error *place_in_jit_map(struct places *places, struct module *module,
 					     uint64_t address, bool is_return,
 					     const struct place **place)
 {
-	struct module *module;
 	struct jit_symbol symbol;
 	struct place *made;
 	uint64_t key = address << 1 | is_return;
-	TRY(jit_module(&places->modules, space, pid, &module));
+	if (!module->jit.names.count)
+		return NULL;
 	*place = map_get(&module->places, key);
 	if (*place || !jit_map_find(&module->jit, address - is_return, &symbol))
 		return NULL;
 	TRY(new_jit_place(places, module, &symbol, address, &made));
 	*place = made;
 	return map_put(&module->places, key, made);
+}
+
+/* A child runs the code that its parent made before the fork. */
+static struct dwfind_error *place_in_made_code(struct places *places,
+					       const struct address_space *space,
+					       const struct mapping *mapping, uint64_t address,
+					       bool is_return, const struct place **place)
+{
+	const int32_t makers[] = {space->pid, space->parent_pid};
+	TRY(place_in_jit_map(places, mapping->module, address - mapping->start + mapping->offset,
+			     is_return, place));
+	for (size_t i = 0; i < COUNT_OF(makers) && makers[i] && !*place; i++) {
+		struct module *module;
+		TRY(jit_module(&places->modules, space, makers[i], &module));
+		TRY(place_in_jit_map(places, module, address, is_return, place));
+	}
+	return NULL;
 }
 
 struct dwfind_error *place_at(struct places *places, const struct address_space *space,
@@ -155,11 +171,8 @@ struct dwfind_error *place_at(struct places *places, const struct address_space 
 	if (!mapping && is_return)
 		mapping = space_find(space, address - 1);
 	*place = NULL;
-	bool is_anonymous = mapping && mapping->module->kind == MODULE_ANONYMOUS;
-	if (is_anonymous && space->pid)
-		TRY(place_in_jit_map(places, space, space->pid, address, is_return, place));
-	if (is_anonymous && !*place && space->parent_pid)
-		TRY(place_in_jit_map(places, space, space->parent_pid, address, is_return, place));
+	if (mapping && mapping->module->kind == MODULE_ANONYMOUS)
+		TRY(place_in_made_code(places, space, mapping, address, is_return, place));
 	if (*place)
 		return NULL;
 	if (mapping)

@@ -160,6 +160,8 @@ void ask_stacks(struct bytes input, const char *program)
 	struct dwfind_context *context = new_context();
 	const struct dwfind_stack_options options = {.size = sizeof(options), .program = program};
 	struct dwfind_stack_reader *reader;
+	/* With any sysroot, the made-up IDs in an input lead to no process of this machine. */
+	require(dwfind_context_set_sysroot(context, "/"));
 	int fd = input_file_of(input).fd;
 	if (succeeds(dwfind_stack_reader_open(context, fd, "input", &options, &reader))) {
 		const struct dwfind_sample *sample;

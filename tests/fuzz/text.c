@@ -11,6 +11,8 @@
 #include "probe/marker_arguments.h"
 #include "source/expressions.h"
 #include "source/extent.h"
+#include "stack/jit_map.h"
+#include "target/process_files.h"
 #include "target/target.h"
 
 #include <dwfind/logs.h>
@@ -179,6 +181,33 @@ static void read_operands(char *text)
 	succeeds(marker_arguments(target_image(arm64_program, 0), &marker, &arena, &arguments));
 }
 
+static void read_jit_map(char *text)
+{
+	CLEANUP(jit_map_release) struct jit_map map = {0};
+	struct jit_symbol symbol;
+	size_t bad_lines;
+	require(jit_map_parse(text, &map, &bad_lines));
+	VECTOR_FOREACH(range, &map.ranges) {
+		if (!jit_map_find(&map, range->high - 1, &symbol))
+			abort();
+		touch(symbol.name);
+		touch(symbol.earlier_name);
+	}
+}
+
+static void read_process_maps(char *text)
+{
+	AUTO_VECTOR process_mapping_list mappings = {0};
+	require(process_parse_maps(text, &mappings));
+	VECTOR_FOREACH(mapping, &mappings) {
+		struct mapped_range code;
+		touch(mapping->key);
+		touch(mapping->shown_path);
+		find_moved_code(target_image(program, 0), mappings.items->range,
+				(struct range){mapping->range.start, mapping->range.end}, &code);
+	}
+}
+
 /* A context remembers its messages, so one that outlives the inputs must have no handler. */
 static void open_targets(void)
 {
@@ -197,7 +226,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		['L'] = read_lines,	['M'] = read_operands, ['N'] = read_names,
 		['O'] = read_oops,	['P'] = read_point,    ['S'] = read_source,
 		['C'] = read_condition, ['T'] = read_trace,    ['Z'] = read_symbol,
-		['R'] = read_report,
+		['R'] = read_report,	['J'] = read_jit_map,  ['X'] = read_process_maps,
 	};
 	if (size == 0 || data[0] >= COUNT_OF(readers) || !readers[data[0]])
 		return 0;

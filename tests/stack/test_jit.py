@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.perf_writer import MMAP, PID, Pipe
+from support.perf_writer import KERNEL_MODE, KSYMBOL, MMAP, PID, Pipe
 from support.processes import started
 from support.programs import TESTDATA
 from support.running import run
@@ -98,3 +98,14 @@ def test_an_address_that_was_used_again(frames_with):
 def test_a_map_that_is_none_gets_a_warning(frames_with, text):
     (frame,), err = frames_with(text, 8)
     assert frame["function"] is None and "left out" in err
+
+
+def test_a_bpf_program_has_its_name_while_it_is_loaded(dwfind):
+    start, pipe = 0xFFFFFFFFC0001000, Pipe()
+    for time, flags in ((1, 0), (3, 1)):
+        body = pipe.pack("QIHH16s", start, 64, 1, flags, b"bpf_prog_ab_tick")
+        pipe.add_timed(KSYMBOL, body + bytes(8), time, mode=KERNEL_MODE)
+        pipe.kernel_sample(time + 1, start + 5)
+    records = dwfind("--stack", "-", "--json", stdin=pipe.bytes).records
+    assert [functions(s) for s in records] == [["bpf_prog_ab_tick"], [None]]
+    assert records[0]["frames"][0]["offset"] == 5

@@ -226,6 +226,28 @@ static struct dwfind_error *follow_mmap(struct tasks *tasks, struct modules *mod
 	}
 }
 
+/* Code that the kernel made: a BPF program, a trampoline. */
+static struct dwfind_error *follow_kernel_symbol(struct tasks *tasks, struct modules *modules,
+						 struct cursor body)
+{
+	struct mapping mapping = {.start = cursor_u64(&body)};
+	uint32_t size = cursor_u32(&body);
+	cursor_u16(&body); /* Its kind. */
+	bool is_gone = cursor_u16(&body) & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+	const char *name = cursor_string(&body);
+	if (body.failed)
+		return NULL;
+	mapping.end = mapping.start + size;
+	if (!is_gone) {
+		TRY(modules_get(modules, MODULE_ANONYMOUS, name, (struct bytes){0},
+				&mapping.module));
+		if (!mapping.module->jit.names.count)
+			TRY(jit_map_of_one(mapping.module->path, (struct range){0, UINT32_MAX},
+					   &mapping.module->jit));
+	}
+	return space_map(&tasks->kernel_space, mapping);
+}
+
 struct dwfind_error *tasks_follow(struct tasks *tasks, struct modules *modules,
 				  const struct perf_header *header,
 				  const struct perf_record *record)
@@ -235,6 +257,8 @@ struct dwfind_error *tasks_follow(struct tasks *tasks, struct modules *modules,
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 		return follow_mmap(tasks, modules, header, record);
+	case PERF_RECORD_KSYMBOL:
+		return follow_kernel_symbol(tasks, modules, body);
 	case PERF_RECORD_COMM:
 		return follow_comm(tasks, record->misc, body);
 	case PERF_RECORD_FORK:

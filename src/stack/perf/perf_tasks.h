@@ -26,7 +26,7 @@ struct tasks {
 
 void tasks_release(struct tasks *tasks);
 
-/* Follows an mmap, comm, fork or exit record, and passes over any other. */
+/* Follows an mmap, ksymbol, comm, fork or exit record, and passes over any other. */
 MUST_USE struct dwfind_error *tasks_follow(struct tasks *tasks, struct modules *modules,
 					   const struct perf_header *header,
 					   const struct perf_record *record);

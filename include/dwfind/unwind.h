@@ -71,6 +71,8 @@ struct dwfind_frame_values {
 	/* Arguments in order, then locals. Namesakes that are hidden are "x#2" and so on. */
 	const struct dwfind_shown *first;
 	size_t argument_count;
+	/* For each value, whether it needed memory that was read after a process had gone on. */
+	const bool *were_read_later;
 };
 
 /* The words of --json, such as "link-register" and "no-cfi". The strings are static. */

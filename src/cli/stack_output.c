@@ -180,9 +180,11 @@ static struct dwfind_error *print_values_text(struct dwfind_stack_reader *reader
 	size_t count = 0;
 	for (const struct dwfind_shown *value = values->first; value; value = value->next) {
 		print_styled(STYLE_FAINT, "%*s%s ", FRAME_NUMBER_WIDTH, "",
-			     count++ < values->argument_count ? "arg" : "var");
+			     count < values->argument_count ? "arg" : "var");
 		print("%s=", value->name);
 		print_shown(value);
+		if (values->were_read_later[count++])
+			print_styled(STYLE_NOTE, " (read later)");
 		print_newline();
 	}
 	return NULL;
@@ -250,6 +252,11 @@ static void record_values(json_object *record, const struct dwfind_frame_values 
 	const struct dwfind_shown *value = values->first;
 	for (size_t i = 0; i < values->argument_count; i++, value = value->next)
 		array_add_string(arguments, value->name);
+	json_object *late = record_array(record, "read_later");
+	size_t count = 0;
+	for (value = values->first; value; value = value->next)
+		if (values->were_read_later[count++])
+			array_add_string(late, value->name);
 	if (json_object_object_add(record, "values", shown_members_to_json(values->first)) != 0)
 		exit_out_of_memory();
 }

@@ -118,10 +118,25 @@ static bool is_entry_code(const struct code_point *point)
 }
 
 /* On some machines glibc leaves the part of clone() that a new thread runs without CFI. */
-static bool is_thread_start(const struct code_point *point)
+static bool is_in_clone(const struct code_point *point)
 {
 	const char *name = point->symbol ? point->symbol->name : "";
-	return point->is_return && strcmp(name + strspn(name, "_"), "clone") == 0;
+	name += strspn(name, "_");
+	return strcmp(name, "clone") == 0 || strcmp(name, "clone3") == 0;
+}
+
+/* On x86-64 that includes the system call, around which the stack is as the call left it. */
+static bool is_at_clone_call(const struct code_point *point)
+{
+	return !point->is_return && image_arch(point->image)->elf_machine == EM_X86_64 &&
+	       is_in_clone(point);
+}
+
+static struct rules rules_at_clone_call(const struct arch *arch)
+{
+	struct rules rules = rules_at_entry(arch);
+	rules.is_outermost_in_child = true;
+	return rules;
 }
 
 static struct dwfind_error *copy_saved(const struct arch *arch, const struct cfi_row *row,
@@ -278,12 +293,15 @@ struct dwfind_error *rules_at(const struct code_point *point, struct arena *aren
 		rules->trouble = DWFIND_STACK_BAD_CFI;
 	else if (row.fde)
 		TRY(rules_with_cfi(point, &row, arena, rules));
+	else if (is_at_clone_call(point))
+		*rules = rules_at_clone_call(image_arch(point->image));
 	else if (image_arch(point->image)->frames->chained_link_offset)
 		TRY(rules_of_back_chain(point, arena, rules));
 	else
 		*rules = rules_without_cfi(point);
 	rules->fde = error ? NULL : row.fde;
-	if ((rules->trouble || !rules->fde) && (is_entry_code(point) || is_thread_start(point)))
+	if ((rules->trouble || !rules->fde) &&
+	    (is_entry_code(point) || (point->is_return && is_in_clone(point))))
 		rules->is_outermost = true;
 	return NULL;
 }

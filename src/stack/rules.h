@@ -15,6 +15,7 @@ struct rules {
 	const struct cfi_fde *fde;		    /* NULL where no CFI covers the address. */
 	const struct signal_trampoline *trampoline; /* It takes the place of the rest. */
 	bool is_outermost;
+	bool is_outermost_in_child; /* Which is the thread whose result register is 0. */
 	bool is_signal_frame;
 	/* A chain of frame pointers that passes through here lacks the caller. */
 	bool lacks_record;

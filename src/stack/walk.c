@@ -262,9 +262,20 @@ static bool marks_outermost(const struct walk *walk, const struct step *step)
 	return !step->has_slot || is_assembly || (code->symbol && is_started_by_jump(code->symbol));
 }
 
+static bool is_outermost(const struct walk *walk)
+{
+	const struct rules *rules = &walk->place->rules;
+	uint64_t result;
+	return rules->is_outermost ||
+	       (rules->is_outermost_in_child &&
+		registers_get(&walk->registers, (uint64_t)walk->registers.arch->return_value,
+			      &result) &&
+		result == 0);
+}
+
 static struct dwfind_error *add_callers(struct walk *walk, enum dwfind_stack_reason *end)
 {
-	while (!walk->place->rules.is_outermost) {
+	while (!is_outermost(walk)) {
 		struct attempt attempt = {.failure = DWFIND_STACK_TOO_DEEP};
 		if (walk->trace->frames.count < MAX_STACK_FRAMES)
 			TRY(find_caller(walk, &attempt));

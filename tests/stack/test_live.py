@@ -70,8 +70,9 @@ def test_values_say_when_they_were_read_after_the_stop(dwfind, hung):
     with started(hung, "plain") as process:
         wait_until_asleep(process.pid)
         result = dwfind("-p", process.pid, "--stack", "--full", "--json")
-    (values,) = (f["values"] for f in result.records[1]["frames"] if f["function"] == "take_lock")
-    assert values["ticket"] == 7 and "payroll" in str(values["job"])
+    (frame,) = (f for f in result.records[1]["frames"] if f["function"] == "take_lock")
+    assert frame["values"]["ticket"] == 7 and "payroll" in str(frame["values"]["job"])
+    assert frame["read_later"] == ["job"]
     assert "read after the process went on" in result.err
 
 
@@ -87,7 +88,9 @@ def test_threads_that_come_and_go(dwfind, hung):
     with started(hung, "churn") as process:
         for _ in range(10):
             records = dwfind("-p", process.pid, "--stack", "--json").records
-            assert [s["command"] for s in records[:3]] == ["prog", "locker", "spawner"]
+            # It is often in clone3(), where glibc has no CFI.
+            assert own_functions(records[2])[-1:] == ["spawner"]
+            assert {s["end"] for s in records} == {"complete"}
     assert process.returncode == 0
 
 

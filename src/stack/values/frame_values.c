@@ -70,9 +70,21 @@ static struct dwfind_error *show_all(struct frame_values *values, struct source 
 	struct view_source from = {read_number, read_text, read_symbol, source,
 				   .has_bad_pointers = true};
 	const struct dwfind_shown **link = &values->latest.first;
+	struct process_reader *process = source->reader.process;
+	size_t count = 0;
+	for (const struct view *view = variables->first; view; view = view->next)
+		count++;
+	bool *is_late;
+	TRY_ALLOC(values->latest.were_read_later = is_late =
+			  ARENA_NEW(&values->arena, bool, count + 1));
 	for (const struct view *view = variables->first; view; view = view->next) {
+		process->has_read_later = false;
 		struct dwfind_shown *shown = view_show(view, &from, &values->arena);
-		TRY(source->reader.process->error);
+		TRY(process->error);
+		if ((*is_late++ = process->has_read_later))
+			context_note(process->modules->context,
+				     "some values were read after the process went on, and "
+				     "may have changed; a core has them all from one moment");
 		TRY_ALLOC(shown);
 		shown->name = view->name;
 		*link = shown;
@@ -96,12 +108,7 @@ static struct dwfind_error *read_frame(struct frame_values *values, struct trace
 	struct process_reader process = {.modules = &trace->places.modules, &trace->thread};
 	struct source source;
 	source.reader = reader_with_entry_values(&values->entry_values, &process, frame);
-	TRY(show_all(values, &source, variables));
-	if (process.has_read_later)
-		context_note(process.modules->context,
-			     "values outside the stacks were read after the process went on, and "
-			     "may have changed; a core has them all from one moment");
-	return NULL;
+	return show_all(values, &source, variables);
 }
 
 static bool has_code(const struct dwfind_frame *frame, const struct dwfind_code *code)

@@ -70,7 +70,9 @@ def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):
 
 @pytest.mark.corpus
 def test_a_core_of_a_machine_with_a_link_register(dwfind, tmp_path):
-    program = GoBuilder(tmp_path)(SOURCE, GOARCH="arm64", CGO_ENABLED=0)
+    go = GoBuilder(tmp_path)
+    program, full = (go(SOURCE, ldflags, GOARCH="arm64", CGO_ENABLED=0) for ldflags in ("-s -w", ""))
+    assert_same_cfi(dwfind, program, full)
     core = emulated_core(tmp_path, "aarch64", program, "crash")
     stack = dwfind("--stack", core, "-x", program, "--json").records[0]
     assert_stack_is_the_runtimes(stack, run("qemu-aarch64", program).err)
@@ -109,13 +111,17 @@ def test_inline_chains_are_those_of_dwarf(dwfind, stripped, full):
 
 
 def test_frame_sizes_are_the_cfi_of_dwarf(dwfind, stripped, full):
+    assert_same_cfi(dwfind, stripped, full)
+
+
+def assert_same_cfi(dwfind, stripped, full):
     def rows(program):
         functions = [f"--cfi={name}" for name in ("main.serve", "main.main", "runtime.mallocgc")]
         return dwfind(program, "--json", *functions).records
 
     def rules(row):
         code = range(int(row["address"], 16), int(row["end"], 16))
-        return [(address, row["cfa"], row["return_address"]) for address in code]
+        return [(address, row["cfa"], row["return_address"], row["registers"]) for address in code]
 
     assert sum(map(rules, rows(stripped)), []) == sum(map(rules, rows(full)), [])
     assert {row["table"] for row in rows(stripped)} == {".gopclntab"}

@@ -19,8 +19,12 @@ static void set_rules(const struct arch *arch, const struct go_function *functio
 		rule.kind = CFI_OFFSET;
 		rule.offset = -depth;
 	}
-	row->rules[0] = rule;
-	row->rule_count = 1;
+	/* On s390x, C's CFA is not the caller's stack pointer, as Go's is. */
+	struct cfi_rule stack = {.kind = CFI_VAL_OFFSET, .target = row->cfa.source};
+	bool is_stack_first = !is_pushed && stack.target < rule.target;
+	row->rules[0] = is_stack_first ? stack : rule;
+	row->rules[1] = is_stack_first ? rule : stack;
+	row->rule_count = is_pushed ? 1 : 2;
 }
 
 struct dwfind_error *cfi_walk_go_rows(const struct cfi_fde *fde, cfi_row_visitor *visit, void *data)

@@ -121,7 +121,7 @@ class Guest:
             *("-accel", "tcg,thread=single", "-m", self.memory_mib, "-nodefaults", "-nic", "none"),
             *("-display", "none", "-no-reboot", "-initrd", initrd),
             *("-kernel", self.corpus("vmlinuz")),
-            *("-append", f"console={self.machine['console']} quiet panic=-1 cryptomgr.notests"),
+            *("-append", f"console={self.machine['console']} quiet panic=-1 no_timer_check cryptomgr.notests"),
             *("-serial", f"file:{console}", "-chardev", f"file,id=results,path={archive}"),
             *("-device", self.machine["port"] + ",chardev=results"),
             *qemu_options,

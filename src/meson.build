@@ -5,6 +5,7 @@ subdir('go')
 subdir('target')
 subdir('code')
 subdir('dwarf')
+subdir('btf')
 subdir('functions')
 subdir('types')
 subdir('find')
@@ -26,6 +27,7 @@ library_dependencies = [
   dependency('libdw', version: '>=0.188'),
   dependency('libelf'),
   dependency('libdebuginfod').partial_dependency(compile_args: true),
+  dependency('libbpf', version: '>=1.1', include_type: 'system'),
   dependency('capstone', include_type: 'system'),
   cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
   dependency('libtracefs', include_type: 'system'),

@@ -37,6 +37,7 @@ enum dwfind_remedy_kind {
 	DWFIND_REMEDY_USE_BPFTRACE, /* dwfind_define_bpftrace() takes computed values. */
 	DWFIND_REMEDY_USE_NEWER_BPFTRACE, /* Ask for its later dialect. */
 	DWFIND_REMEDY_TRACE,		  /* dwfind_trace_add() takes the subject. */
+	DWFIND_REMEDY_NAME_MODULE,	  /* The subject is a module that has the function. */
 };
 
 /* One of a list, which may be empty (NULL), and lasts as long as what carries it. */

@@ -133,7 +133,7 @@ static struct dwfind_error *read_sequence(struct reading *reading)
 		return refuse_type(reading, "%s",
 				   cast.count ? "which holds no pointers to characters"
 					      : "not a pointer to characters or an array of them");
-	unsigned language = reading->scope->frame.tree->language;
+	unsigned language = reading->scope->language;
 	if (fetch_type_is_string(cast) && (language == DW_LANG_Go || language == DW_LANG_Rust))
 		reading->value->caveat = no_terminator;
 	if (reading->object.type.kind == DWFIND_TYPE_POINTER)

@@ -42,6 +42,8 @@ static char *word_remedy(const struct dwfind_remedy *remedy)
 			       : new_text("Name the program with -x.");
 	case DWFIND_REMEDY_NAME_KERNEL:
 		return new_text("Name the vmlinux with -k.");
+	case DWFIND_REMEDY_NAME_MODULE:
+		return new_text("Ask for it there, with -m %s.", subject);
 	case DWFIND_REMEDY_SET_SYSROOT:
 		return new_text("Name the root of the other machine's files with --sysroot.");
 	case DWFIND_REMEDY_ADD_DEBUG_DIR:

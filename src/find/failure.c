@@ -2,6 +2,7 @@
 #include "base/demangle.h"
 #include "base/nearest.h"
 #include "base/parallel.h"
+#include "find/in_modules.h"
 #include "find/kernel_names.h"
 #include "find/lookup.h"
 #include "find/names/names.h"
@@ -215,22 +216,25 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 	const struct symbols *symbols;
 	TRY(image_symbols(lookup->image, &symbols));
 	TRY(not_a_function_here(lookup, symbols, name));
+
+	AUTO_ARENA struct arena arena = {0};
+	struct name_pattern pattern;
+	TRY(name_pattern_parse(name, &arena, &pattern));
+	if (image_kind(lookup->image) != IMAGE_PROGRAM && pattern.style != NAME_GLOB &&
+	    strcmp(pattern.last, name) == 0)
+		TRY(lead_to_kernel_name(lookup->image, name));
+	if (!file || !lookup->missing)
+		TRY(lead_to_module(lookup->image, name));
 	if (lookup->missing)
 		return error_prefix(error_copy(lookup->missing), "'%s' is not found in %s", name,
 				    lookup->info ? "what could be read"
 				    : file	 ? "a given file without debuginfo"
 						 : "the symbol table");
-
-	AUTO_ARENA struct arena arena = {0};
-	struct name_pattern pattern;
-	TRY(name_pattern_parse(name, &arena, &pattern));
 	if (pattern.style == NAME_GLOB)
 		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
 					       "no function with code matches '%s' in %s", name,
 					       image_path(lookup->image)),
 				     REMEDY(LIST_FUNCTIONS, NULL));
-	if (image_kind(lookup->image) != IMAGE_PROGRAM && strcmp(pattern.last, name) == 0)
-		TRY(lead_to_kernel_name(lookup->image, name));
 	TRY(point_to_why(without_code(lookup, name), name));
 	if (strcmp(pattern.last, name) != 0)
 		TRY(other_scopes(lookup, name, &pattern));

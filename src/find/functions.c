@@ -1,6 +1,7 @@
 #include "base/filter.h"
 #include "base/text.h"
 #include "find/lookup.h"
+#include "target/running_kernel.h"
 
 #include <dwfind/functions.h>
 
@@ -41,6 +42,25 @@ static struct dwfind_error *add_image(struct function_result *result, struct ima
 	return NULL;
 }
 
+static bool symbol_passes(const void *filter, const char *symbol)
+{
+	return filter_passes(filter, symbol);
+}
+
+static struct dwfind_error *add_loaded_modules(struct function_result *result,
+					       struct dwfind_target *target,
+					       const struct filter *filter)
+{
+	AUTO_VECTOR module_names names = {0};
+	TRY(running_modules_with(symbol_passes, filter, &result->arena, &names));
+	VECTOR_FOREACH(name, &names) {
+		struct image *module;
+		TRY(target_module(target, *name, &module));
+		TRY(add_image(result, module, filter));
+	}
+	return NULL;
+}
+
 static int by_name(const void *left, const void *right)
 {
 	const struct dwfind_function *a = *(const struct dwfind_function *const *)left;
@@ -59,6 +79,8 @@ static struct dwfind_error *fill(struct function_result *result, struct dwfind_t
 		TRY(filter_parse(filter_text, &result->arena, &filter));
 	for (size_t i = 0; i < target_image_count(target); i++)
 		TRY(add_image(result, target_image(target, i), filter));
+	if (result->items.count == 0 && target_origin(target) == TARGET_RUNNING_KERNEL)
+		TRY(add_loaded_modules(result, target, filter));
 	if (result->items.count == 0)
 		return error_new(DWFIND_ERROR_NOT_FOUND, "no function with code in %s matches '%s'",
 				 image_path(target_image(target, 0)),

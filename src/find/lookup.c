@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "dwarf/stand_ins.h"
+#include "find/in_modules.h"
 #include "find/moved_bodies.h"
 #include "find/symbol_evidence.h"
 #include "functions/instance.h"
@@ -115,7 +116,8 @@ struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *
 			other = first;
 		}
 	}
-	return NULL;
+	return lookup->definitions.count ? NULL
+					 : lookup_in_loaded_modules(target, name, file, lookup);
 }
 
 struct dwfind_error *lookup_add_caveat(const struct lookup *lookup, struct caveats caveats)

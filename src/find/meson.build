@@ -3,6 +3,7 @@ library_sources += files(
   'failure.c',
   'file_units.c',
   'functions.c',
+  'in_modules.c',
   'kernel_names.c',
   'lookup.c',
   'matches.c',

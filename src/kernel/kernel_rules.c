@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "code/kernel_tables.h"
 #include "kernel/instruction_rules.h"
+#include "kernel/running_lists.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -17,6 +18,8 @@ enum {
 struct kernel_function {
 	const struct symbol *symbol;
 	struct range extent;
+	enum listed is_traceable;
+	enum listed is_blacklisted;
 };
 
 struct judgement {
@@ -58,7 +61,7 @@ static struct kernel_function function_at(const struct judgement *judgement, uin
 	if (next < code.count && code.items[next].address < extent.high)
 		extent.high = code.items[next].address;
 	size_t best = PARTITION_POINT(i, next, code.items[i].address < extent.low);
-	return (struct kernel_function){&code.items[best], extent};
+	return (struct kernel_function){.symbol = &code.items[best], .extent = extent};
 }
 
 static struct dwfind_error *find_parent(struct judgement *judgement)
@@ -76,11 +79,26 @@ static struct dwfind_error *find_parent(struct judgement *judgement)
 	return NULL;
 }
 
-static bool is_listed(const struct judgement *judgement, enum kernel_table table,
-		      struct kernel_function function)
+static struct dwfind_error *consult(const struct judgement *judgement, enum kernel_table table,
+				    enum running_list list, const struct kernel_function *function,
+				    enum listed *listed)
 {
-	return address_set_find(&judgement->tables->places[table], function.extent.low,
-				function.extent.high);
+	const struct address_set *places = &judgement->tables->places[table];
+	if (places->addresses.count == 0)
+		return running_list_has(judgement->image, list, function->symbol, listed);
+	*listed = address_set_find(places, function->extent.low, function->extent.high) ? LISTED_YES
+											: LISTED_NO;
+	return NULL;
+}
+
+static struct dwfind_error *consult_lists(const struct judgement *judgement,
+					  struct kernel_function *function)
+{
+	if (!function->symbol)
+		return NULL;
+	TRY(consult(judgement, TABLE_BLACKLIST, LIST_BLACKLIST, function,
+		    &function->is_blacklisted));
+	return consult(judgement, TABLE_FTRACE, LIST_TRACEABLE, function, &function->is_traceable);
 }
 
 static bool is_init(const struct section *section)
@@ -112,7 +130,7 @@ static const char *blacklist_refusal(const struct judgement *judgement,
 		if (area_refusals[area] &&
 		    range_holds(judgement->tables->areas[area], function.extent.low))
 			return area_refusals[area];
-	if (is_listed(judgement, TABLE_BLACKLIST, function))
+	if (function.is_blacklisted == LISTED_YES)
 		return "it is on the kprobe blacklist (NOKPROBE_SYMBOL)";
 	return NULL;
 }
@@ -127,9 +145,8 @@ static const char *function_refusal(const struct judgement *judgement)
 		return "it bears the name of a function that is on the kprobe blacklist";
 	if (is_padding_symbol(name))
 		return "it is the padding before a function";
-	if (judgement->tables->places[TABLE_FTRACE].addresses.count &&
-	    !is_listed(judgement, TABLE_FTRACE, judgement->function) &&
-	    !is_listed(judgement, TABLE_FTRACE, judgement->parent))
+	if (judgement->function.is_traceable == LISTED_NO &&
+	    judgement->parent.is_traceable != LISTED_YES)
 		return "it is notrace code or assembly, which takes no kprobe event unless the "
 		       "kernel has CONFIG_KPROBE_EVENTS_ON_NOTRACE";
 	return NULL;
@@ -258,9 +275,17 @@ static const char *warning_for(const struct judgement *judgement)
 		       "uprobe, name the program that links it";
 	if (is_init(judgement->section))
 		return "it is __init code, so the probe must be added before the module is loaded";
-	if (image_bytes_at(judgement->image, judgement->address).size == 0)
+	if (image_bytes_at(judgement->image, judgement->address).size > 0)
+		return NULL;
+	const struct kernel_function *function = &judgement->function;
+	if (!image_is_stand_in(judgement->image) || judgement->address != function->extent.low)
 		return "the file holds no code or tables, so the kernel may yet refuse the probe";
-	return NULL;
+	if (!function->is_traceable)
+		return "tracefs does not show which functions it can trace, so the kernel may yet "
+		       "refuse the probe";
+	return function->is_blacklisted ? NULL
+					: "debugfs does not show the kprobe blacklist, so the "
+					  "kernel may yet refuse the probe";
 }
 
 static struct dwfind_error *judge_function(struct image *image, uint64_t address,
@@ -276,6 +301,8 @@ static struct dwfind_error *judge_function(struct image *image, uint64_t address
 	if (*refusal)
 		return NULL;
 	TRY(find_parent(judgement));
+	TRY(consult_lists(judgement, &judgement->function));
+	TRY(consult_lists(judgement, &judgement->parent));
 	*refusal = function_refusal(judgement);
 	return NULL;
 }

@@ -1,4 +1,4 @@
-/* What the kernel will do with a probe, told from its image alone. */
+/* What the kernel will do with a probe, told from its image or, for a stand-in, by itself. */
 #ifndef KERNEL_KERNEL_RULES_H
 #define KERNEL_KERNEL_RULES_H
 

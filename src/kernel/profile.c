@@ -46,7 +46,7 @@ static const struct image_extra profile_kind = {create_profile, free};
 struct dwfind_error *kernel_profile_of(struct image *image, struct kernel_profile *profile)
 {
 	void *value;
-	TRY(image_extra(image, &profile_kind, &value));
+	TRY(image_extra(image_kernel(image) ?: image, &profile_kind, &value));
 	*profile = *(const struct kernel_profile *)value;
 	return NULL;
 }

@@ -20,7 +20,8 @@ struct kernel_profile {
 	bool has[FEATURE_COUNT];
 };
 
-/* By the functions that a kernel has. A module or a program tells nothing. Safe on any thread. */
+/* By the functions that a kernel has. A program tells nothing, nor does a module by itself. Safe on
+ * any thread. */
 MUST_USE struct dwfind_error *kernel_profile_of(struct image *image,
 						struct kernel_profile *profile);
 /* Tells an image that has no profile of its own which kernel it runs on. */

@@ -226,6 +226,9 @@ static struct dwfind_error *no_lines(const struct lookup *lookup,
 		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
 					       "the debuginfo names no source file for %s", name),
 				     REMEDY(FIND_SITES, name));
+	if (lookup->missing && image_kind(lookup->image) != IMAGE_PROGRAM)
+		return error_prefix(error_copy(lookup->missing),
+				    "%s can be probed, but its lines need DWARF", name);
 	if (lookup->missing)
 		return error_suggest(
 			error_add_line(error_copy(lookup->missing),

@@ -175,6 +175,11 @@ struct dwfind_error *resolve_exits(struct site_set *set, const struct point *poi
 			set->sites.items[i].doubt =
 				"the exits of some other copies cannot be found";
 	}
+	if (set->sites.count == 0 && image_is_stand_in(set->image))
+		return error_new(DWFIND_ERROR_REFUSED,
+				 "the exits of '%s' are found in its code, and no file of that is "
+				 "here\nProbe %s%%return instead.",
+				 point->function, point->function);
 	if (set->sites.count == 0)
 		return error_suggest(error_new(DWFIND_ERROR_REFUSED,
 					       "'%s' has no exit to probe: %s", point->function,

@@ -1,6 +1,7 @@
 library_sources += files(
   'branches.c',
   'call_values.c',
+  'declared_scope.c',
   'events.c',
   'exit_result.c',
   'expression_grammar.c',

@@ -23,6 +23,12 @@ static struct dwfind_error *refuse_unknown(const struct site_scope *scope, const
 		if (site_scope_shows(scope, variable))
 			text_printf(&names, "%s%s", names.bytes.count ? ", " : "", variable->name);
 	}
+	if (!scope->has_frame) {
+		AUTO_TEXT struct text lack = {0};
+		text_printf(&lack, "BTF has no locals or globals, and the parameters are: %s",
+			    names.bytes.count ? text_string(&names) : "none");
+		return site_scope_needs_dwarf(scope, text_string(&lack), value);
+	}
 	return value_refuse(
 		scope, value, DWFIND_ERROR_NOT_FOUND, "no variable '%s' is in scope; there %s%s",
 		name, names.bytes.count ? "are " : "is none but the globals", text_string(&names));
@@ -93,7 +99,7 @@ static struct dwfind_error *try_member(const struct site_scope *scope,
 				       const struct argument_request *request, struct value *value)
 {
 	const struct variable *self = scope_find(&scope->locals, "this");
-	unsigned language = scope->frame.tree->language;
+	unsigned language = scope->language;
 	if (language_is_c(language) || language == DW_LANG_Go || language == DW_LANG_Rust)
 		return NULL;
 	if (!self)
@@ -146,10 +152,10 @@ static struct dwfind_error *value_from_raw(const struct site_scope *scope,
 	TRY(value_of_raw(scope, &base, value));
 	if (value->missing)
 		return NULL;
-	struct type type = result_type(&scope->frame);
+	struct type type = scope->result;
 	if (strcmp(base.expression, "$retval") != 0 ||
 	    !(type_is_pointer(&type) || type_is_integer(&type)))
-		c_type_named(scope->frame.arch, "unsigned long", &type);
+		c_type_named(scope_maker(scope)->arch, "unsigned long", &type);
 	*value = (struct value){.object = object_of(type, value->term), .caveat = value->caveat};
 	return value_finish(scope, request, value);
 }
@@ -173,14 +179,16 @@ struct dwfind_error *value_by_name(const struct site_scope *scope,
 				   const struct argument_request *request, struct value *value)
 {
 	*value = (struct value){0};
-	if (!scope->has_frame)
-		return site_scope_failure(scope, value);
-	if (request->raw_base)
+	if (request->raw_base && (scope->has_frame || scope->btf))
 		return value_from_raw(scope, request, value);
+	if (!scope->has_variables)
+		return site_scope_failure(scope, value);
 	const char *name = request->variable;
 	const struct variable *local = scope_find(&scope->locals, name);
 	if (local && !local->is_outside)
 		return value_of_variable(scope, local, request, value);
+	if (!scope->has_frame)
+		return refuse_unknown(scope, name, value);
 
 	if (scope->site->shown.call && strcmp(name, CALL_TARGET) == 0)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "the call is not indirect");
@@ -194,7 +202,7 @@ struct dwfind_error *value_by_name(const struct site_scope *scope,
 				    "it belongs to the function around this one; probe that");
 	if (!is_settled(value))
 		TRY(try_global(scope, name, local == NULL, request, value));
-	if (scope->frame.tree->language == DW_LANG_Go && !local)
+	if (scope->language == DW_LANG_Go && !local)
 		TRY(try_go_global(scope, request, value));
 	if (is_settled(value))
 		return NULL;

@@ -106,9 +106,9 @@ static struct dwfind_error *enter_member(const struct path_walk *walk)
 	return NULL;
 }
 
-static bool dot_follows_pointers(const struct frame *frame)
+static bool dot_follows_pointers(const struct site_scope *scope)
 {
-	return frame->tree->language == DW_LANG_Go || frame->tree->language == DW_LANG_Rust;
+	return scope->language == DW_LANG_Go || scope->language == DW_LANG_Rust;
 }
 
 static struct dwfind_error *take_member(const struct path_walk *walk)
@@ -116,7 +116,7 @@ static struct dwfind_error *take_member(const struct path_walk *walk)
 	struct object *object = walk->object;
 	bool is_arrow = walk->step->kind == STEP_ARROW;
 	if (object->type.kind == DWFIND_TYPE_POINTER) {
-		if (!is_arrow && !dot_follows_pointers(&walk->scope->frame))
+		if (!is_arrow && !dot_follows_pointers(walk->scope))
 			return refuse_step(walk, DWFIND_ERROR_NOT_FOUND, "a pointer: use '->'");
 		if (type_target(&object->type).kind != DWFIND_TYPE_RECORD)
 			return refuse_step(walk, DWFIND_ERROR_NOT_FOUND,
@@ -232,7 +232,7 @@ static struct dwfind_error *take_cast(const struct path_walk *walk)
 	if (!walk->value->missing)
 		TRY(require_number(walk));
 	if (!walk->value->missing && type_is_pointer(&to) && type_is_pointer(&object->type) &&
-	    !language_is_c(walk->scope->frame.tree->language))
+	    !language_is_c(walk->scope->language))
 		TRY(find_base_offset(walk, &to, &offset));
 	if (walk->value->missing)
 		return NULL;
@@ -310,7 +310,7 @@ static struct dwfind_error *open_container(const struct path_walk *walk, bool *i
 	struct container container;
 	struct member own = {.kind = MEMBER_ABSENT};
 	if (step->kind == STEP_INDEX && record.type.kind == DWFIND_TYPE_POINTER &&
-	    dot_follows_pointers(&walk->scope->frame))
+	    dot_follows_pointers(walk->scope))
 		object_follow(inspector.maker, &record, type_target(&record.type), 0, false);
 	if (step->kind == STEP_ARROW)
 		TRY(type_member(&record.type, step->member, inspector.completer, &own));
@@ -404,13 +404,18 @@ struct dwfind_error *value_start(const struct site_scope *scope, const struct va
 		*value = (struct value){.declaration = variable->die};
 		return call_value_locate(scope, variable, &value->object);
 	}
-	*value = (struct value){.symbol = variable_symbol_name(variable),
-				.declaration = variable->die};
-	if (variable->is_global && !variable->holder.addr)
-		return global_by_symbol(scope, variable, value);
-	if (may_be_unset(scope, variable))
-		value->caveat = "its declaration has yet to run, so its slot may hold a leftover";
-	TRY(variable_locate(scope_maker(scope), &scope->frame, variable, &value->object));
+	if (variable->declared) {
+		*value = (struct value){.object = *variable->declared, .caveat = scope->doubt};
+	} else {
+		*value = (struct value){.symbol = variable_symbol_name(variable),
+					.declaration = variable->die};
+		if (variable->is_global && !variable->holder.addr)
+			return global_by_symbol(scope, variable, value);
+		if (may_be_unset(scope, variable))
+			value->caveat =
+				"its declaration has yet to run, so its slot may hold a leftover";
+		TRY(variable_locate(scope_maker(scope), &scope->frame, variable, &value->object));
+	}
 	if (!scope->is_return || variable->is_global || is_static(value->object.whole))
 		return NULL;
 	bool is_saved = variable->is_parameter && image_kind(scope_image(scope)) != IMAGE_PROGRAM;

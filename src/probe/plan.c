@@ -56,7 +56,7 @@ static struct dwfind_error *add_variables(struct plan *plan, const struct site_s
 					  struct planned_site *planned)
 {
 	struct planned_argument argument = {.request = request, .expression = request->expression};
-	if (!scope->has_frame) {
+	if (!scope->has_variables) {
 		/* With no debuginfo, a kernel may yet know the parameters from its BTF. */
 		struct argument_request raw = {REQUEST_RAW, .expression = request->expression,
 					       .raw_base = request->expression};

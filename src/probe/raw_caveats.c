@@ -1,7 +1,6 @@
 #include "probe/raw_caveats.h"
 
 #include "dwarf/dies.h"
-#include "probe/exit_result.h"
 
 /* -g1 and assemblers record no types, so that every function seems to return nothing. */
 static bool records_types(Dwarf_Die function)
@@ -11,16 +10,19 @@ static bool records_types(Dwarf_Die function)
 	       next_parameter(&function, &parameter);
 }
 
-const char *result_doubt(const struct frame *frame)
+const char *result_doubt(const struct site_scope *scope)
 {
-	Dwarf_Die function = frame->function_die;
-	struct type result = result_type(frame);
+	struct type result = scope->result;
+	if (!scope->has_result_type)
+		return NULL;
 	if (result.kind == DWFIND_TYPE_VOID)
-		return records_types(function) ? "returns nothing, so this is a leftover" : NULL;
+		return !scope->has_frame || records_types(scope->frame.function_die)
+			       ? "returns nothing, so this is a leftover"
+			       : NULL;
 	if (result.kind == DWFIND_TYPE_FLOAT)
 		return "returns a floating-point number, which most machines put in another "
 		       "register";
-	if (result.size > frame->arch->address_size)
+	if (result.size > scope_maker(scope)->arch->address_size)
 		return "returns more than a register holds, so this is a part or an address";
 	return NULL;
 }
@@ -33,8 +35,7 @@ static bool may_have_other_signature(const char *symbol)
 static const char *function_doubt(const struct site_scope *scope, const char *symbol,
 				  enum fetch_base base)
 {
-	const char *doubt =
-		base == FETCH_RETVAL && scope->has_frame ? result_doubt(&scope->frame) : NULL;
+	const char *doubt = base == FETCH_RETVAL ? result_doubt(scope) : NULL;
 	if (doubt || !may_have_other_signature(symbol))
 		return doubt;
 	return base == FETCH_RETVAL

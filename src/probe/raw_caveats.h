@@ -5,7 +5,7 @@
 #include "probe/value.h"
 
 /* Why the register of results does not hold that of the frame's function; else NULL. */
-const char *result_doubt(const struct frame *frame);
+const char *result_doubt(const struct site_scope *scope);
 /* Sets `value->caveat` where there is one. */
 MUST_USE struct dwfind_error *raw_add_caveat(const struct site_scope *scope,
 					     const struct fetch *fetch, struct value *value);

@@ -110,8 +110,8 @@ static uint8_t natural_bits(const struct site_scope *scope, const struct fetch *
 {
 	const struct arch *arch = image_arch(scope_image(scope));
 	uint64_t size = arch ? arch->address_size : sizeof(uint64_t);
-	if (fetch->base == FETCH_RETVAL && fetch->load_count == 0 && scope->has_frame) {
-		struct type result = result_type(&scope->frame);
+	if (fetch->base == FETCH_RETVAL && fetch->load_count == 0 && scope->has_result_type) {
+		struct type result = scope->result;
 		if (type_is_integer(&result) && result.size < size &&
 		    __builtin_popcountll(result.size) == 1)
 			size = result.size;

@@ -23,6 +23,7 @@ static const char *const loss_reasons[] = {
 	[LOSS_IMPLICIT_POINTER] =
 		"the pointer is optimised out, though what it points to may remain",
 	[LOSS_NO_FRAME] = "it is on the stack, and no call frame information tells where",
+	[LOSS_UNPLACED] = "the types in BTF do not settle where the calling convention puts it",
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
@@ -38,7 +39,7 @@ struct dwfind_error *value_refuse(const struct site_scope *scope, struct value *
 static struct dwfind_error *refuse_register(const struct site_scope *scope, uint64_t number,
 					    struct value *value)
 {
-	const struct arch_register *reg = arch_register(scope->frame.arch, number);
+	const struct arch_register *reg = arch_register(scope_maker(scope)->arch, number);
 	if (!reg)
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 				    "it is in DWARF register %" PRIu64 ", which %s cannot read",
@@ -57,7 +58,7 @@ struct dwfind_error *value_lose(const struct site_scope *scope, const struct dwf
 		return error_no_memory();
 	if (loss == LOSS_REGISTER)
 		TRY(refuse_register(scope, (lost->operands[0] ?: lost)->number, value));
-	else if (loss <= LOSS_NOT_HERE && scope->frame.outer->range_count == 0)
+	else if (loss <= LOSS_NOT_HERE && scope->has_frame && scope->frame.outer->range_count == 0)
 		TRY(value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,
 			"the compiler folded the function with an identical one, and recorded no "
@@ -161,7 +162,8 @@ struct dwfind_error *value_suggest_place(const struct site_scope *scope,
 	struct suggestion suggestion = {.request = request, .site = *scope->site, .scope = *scope};
 	suggestion.scope.site = &suggestion.site;
 	suggestion.scope.frame.is_inline_entry = suggestion.scope.frame.is_early = false;
-	if (value->loss == LOSS_NONE || scope->is_return || scope->site->shown.call ||
+	if (value->loss == LOSS_NONE || !scope->has_frame || scope->is_return ||
+	    scope->site->shown.call ||
 	    !(suggestion.variable = scope_find(&scope->locals, request->variable)))
 		return NULL;
 	TRY(find_best_row(scope, value->loss, &suggestion));

@@ -2,6 +2,8 @@
 #include "probe/value.h"
 
 #include "probe/call_values.h"
+#include "probe/declared_scope.h"
+#include "probe/exit_result.h"
 #include "target/addresses.h"
 
 struct value_source value_source_for(struct site_set *set, const struct backend *backend,
@@ -76,7 +78,6 @@ static struct dwfind_error *follow_escapes(struct site_scope *scope)
 static struct dwfind_error *read_scope(const struct point *point, struct site_scope *scope)
 {
 	const struct site *site = scope->site;
-	scope->has_frame = true;
 	if (site->shown.call)
 		return call_scope_read(scope);
 	bool names_no_row = point->kind == POINT_ADDRESS || point->kind == POINT_MARKER ||
@@ -155,10 +156,14 @@ struct dwfind_error *site_scope_open(struct value_source *source, const struct p
 {
 	*scope = (struct site_scope){
 		.source = source, .site = site, .is_return = point->kind == POINT_RETURN};
-	const struct function_tree *tree = site->die ? site->tree : site->callee.tree;
-	if ((!site->die && !site->callee.die) || tree->unit->go)
+	if (!site->die && !site->callee.die)
+		return declared_scope_read(site, scope);
+	if ((site->die ? site->tree : site->callee.tree)->unit->go)
 		return NULL;
 	TRY(read_scope(point, scope));
+	scope->has_frame = scope->has_variables = scope->has_result_type = true;
+	scope->language = scope->frame.tree->language;
+	scope->result = result_type(&scope->frame);
 	return may_move ? move_past_prologue(point, site, scope) : NULL;
 }
 
@@ -171,8 +176,19 @@ bool site_scope_shows(const struct site_scope *scope, const struct variable *var
 	return meant == variable || (variable->is_parameter && meant->is_parameter);
 }
 
+struct dwfind_error *site_scope_needs_dwarf(const struct site_scope *scope, const char *lack,
+					    struct value *value)
+{
+	struct debuginfo *info;
+	AUTO_ERROR struct dwfind_error *cause = image_debuginfo(scope_image(scope), &info);
+	return value_refuse(scope, value, dwfind_error_code(cause), "%s; %s", lack,
+			    dwfind_error_message(cause));
+}
+
 struct dwfind_error *site_scope_failure(const struct site_scope *scope, struct value *value)
 {
+	if (scope->refusal)
+		return site_scope_needs_dwarf(scope, scope->refusal, value);
 	struct debuginfo *info;
 	const struct dwfind_error *cause = scope->source->set->lookup.missing;
 	AUTO_ERROR struct dwfind_error *error = image_debuginfo(scope_image(scope), &info);

@@ -1,9 +1,11 @@
 #include "probe/type_lookup.h"
 
 #include "types/c_types.h"
+#include "values/btf_search.h"
 
 struct dwfind_error *type_complete(struct value_source *source, struct type *record)
 {
+	btf_complete(record);
 	return type_finder_complete(&source->types, record);
 }
 
@@ -20,22 +22,25 @@ struct type_completer type_completer_of(struct value_source *source)
 struct inspector inspector_at(const struct site_scope *scope)
 {
 	return (struct inspector){scope_maker(scope), type_completer_of(scope->source),
-				  scope->has_frame ? scope->frame.tree->language : 0};
+				  scope->language};
 }
 
 struct dwfind_error *type_by_name(const struct site_scope *scope,
 				  const struct type_spelling *spelling, struct type *type,
 				  struct value *value)
 {
-	const struct arch *arch = scope->frame.arch;
+	const struct arch *arch = scope_maker(scope)->arch;
 	struct found_type found = {0};
 	found.exists = !spelling->keyword && c_type_named(arch, spelling->name, &found.type);
-	if (!found.exists)
+	if (!found.exists && scope->btf)
+		found = btf_find_type(scope->btf, spelling->keyword, spelling->name);
+	else if (!found.exists)
 		TRY(type_finder_find(&scope->source->types, &scope->frame, spelling->keyword,
 				     spelling->name, &found));
 	if (!found.exists)
-		return value_refuse(scope, value, DWFIND_ERROR_NOT_FOUND,
-				    "no unit describes a type '%s'", spelling->text);
+		return value_refuse(scope, value, DWFIND_ERROR_NOT_FOUND, "%s a type '%s'",
+				    scope->btf ? "the BTF lacks" : "no unit describes",
+				    spelling->text);
 	if (found.is_ambiguous)
 		return value_refuse(
 			scope, value, DWFIND_ERROR_REFUSED,

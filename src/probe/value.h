@@ -31,6 +31,7 @@ struct value {
 	enum loss loss;		     /* LOSS_NONE where the location is not to blame. */
 };
 
+struct btf_file;
 struct site_scope;
 struct planned_event;
 
@@ -71,7 +72,16 @@ struct site_scope {
 	bool is_return;
 	bool has_frame; /* False where no DIE describes the code. */
 	struct frame frame;
+	unsigned language;  /* DW_LANG_*, or 0. */
+	bool has_variables; /* `locals` is known: from the frame, or else from a prototype. */
 	variable_list locals;
+	bool has_result_type;
+	struct type result;
+
+	/* What stands in for a frame; see declared_scope.h. The strings are clauses, or NULL. */
+	const struct btf_file *btf;
+	const char *refusal; /* Why it gives no variables. */
+	const char *doubt;   /* How they may be wrong. */
 };
 
 #define AUTO_SITE_SCOPE CLEANUP(site_scope_release)
@@ -88,9 +98,13 @@ MUST_USE struct dwfind_error *site_scope_open(struct value_source *source,
 void site_scope_release(struct site_scope *scope);
 /* Whether `variable`, one of the locals, is the one that its name means at the site. */
 bool site_scope_shows(const struct site_scope *scope, const struct variable *variable);
-/* Says why a scope has no frame. */
+/* Says why a scope has no variables. */
 MUST_USE struct dwfind_error *site_scope_failure(const struct site_scope *scope,
 						 struct value *value);
+
+/* Refuses `value` for what only DWARF can tell. `lack` is a clause. */
+MUST_USE struct dwfind_error *site_scope_needs_dwarf(const struct site_scope *scope,
+						     const char *lack, struct value *value);
 
 /* Gives `value` the variable's object, or refuses it. */
 MUST_USE struct dwfind_error *value_start(const struct site_scope *scope,

@@ -2,6 +2,7 @@
 
 #include "target/debug_links.h"
 #include "target/file_search.h"
+#include "target/kernel_package.h"
 #include "target/relocatable.h"
 #include "target/root.h"
 
@@ -10,21 +11,22 @@ struct separate_file {
 	struct dwfind_error *missing; /* NULL where `file` has DWARF. */
 };
 
-const char *debuginfo_advice(enum image_kind kind)
+static struct dwfind_error *lacks_debuginfo(const struct image *image, struct file_search *search)
 {
-	if (kind == IMAGE_PROGRAM)
-		return "install its debuginfo package (NAME-dbgsym or NAME-dbg on Debian and "
-		       "Ubuntu, NAME-debuginfo on Fedora), build it with -g, or set "
-		       "DEBUGINFOD_URLS";
-	return "install the kernel's debuginfo package (linux-image-RELEASE-dbg on Debian, "
-	       "linux-image-RELEASE-dbgsym on Ubuntu, kernel-debuginfo on Fedora), build with "
-	       "CONFIG_DEBUG_INFO, or set DEBUGINFOD_URLS";
-}
-
-static const char *advice_for(const struct image *image)
-{
-	return image_is_plain_object(image) ? "compile it with -g and no -flto"
-					    : debuginfo_advice(image->kind);
+	const char *release;
+	TRY_ALLOC(release = image_module_release(image, &search->arena));
+	const struct dwfind_remedy *remedy = REMEDY(ADD_DEBUG_DIR, NULL);
+	struct dwfind_error *error =
+		error_new(DWFIND_ERROR_MISSING_FILE, "%s has no debuginfo", image->path);
+	if (image->kind != IMAGE_PROGRAM && !image_is_plain_object(image))
+		return advise_kernel_package(search, release, remedy, error);
+	const char *advice =
+		image->kind == IMAGE_PROGRAM
+			? "install its debuginfo package (NAME-dbgsym or NAME-dbg on Debian and "
+			  "Ubuntu, NAME-debuginfo on Fedora), build it with -g, or set "
+			  "DEBUGINFOD_URLS"
+			: "compile it with -g and no -flto";
+	return error_suggest(error_add_line(search_add_tried(search, error), "%s", advice), remedy);
 }
 
 /* A debug folder mirrors the installed tree, often as it was before /lib moved into /usr. */
@@ -104,13 +106,8 @@ static struct dwfind_error *find_separate(struct image *image, struct separate_f
 						 .wants_dwarf = true};
 	TRY(try_all_places(&search, image, link));
 	separate->file = TAKE(search.found);
-	if (!search.is_over) {
-		struct dwfind_error *missing =
-			error_new(DWFIND_ERROR_MISSING_FILE, "%s has no debuginfo", image->path);
-		separate->missing = error_suggest(
-			error_add_line(search_add_tried(&search, missing), "%s", advice_for(image)),
-			REMEDY(ADD_DEBUG_DIR, NULL));
-	}
+	if (!search.is_over)
+		separate->missing = lacks_debuginfo(image, &search);
 	if (!separate->file)
 		return NULL;
 	context_detail(image->context, "the debug file of %s is %s", image->path,

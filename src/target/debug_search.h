@@ -13,7 +13,4 @@ MUST_USE struct dwfind_error *image_fullest_file(struct image *image, struct elf
 MUST_USE struct dwfind_error *find_dwz_file(const struct image *image, const struct elf_file *user,
 					    const char **recorded_path, struct elf_file **dwz);
 
-/* The next step for one who lacks the debuginfo of such an image. */
-const char *debuginfo_advice(enum image_kind kind);
-
 #endif

@@ -4,7 +4,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
+#include <mntent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -76,6 +76,24 @@ struct dwfind_error *read_text_file_at(struct arena *arena, int folder, const ch
 {
 	size_t size;
 	return read_into_arena(arena, folder, path, text, &size);
+}
+
+struct dwfind_error *find_mount(struct arena *arena, const char *type, const char **folder)
+{
+	AUTO_STREAM FILE *mounts = fopen("/proc/mounts", "re");
+	struct mntent mount;
+	char strings[2 * PATH_MAX];
+	*folder = NULL;
+	while (mounts && !*folder && getmntent_r(mounts, &mount, strings, sizeof(strings)))
+		if (strcmp(mount.mnt_type, type) == 0)
+			TRY_ALLOC(*folder = arena_strdup(arena, mount.mnt_dir));
+	return NULL;
+}
+
+void close_stream(FILE **stream)
+{
+	if (*stream)
+		(void)fclose(*stream);
 }
 
 void close_pointee(int *fd)

@@ -6,6 +6,8 @@
 #include "base/cursor.h"
 #include "base/path.h"
 
+#include <stdio.h>
+
 /* Absolute, and with no symbolic link, if the file exists. NULL without memory. */
 const char *path_canonical(struct arena *arena, const char *path);
 const char *path_folder(struct arena *arena, const char *path);
@@ -19,6 +21,14 @@ MUST_USE struct dwfind_error *read_whole_file(struct arena *arena, const char *p
 MUST_USE struct dwfind_error *read_text_file(struct arena *arena, const char *path, char **text);
 MUST_USE struct dwfind_error *read_text_file_at(struct arena *arena, int folder, const char *path,
 						char **text);
+
+/* Where a file system of this type is mounted; else NULL. */
+MUST_USE struct dwfind_error *find_mount(struct arena *arena, const char *type,
+					 const char **folder);
+
+#define AUTO_STREAM CLEANUP(close_stream)
+
+void close_stream(FILE **stream);
 
 #define AUTO_CLOSE CLEANUP(close_pointee)
 

@@ -201,9 +201,36 @@ const char *image_module_info(const struct image *image, const char *key)
 	return NULL;
 }
 
+const char *image_module_release(const struct image *image, struct arena *arena)
+{
+	const char *magic = image_module_info(image, "vermagic=") ?: ""; /* RELEASE FLAGS... */
+	return arena_strndup(arena, magic, strcspn(magic, " "));
+}
+
+const char *image_kernel_path(const struct image *image)
+{
+	return image->kernel_path;
+}
+
+struct image *image_kernel(const struct image *image)
+{
+	return image->kernel;
+}
+
+bool image_is_stand_in(const struct image *image)
+{
+	return image->is_stand_in;
+}
+
+struct bytes image_stored_section(const struct image *image, const char *name)
+{
+	const struct elf_section *section = elf_file_section(image->file, name);
+	return section ? section->stored : (struct bytes){0};
+}
+
 bool image_is_plain_object(const struct image *image)
 {
-	return image->kind == IMAGE_MODULE &&
+	return image->kind == IMAGE_MODULE && !image->is_stand_in &&
 	       !image_section_named(image, ".gnu.linkonce.this_module");
 }
 

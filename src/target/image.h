@@ -63,6 +63,14 @@ const char *image_root(const struct image *image);
 const char *image_module_name(const struct image *image);
 /* The value after a `key` such as "vermagic=" in a module's .modinfo, or NULL. */
 const char *image_module_info(const struct image *image, const char *key);
+/* The kernel release that a module was built for; "" where it does not say, NULL without memory. */
+const char *image_module_release(const struct image *image, struct arena *arena);
+/* The file of the kernel that the caller gave with a module, or NULL. */
+const char *image_kernel_path(const struct image *image);
+/* The open kernel through which a module was found, or NULL. */
+struct image *image_kernel(const struct image *image);
+/* Whether it is made of the running kernel's list of symbols, and so has no code. */
+bool image_is_stand_in(const struct image *image);
 /* A relocatable file that was not linked as a kernel module. */
 bool image_is_plain_object(const struct image *image);
 /* NULL for a machine that has no descriptor. */
@@ -79,6 +87,9 @@ uint64_t image_segment_address(const struct image *image, GElf_Word type);
 struct bytes image_build_id(const struct image *image);
 /* Allows for perf, which cuts or pads the build IDs that it records to one length. */
 bool is_same_build(struct bytes wanted, struct bytes actual);
+
+/* The bytes of any section, also one that is not loaded. Empty where there is none. */
+struct bytes image_stored_section(const struct image *image, const char *name);
 
 /* These are quick, and safe on any thread. */
 const struct section *image_section_at(const struct image *image, uint64_t address);

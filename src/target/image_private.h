@@ -24,6 +24,10 @@ struct image {
 	const char *inner_path; /* What `root` calls it; NULL where it lies outside. */
 	const char *debug_hint; /* One more place for its debug file, or NULL. */
 	const char *module_name;
+	const char *kernel_path;
+	struct image *kernel;
+	bool is_running; /* It was found as the running kernel, or as one of its loaded modules. */
+	bool is_stand_in;
 	/* Why there is no debuginfo, for an image that only stands in for a missing file. */
 	struct dwfind_error *missing;
 	VECTOR(struct placed_section) sections; /* By address, the empty ones last. */

@@ -1,6 +1,5 @@
 /* Opening a kernel: the one that is named, or the one that runs. */
-#include "target/debug_search.h"
-#include "target/file_search.h"
+#include "target/kernel_package.h"
 #include "target/running_kernel.h"
 #include "target/target_private.h"
 
@@ -23,15 +22,14 @@ static void try_kernel_places(struct file_search *search, const char *root, cons
 	search_try_debuginfod(search, FETCH_DEBUGINFO, "vmlinux");
 }
 
-static struct dwfind_error *missing_kernel(const struct file_search *search, const char *release)
+static struct dwfind_error *missing_kernel(struct file_search *search, const char *release)
 {
-	struct dwfind_error *error =
+	const struct dwfind_remedy remedies = {REMEDY(NAME_KERNEL, NULL),
+					       DWFIND_REMEDY_ADD_DEBUG_DIR, NULL};
+	return advise_kernel_package(
+		search, release, &remedies,
 		error_new(DWFIND_ERROR_MISSING_FILE,
-			  "found no vmlinux with debuginfo for the running kernel, %s", release);
-	error = error_add_line(search_add_tried(search, error), "%s",
-			       debuginfo_advice(IMAGE_KERNEL));
-	error = error_suggest(error, REMEDY(ADD_DEBUG_DIR, NULL));
-	return error_suggest(error, REMEDY(NAME_KERNEL, NULL));
+			  "found no vmlinux with debuginfo for the running kernel, %s", release));
 }
 
 /* The caller knows better than a guess from the file's sections. */
@@ -62,14 +60,19 @@ static struct dwfind_error *open_running_kernel(struct dwfind_context *context,
 
 	AUTO_ERROR struct dwfind_error *missing =
 		search.is_over ? NULL : missing_kernel(&search, release);
+	bool is_stand_in = !search.found;
 	AUTO_ERROR struct dwfind_error *hidden =
 		search.found ? NULL : running_kernel_symbols(&search.found);
 	if (hidden)
-		return error_add_line(TAKE(missing), "%s", dwfind_error_message(hidden));
+		return error_suggest(
+			error_add_line(TAKE(missing), "%s", dwfind_error_message(hidden)),
+			REMEDY(NAME_KERNEL, NULL));
 	context_detail(context, "the running kernel is read from %s", search.found->path);
 	struct image *image;
 	TRY(image_adopt(context, root, TAKE(search.found), &image));
 	image->missing = TAKE(missing);
+	image->is_running = true;
+	image->is_stand_in = is_stand_in;
 	return target_of_kernel(image, TARGET_RUNNING_KERNEL, target);
 }
 

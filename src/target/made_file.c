@@ -49,15 +49,15 @@ static struct dwfind_error *append_sections(struct text *file, const struct made
 	return names.failed ? error_no_memory() : VECTOR_PUSH(headers, table);
 }
 
-struct dwfind_error *make_elf_file(const char *name, uint16_t machine,
-				   const struct made_section *sections, size_t count,
-				   struct elf_file **file)
+struct dwfind_error *make_elf_file_of_type(const char *name, uint16_t type, uint16_t machine,
+					   const struct made_section *sections, size_t count,
+					   struct elf_file **file)
 {
 	ElfW(Ehdr) header = {
 		.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
 			    __ELF_NATIVE_CLASS == 64 ? ELFCLASS64 : ELFCLASS32,
 			    BYTE_ORDER == BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT},
-		.e_type = ET_EXEC,
+		.e_type = type,
 		.e_machine = machine,
 		.e_version = EV_CURRENT,
 		.e_ehsize = sizeof(header),
@@ -74,4 +74,11 @@ struct dwfind_error *make_elf_file(const char *name, uint16_t machine,
 		return error_no_memory();
 	memcpy(made.bytes.items, &header, sizeof(header));
 	return elf_file_adopt(name, TAKE(made.bytes.items), made.bytes.count, file);
+}
+
+struct dwfind_error *make_elf_file(const char *name, uint16_t machine,
+				   const struct made_section *sections, size_t count,
+				   struct elf_file **file)
+{
+	return make_elf_file_of_type(name, ET_EXEC, machine, sections, count, file);
 }

@@ -17,5 +17,10 @@ struct made_section {
 MUST_USE struct dwfind_error *make_elf_file(const char *name, uint16_t machine,
 					    const struct made_section *sections, size_t count,
 					    struct elf_file **file);
+/* The same, with an ET_* other than ET_EXEC. */
+MUST_USE struct dwfind_error *make_elf_file_of_type(const char *name, uint16_t type,
+						    uint16_t machine,
+						    const struct made_section *sections,
+						    size_t count, struct elf_file **file);
 
 #endif

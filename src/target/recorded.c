@@ -2,7 +2,7 @@
 #include "target/file_search.h"
 #include "target/files.h"
 #include "target/image_private.h"
-#include "target/running_kernel.h"
+#include "target/kallsyms.h"
 
 /* Each build ID has a folder there, with the files "elf" or "vdso", and perhaps "debug". */
 static void try_perf_cache(struct file_search *search, const char *path)

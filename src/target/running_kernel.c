@@ -2,37 +2,16 @@
 
 #include "base/text.h"
 #include "target/files.h"
-#include "target/made_file.h"
+#include "target/image_private.h"
+#include "target/kallsyms.h"
 
-#include <ctype.h>
+#include <dirent.h>
 #include <event-parse.h>
-#include <fnmatch.h>
 #include <inttypes.h>
-#include <link.h>
+#include <stdio.h>
 #include <sys/utsname.h>
 
 #define KALLSYMS "/proc/kallsyms"
-
-/* The sections of the file that is made up. */
-enum {
-	TEXT = 1,
-	INIT_TEXT,
-	DATA,
-	SYMBOLS,
-	STRINGS,
-};
-
-struct extent {
-	uint64_t address;
-	size_t size;
-};
-
-struct symbol_file {
-	struct extent text;
-	struct extent init_text;
-	VECTOR(ElfW(Sym)) symbols;
-	struct text strings;
-};
 
 const char *running_kernel_release(struct arena *arena)
 {
@@ -64,124 +43,99 @@ struct dwfind_error *running_build_id(struct arena *arena, const char *module, s
 	return NULL;
 }
 
-static void symbol_file_release(struct symbol_file *file)
-{
-	vector_release(&file->symbols);
-	text_release(&file->strings);
-}
-
-static ElfW(Word) add_string(struct symbol_file *file, const char *string)
-{
-	size_t offset = file->strings.bytes.count;
-	text_append_bytes(&file->strings, string, strlen(string) + 1);
-	return (ElfW(Word))offset;
-}
-
-static void note_bounds(struct extent *extent, const char *first, const char *last,
-			const char *name, uint64_t address)
-{
-	if (strcmp(name, first) == 0)
-		extent->address = address;
-	else if (strcmp(name, last) == 0 && extent->address != 0)
-		extent->size = address - extent->address;
-}
-
-/* kallsyms does not tell functions from the linker's markers, so their names must. */
-static unsigned type_of(unsigned char letter, const char *name)
-{
-	static const char *const markers[] = {"_text", "_[se]text", "_[se]inittext",
-					      "__*_text_start", "__*_text_end"};
-	if (!strchr("tTwW", letter))
-		return STT_OBJECT;
-	for (size_t i = 0; name[0] == '_' && i < COUNT_OF(markers); i++) {
-		if (fnmatch(markers[i], name, 0) == 0)
-			return STT_NOTYPE;
-	}
-	return STT_FUNC;
-}
-
-/* "ADDRESS TYPE NAME", by address. The symbols of modules follow, with "\t[MODULE]". */
-static struct dwfind_error *add_line(struct symbol_file *file, const char *line)
-{
-	char *rest;
-	uint64_t address = strtoull(line, &rest, 16);
-	if (address == 0 || address != (ElfW(Addr))address || strlen(rest) <= strlen(" T ") ||
-	    strchr(rest, '\t'))
-		return NULL;
-	unsigned char type = (unsigned char)rest[1];
-	const char *name = rest + strlen(" T ");
-	note_bounds(&file->text, "_stext", "_etext", name, address);
-	note_bounds(&file->init_text, "_sinittext", "_einittext", name, address);
-	unsigned elf_type = type_of(type, name);
-	ElfW(Sym) symbol = {
-		.st_name = add_string(file, name),
-		.st_value = address,
-		.st_info = GELF_ST_INFO(isupper(type) ? STB_GLOBAL : STB_LOCAL, elf_type),
-		.st_shndx = elf_type == STT_OBJECT ? DATA : TEXT,
-	};
-	return VECTOR_PUSH(&file->symbols, symbol);
-}
-
-/* As for the kernel itself, a function reaches to the next symbol. */
-static void set_sizes(struct symbol_file *file)
-{
-	ElfW(Sym) *symbols = file->symbols.items;
-	uint64_t next = 0;
-	for (size_t i = file->symbols.count - 1; i-- > 0;) {
-		if (symbols[i + 1].st_value > symbols[i].st_value)
-			next = symbols[i + 1].st_value;
-		if (GELF_ST_TYPE(symbols[i].st_info) == STT_FUNC && next > symbols[i].st_value)
-			symbols[i].st_size = next - symbols[i].st_value;
-	}
-}
-
-static struct dwfind_error *make_file(const char *name, const struct symbol_file *file,
-				      struct elf_file **made)
-{
-	if (file->strings.failed)
-		return error_no_memory();
-	/* The running kernel is for the machine that we run on. Of another, only names are asked.
-	 */
-	AUTO_ELF_FILE struct elf_file *self = NULL;
-	TRY(elf_file_open("/proc/self/exe", &self));
-	const GElf_Word code = SHF_ALLOC | SHF_EXECINSTR;
-	struct bytes symbols = {(const uint8_t *)file->symbols.items,
-				file->symbols.count * sizeof(ElfW(Sym))};
-	struct bytes strings = {(const uint8_t *)file->strings.bytes.items,
-				file->strings.bytes.count};
-	const struct made_section sections[] = {
-		{".text", SHT_NOBITS, code, .address = file->text.address,
-		 .content.size = file->text.size},
-		{".init.text", SHT_NOBITS, code, .address = file->init_text.address,
-		 .content.size = file->init_text.size},
-		{".data", SHT_NOBITS, .flags = SHF_ALLOC | SHF_WRITE},
-		{".symtab", SHT_SYMTAB, .link = STRINGS, .content = symbols},
-		{".strtab", SHT_STRTAB, .content = strings},
-	};
-	return make_elf_file(name, self->header.e_machine, sections, COUNT_OF(sections), made);
-}
-
-struct dwfind_error *kallsyms_to_file(const char *name, char *text, struct elf_file **made)
-{
-	CLEANUP(symbol_file_release) struct symbol_file file = {0};
-	TRY(VECTOR_PUSH(&file.symbols, (ElfW(Sym)){.st_name = add_string(&file, "")}));
-	for (const char *line; (line = strsep(&text, "\n"));)
-		TRY(add_line(&file, line));
-	if (file.text.size == 0)
-		return error_new(DWFIND_ERROR_UNREADABLE,
-				 "%s is absent or hides its addresses, so it cannot stand in; root "
-				 "may see them",
-				 name);
-	set_sizes(&file);
-	return make_file(name, &file, made);
-}
-
 struct dwfind_error *running_kernel_symbols(struct elf_file **made)
 {
 	AUTO_ARENA struct arena arena = {0};
 	char *text;
 	TRY(read_text_file(&arena, KALLSYMS, &text));
 	return kallsyms_to_file(KALLSYMS, text, made);
+}
+
+/* One that is built in may have a folder too, but no state. */
+bool running_kernel_has_module(const char *module)
+{
+	char path[PATH_MAX];
+	(void)snprintf(path, sizeof(path), "/sys/module/%s/initstate", module);
+	return path_exists(path);
+}
+
+struct dwfind_error *image_is_running(const struct image *image, bool *is_running)
+{
+	AUTO_ARENA struct arena arena = {0};
+	struct bytes running = {0};
+	if (!image->is_running && image->kind != IMAGE_PROGRAM)
+		TRY(running_build_id(&arena, image->module_name, &running));
+	*is_running = image->is_running ||
+		      (running.size > 0 && bytes_equal(running, image_build_id(image)));
+	return NULL;
+}
+
+static void close_folder(DIR **folder)
+{
+	if (*folder)
+		closedir(*folder);
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct loaded_section *a = left, *b = right;
+	return ORDER(a->address, b->address) ?: strcmp(a->name, b->name);
+}
+
+/* What was for a module's start is freed, but still listed. */
+static struct dwfind_error *read_sections(struct arena *arena, const char *module,
+					  loaded_section_list *sections)
+{
+	const char *path;
+	TRY_ALLOC(path = arena_printf(arena, "/sys/module/%s/sections", module));
+	CLEANUP(close_folder) DIR *folder = opendir(path);
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		char *text;
+		TRY(read_text_file_at(arena, dirfd(folder), entry->d_name, &text));
+		struct loaded_section section = {arena_strdup(arena, entry->d_name),
+						 strtoull(text, NULL, 16)};
+		TRY_ALLOC(section.name);
+		if (section.address && !starts_with(section.name, ".init"))
+			TRY(VECTOR_PUSH(sections, section));
+	}
+	VECTOR_SORT(sections, by_address);
+	return NULL;
+}
+
+struct dwfind_error *running_module_symbols(const char *module, struct elf_file **made)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_VECTOR loaded_section_list sections = {0};
+	char *text, *name;
+	TRY(read_sections(&arena, module, &sections));
+	TRY(read_text_file(&arena, KALLSYMS, &text));
+	TRY_ALLOC(name = arena_printf(&arena, KALLSYMS " [%s]", module));
+	AUTO_ELF_FILE struct elf_file *file = NULL;
+	TRY(kallsyms_to_module(name, text, module, &sections, &file));
+	TRY(running_build_id(&file->arena, module, &file->build_id));
+	*made = TAKE(file);
+	return NULL;
+}
+
+/* BPF programs and trampolines are listed as if they were in modules. */
+struct dwfind_error *running_modules_with(function_test *test, const void *data,
+					  struct arena *arena, module_names *found)
+{
+	AUTO_ARENA struct arena own = {0};
+	char *text;
+	TRY(read_text_file(&own, "/proc/modules", &text));
+	if (*text)
+		TRY(read_text_file(&own, KALLSYMS, &text));
+	const char *last = NULL;
+	for (struct listed_symbol each; kallsyms_next(&text, &each);) {
+		if (!each.module || compare_strings(each.module, last) == 0 ||
+		    !listed_symbol_is_function(&each) || !test(data, each.name))
+			continue;
+		TRY_ALLOC(last = arena_strdup(arena, each.module));
+		if (running_kernel_has_module(last))
+			TRY(VECTOR_PUSH(found, last));
+	}
+	return NULL;
 }
 
 struct dwfind_error *running_text_address(uint64_t *address)

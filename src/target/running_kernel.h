@@ -10,13 +10,21 @@ const char *running_kernel_release(struct arena *arena);
 /* Of a loaded module, or with NULL of the kernel. Empty where it is not told. */
 MUST_USE struct dwfind_error *running_build_id(struct arena *arena, const char *module,
 					       struct bytes *id);
+bool running_kernel_has_module(const char *module);
 /* Where _stext is now. Fails with REFUSED where addresses are hidden from the caller. */
 MUST_USE struct dwfind_error *running_text_address(uint64_t *address);
 /* An ELF file with the symbols of /proc/kallsyms, at their present addresses, and nothing else. */
 MUST_USE struct dwfind_error *running_kernel_symbols(struct elf_file **file);
-/* The same from a copy of that list, which is cut up. */
-MUST_USE struct dwfind_error *kallsyms_to_file(const char *name, char *text,
-					       struct elf_file **file);
+/* The same for a loaded module, whose addresses are offsets in its sections. */
+MUST_USE struct dwfind_error *running_module_symbols(const char *module, struct elf_file **file);
+/* Whether the image is the running kernel's, or that of one of its loaded modules. */
+MUST_USE struct dwfind_error *image_is_running(const struct image *image, bool *is_running);
+
+typedef VECTOR(const char *) module_names;
+typedef bool function_test(const void *data, const char *symbol);
+/* Appends each loaded module that has a function whose symbol passes. It takes no privilege. */
+MUST_USE struct dwfind_error *running_modules_with(function_test *test, const void *data,
+						   struct arena *arena, module_names *found);
 /*
  * NAME or NAME+0xN for an address in the kernel or in a module, or NULL. The list is read once, and
  * stays with `keeper`. For one thread at a time.

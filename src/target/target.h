@@ -21,7 +21,10 @@ struct image *target_image(const struct dwfind_target *target, size_t index);
 /* A module of a kernel target, by name, opened on first use. The target owns it. */
 MUST_USE struct dwfind_error *target_module(struct dwfind_target *target, const char *name,
 					    struct image **module);
-/* Those that are open so far, in that order; NULL past the last. */
+/* The name of the first of a kernel's module files that has a symbol for `function`, or NULL. */
+MUST_USE struct dwfind_error *find_module_defining(struct image *kernel, const char *function,
+						   struct arena *arena, const char **module);
+/* The modules that are open so far, in that order; NULL past the last. */
 struct image *target_opened_module(const struct dwfind_target *target, size_t index);
 
 /* The library that defines `name`, where the image only imports it; else NULL. Free it. */

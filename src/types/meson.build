@@ -1,4 +1,5 @@
 library_sources += files(
+  'btf_types.c',
   'c_types.c',
   'dwarf_type_names.c',
   'dwarf_types.c',

@@ -52,20 +52,21 @@ bool type_next_enumerator(const struct type *type, struct enumerator *enumerator
 
 bool type_next_variant(const struct type *record, struct variant *variant)
 {
-	return record->kind == DWFIND_TYPE_RECORD &&
+	return record->kind == DWFIND_TYPE_RECORD && record->handle.reader->next_variant &&
 	       record->handle.reader->next_variant(record, variant);
 }
 
 bool type_discriminant(const struct type *record, struct member *member)
 {
-	return record->kind == DWFIND_TYPE_RECORD &&
+	return record->kind == DWFIND_TYPE_RECORD && record->handle.reader->discriminant &&
 	       record->handle.reader->discriminant(record, member);
 }
 
 struct type type_parameter(const struct type *record)
 {
-	return record->kind == DWFIND_TYPE_RECORD ? record->handle.reader->parameter(record)
-						  : (struct type){.kind = DWFIND_TYPE_VOID};
+	return record->kind == DWFIND_TYPE_RECORD && record->handle.reader->parameter
+		       ? record->handle.reader->parameter(record)
+		       : (struct type){.kind = DWFIND_TYPE_VOID};
 }
 
 const char *type_tag(const struct type *type)

@@ -65,7 +65,8 @@ struct variant {
 	struct type_handle handle;
 };
 
-/* A format of types. The calls below say what each does. */
+/* A format of types. The calls below say what each does. One with no generics or variants omits
+ * theirs. */
 struct type_reader {
 	struct type (*describe)(struct type_handle type);
 	struct type (*target)(const struct type *type);

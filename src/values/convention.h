@@ -3,13 +3,7 @@
 #define VALUES_CONVENTION_H
 
 #include "values/frame.h"
-#include "values/term.h"
-
-enum passing {
-	PASSING_UNKNOWN,
-	PASSING_VALUE,
-	PASSING_REFERENCE, /* A hidden one, as for a class with a destructor. */
-};
+#include "values/passing.h"
 
 /* GCC does not say how a class is passed, but the location of a parameter may show it. */
 typedef enum passing passing_finder(void *data, Dwarf_Die parameter);

@@ -1,5 +1,6 @@
 library_sources += files(
   'call_sites.c',
+  'btf_search.c',
   'convention.c',
   'expression.c',
   'frame.c',
@@ -10,6 +11,7 @@ library_sources += files(
   'location.c',
   'object.c',
   'other_units.c',
+  'passing.c',
   'scope.c',
   'shown/errno_names.c',
   'shown/show.c',

@@ -60,6 +60,8 @@ struct variable variable_from(Dwarf_Die die)
 
 struct type variable_type(const struct variable *variable)
 {
+	if (variable->declared)
+		return variable->declared->type;
 	Dwarf_Die die = variable->die;
 	struct type type = type_of(&die);
 	return variable->is_indirect ? type_target(&type) : type;

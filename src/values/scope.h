@@ -2,8 +2,8 @@
 #ifndef VALUES_SCOPE_H
 #define VALUES_SCOPE_H
 
-#include "types/types.h"
 #include "values/frame.h"
+#include "values/object.h"
 
 /* An absent DIE has no `addr`. */
 struct variable {
@@ -11,7 +11,9 @@ struct variable {
 	Dwarf_Die die;
 	Dwarf_Die holder; /* The DIE that has its location or its constant value. */
 	Dwarf_Die block;  /* The nearest lexical block that has ranges. */
-	unsigned depth;	  /* Of blocks. */
+	const struct object
+		*declared; /* Its type and place, where it has no DIE but a prototype. */
+	unsigned depth;	   /* Of blocks. */
 	bool is_parameter;
 	bool is_global;
 	bool is_outside;  /* Its block does not hold the address. */

@@ -26,6 +26,7 @@ const struct dwfind_term *term_missing(enum loss loss)
 		MISSING(LOSS_REGISTER, "unsupported"),
 		MISSING(LOSS_THREAD_LOCAL, "thread-local"),
 		MISSING(LOSS_NO_FRAME, "no-frame"),
+		MISSING(LOSS_UNPLACED, "unsupported"),
 		MISSING(LOSS_NO_MEMORY, "no-memory"),
 	};
 	return &terms[loss];

@@ -33,6 +33,7 @@ enum loss {
 	LOSS_THREAD_LOCAL,
 	LOSS_IMPLICIT_POINTER,
 	LOSS_NO_FRAME,
+	LOSS_UNPLACED, /* Its type, or an earlier one, does not tell how it is passed. */
 	LOSS_NO_MEMORY,
 };
 

@@ -92,6 +92,7 @@ def test_spellings_that_all_kernels_take(steps):
     assert has_hit(record, "mixed", r"<- vfs_open\) arg1=0x0$")
     assert has_hit(record, "two", r"vfs_open.* arg1=0xffff")
     assert has_hit(record, "all", r"file=\w+ buf=\w+ count=0x10e1 pos=")
+    assert steps["btf"].out.split()[2:] == ["file=%di:x64", "buf=%si:x64", "count=%dx:x64", "pos=%cx:x64"]
     # A UDP header, a DNS header, the name in 6 bytes, and its type and class.
     assert has_hit(record, "traced", rf"len={8 + 12 + 6 + 4:#x}$")
 
@@ -105,13 +106,11 @@ def test_what_newer_kernels_offer(kernel, steps, dwfind):
         assert len(set(stacked)) > 1 and stacked[::2] == stacked[1::2]
         assert has_hit(steps["record"], "letters", r"first='k' word=\{'k','n'\}$")
         assert has_hit(steps["record"], "names", r'f="known" d="known" raw="known"$')
-        assert steps["btf"].out.split()[2:] == ["file=file", "buf=buf", "count=count", "pos=pos"]
         assert has_hit(steps["module return"], "out", r"arg1=8 file=.* count\w*=0x8")
     else:
         for probe in NEWER.values():
             assert "this kernel lacks" in dwfind("-k", kernel.vmlinux, "-D", probe, status=1).err
         assert "this kernel lacks" in steps["module return"].err
-        assert "this kernel lacks" in steps["btf"].err
 
 
 @pytest.mark.guest

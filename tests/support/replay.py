@@ -53,7 +53,7 @@ def started(program, name):
 
 def replay(program, records, machine="x86-64", anchor="main"):
     """By event, the values of each hit. `records` are those of -D --json."""
-    with started(program, machine) as start:
+    with started(program, machine) as start, tempfile.NamedTemporaryFile("w") as file:
         job = {
             "start": start,
             "records": records,
@@ -62,10 +62,12 @@ def replay(program, records, machine="x86-64", anchor="main"):
             "is_x86": machine in ("x86-64", "i386"),
             **vars(MACHINES[machine]),
         }
+        json.dump(job, file)
+        file.flush()
         script = Path(__file__).with_name("replay_in_gdb.py")
         result = run(
             *("gdb-multiarch", "-nx", "-batch", "--readnever", "-x", script, program),
-            env={"REPLAY_JOB": json.dumps(job)},
+            env={"REPLAY_JOB": file.name},
             timeout=60,
         )
     assert "HITS" in result.out, result.out + result.err

@@ -6,7 +6,8 @@ import re
 
 import gdb
 
-JOB = json.loads(os.environ["REPLAY_JOB"])
+with open(os.environ["REPLAY_JOB"]) as file:
+    JOB = json.load(file)
 WORD, ORDER = JOB["word"], JOB["order"]
 X86 = "|".join(("ax", "bx", "cx", "dx", "si", "di", "bp", "sp"))
 

@@ -59,7 +59,7 @@ def test_in_a_real_kernel(kernel, tmp_path):
     debug = kernel.module("drivers/net/dummy.ko")
     guest.add(debug, f"/usr/lib/debug/lib/modules/{release}/kernel/dummy.ko")
     guest.step("kallsyms", "grep ' vfs_read$' /proc/kallsyms")
-    guest.step("points", f"{DWFIND} --json -P vfs_read")
+    guest.step("points", f"{DWFIND} -v --json -P vfs_read")
     guest.step("add", f"{DWFIND} -a vfs_read && cat $T/kprobe_events")
     guest.step("module", f"insmod loadable.ko && {DWFIND} -m dummy -D 'dummy_xmit skb'")
     results = guest.boot()

@@ -1,5 +1,6 @@
 #include "backends/trace/constants.h"
 
+#include "types/btf_types.h"
 #include "types/dwarf_types.h"
 
 #include <dwarf.h>
@@ -63,6 +64,22 @@ static struct dwfind_error *search_units(struct search *search, const struct tra
 	return NULL;
 }
 
+/* BTF has no units, so all of its enumerations are in scope, a module's own first. */
+static struct dwfind_error *search_btf(struct search *search, struct image *image)
+{
+	const struct btf_file *file;
+	TRY(image_btf(image, &file));
+	for (uint32_t id = file ? btf_file_end(file) : 0; id-- > 1;) {
+		if (btf_is_any_enum(btf_file_type(file, id))) {
+			struct type type = type_from_btf(file, id);
+			search_type(search, &type);
+		}
+		if (id == file->first_own && search->found->kind)
+			break;
+	}
+	return NULL;
+}
+
 static struct dwfind_shown built_in(const char *name)
 {
 	static const char *const zeros[] = {"false", "NULL", "nullptr", "nil"};
@@ -90,6 +107,10 @@ struct dwfind_error *constant_by_name(const struct traced_probe *probe, const ch
 		}
 	}
 	TRY(search_units(&search, probe));
+	const struct site_set *set =
+		probe->plan.set.basis.code ? &probe->plan.set : &probe->entry_plan.set;
+	if (!constant->kind && set->basis.code)
+		TRY(search_btf(&search, set->image));
 	if (search.is_ambiguous)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "several enumerators are named %s; give the number", search.name);

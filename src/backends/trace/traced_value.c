@@ -2,7 +2,6 @@
 #include "backends/trace/fields.h"
 
 #include "backends/format.h"
-#include "probe/exit_result.h"
 #include "probe/raw_caveats.h"
 #include "probe/type_lookup.h"
 
@@ -96,7 +95,7 @@ static struct dwfind_error *view_by_format(const struct site_scope *scope,
 /* Only an integer or a pointer is sure to be in the register. */
 static void give_result_its_type(const struct site_scope *scope, struct value *value)
 {
-	struct type type = scope->has_frame ? result_type(&scope->frame) : (struct type){0};
+	struct type type = scope->result;
 	if ((type_is_integer(&type) || type_is_pointer(&type)) &&
 	    type.size <= scope_maker(scope)->arch->address_size)
 		value->object = object_of(type, value->term);
@@ -207,19 +206,32 @@ static struct dwfind_error *refuse_unshown(const struct site_scope *scope, struc
 	return NULL;
 }
 
+/* Unsigned characters seldom hold text, but a name does, such as a dentry's. */
+static bool is_name_in_bytes(const struct argument_request *request, const struct type *type)
+{
+	if (!request || request->cast.format || type->kind != DWFIND_TYPE_POINTER ||
+	    !ends_with(request->expression, "name"))
+		return false;
+	struct type target = type_target(type);
+	return strcmp(type_tag(&target), "unsigned char") == 0;
+}
+
 struct dwfind_error *trace_record(const struct site_scope *scope,
 				  const struct argument_request *request, struct value *value)
 {
 	bool is_result = value->is_result;
 	if (!scope_maker(scope)->arch)
 		return value_lose(scope, term_missing(LOSS_UNSUPPORTED), value);
-	if (is_result && request && request->is_implied && scope->has_frame &&
-	    result_doubt(&scope->frame))
+	if (is_result && request && request->is_implied && result_doubt(scope))
 		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "the function %s",
-				    result_doubt(&scope->frame));
+				    result_doubt(scope));
 	if (is_result)
 		give_result_its_type(scope, value);
-	if (!value->object.whole || (request && request->cast.format)) {
+	if (is_name_in_bytes(request, &value->object.type)) {
+		struct argument_request as_text = *request;
+		as_text.cast.format = FORMAT_STRING;
+		TRY(view_by_format(scope, &as_text, value));
+	} else if (!value->object.whole || (request && request->cast.format)) {
 		TRY(view_by_format(scope, request, value));
 	} else {
 		struct inspector inspector = inspector_at(scope);

@@ -70,7 +70,7 @@ static struct dwfind_error *replace_base(const struct site_scope *scope, const c
 static bool has_result(const struct site_scope *scope)
 {
 	Dwarf_Die function = scope->frame.outer_die;
-	return scope->has_frame && type_of(&function).kind != DWFIND_TYPE_VOID;
+	return (scope->has_frame ? type_of(&function) : scope->result).kind != DWFIND_TYPE_VOID;
 }
 
 /* BTF would refuse $retval for a void function, and give each function's a type of its own. */

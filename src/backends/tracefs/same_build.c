@@ -66,7 +66,7 @@ struct dwfind_error *require_running_build(const struct dwfind_target *target)
 					       sysroot),
 				     REMEDY(ONLY_DEFINE, NULL));
 	/* The running kernel's file was chosen by its build ID, or is its own list of symbols. */
-	if (image_kind(image) == IMAGE_PROGRAM ||
+	if (image_kind(image) == IMAGE_PROGRAM || image_is_stand_in(image) ||
 	    (image_kind(image) == IMAGE_KERNEL && target_origin(target) == TARGET_RUNNING_KERNEL))
 		return NULL;
 	return check_build_id(image);

@@ -2,11 +2,11 @@
 
 #include "base/text.h"
 #include "code/kernel_tables.h"
+#include "target/files.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <mntent.h>
 #include <stdio.h>
 #include <tracefs.h>
 #include <unistd.h>
@@ -16,12 +16,6 @@ static const char *probe_file(enum dwfind_event_kind kind)
 	return kind == DWFIND_EVENT_KPROBE   ? "kprobe_events"
 	       : kind == DWFIND_EVENT_UPROBE ? "uprobe_events"
 					     : "dynamic_events";
-}
-
-static void close_stream(FILE **stream)
-{
-	if (*stream)
-		(void)fclose(*stream);
 }
 
 struct dwfind_error *tracing_cannot_use(const char *folder, const char *file, int number)
@@ -50,12 +44,11 @@ static struct dwfind_error *open_folder(const char *folder, struct tracefs_insta
 /* Left to find the folder itself, libtracefs would mount tracefs, and remember it for good. */
 struct dwfind_error *tracing_open(struct tracefs_instance **tracing)
 {
-	CLEANUP(close_stream) FILE *mounts = fopen("/proc/mounts", "re");
-	struct mntent mount;
-	char strings[2 * PATH_MAX];
-	while (mounts && getmntent_r(mounts, &mount, strings, sizeof(strings)))
-		if (strcmp(mount.mnt_type, "tracefs") == 0)
-			return open_folder(mount.mnt_dir, tracing);
+	AUTO_ARENA struct arena arena = {0};
+	const char *folder;
+	TRY(find_mount(&arena, "tracefs", &folder));
+	if (folder)
+		return open_folder(folder, tracing);
 	return error_new(DWFIND_ERROR_REFUSED,
 			 "tracefs is not mounted\n"
 			 "as root, run: mount -t tracefs tracefs /sys/kernel/tracing");

@@ -61,7 +61,9 @@ static struct dwfind_error *find_ranges(const struct site_scope *scope,
 	const struct symbols *symbols;
 	AUTO_VECTOR range_list ranges = {0};
 	TRY(image_symbols(scope_image(scope), &symbols));
-	TRY(variable_ranges(&scope->frame, variable, &ranges));
+	uint64_t here = scope->site->address;
+	TRY(variable->declared ? VECTOR_PUSH(&ranges, (struct range){here, here + 1})
+			       : variable_ranges(&scope->frame, variable, &ranges));
 	VECTOR_SORT(&ranges, ranges_by_start);
 
 	struct dwfind_variable_range *last = NULL;
@@ -166,7 +168,7 @@ static struct dwfind_error *list_scope(struct listing *listing, const struct sit
 		if (site_scope_shows(scope, local))
 			TRY(VECTOR_PUSH(&visible, *local));
 	}
-	if (listing->options.with_globals)
+	if (listing->options.with_globals && scope->has_frame)
 		TRY(add_globals(scope, &visible));
 
 	const struct dwfind_variable **link = &shown->variables;
@@ -192,7 +194,7 @@ static struct dwfind_error *list_sites(struct listing *listing)
 	VECTOR_FOREACH(site, &listing->set.sites) {
 		AUTO_SITE_SCOPE struct site_scope scope = {0};
 		TRY(site_scope_open(&listing->source, &listing->point, site, true, &scope));
-		if (!scope.has_frame) {
+		if (!scope.has_variables) {
 			TRY(site_scope_failure(&scope, &failure));
 			TRY(site_set_skip(&listing->set, site, "no-debuginfo", failure.missing));
 			continue;

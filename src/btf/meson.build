@@ -1,0 +1,4 @@
+library_sources += files(
+  'btf_file.c',
+  'prototypes.c',
+)

@@ -14,7 +14,7 @@ struct session {
 };
 
 /* The notes that change what a frame means. */
-static const char *const shown_notes[] = {"folded", "last-call", "no-call-before"};
+static const char *const shown_notes[] = {"folded", "last-call", "no-call-before", "other-build"};
 
 static const struct dwfind_source_frame *outermost(const struct dwfind_address *address)
 {

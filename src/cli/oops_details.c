@@ -27,7 +27,7 @@ static char *label_of(const struct dwfind_oops_instruction *instruction)
 	int64_t distance = instruction->distance;
 	if (instruction->place)
 		return new_text("%s", instruction->place);
-	return new_text("%c0x%" PRIx64, distance < 0 ? '-' : '+',
+	return new_text(".%c0x%" PRIx64, distance < 0 ? '-' : '+',
 			distance < 0 ? -distance : distance);
 }
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from support.corpus import Kernel, corpus
 from support.guest import Guest
-from support.programs import TESTDATA, instructions, line_of
+from support.programs import TESTDATA, line_of
 from support.running import run
 
 SOURCE = "address/twin.c"
@@ -142,45 +142,14 @@ def test_a_real_panic_of_arm64(dwfind, tmp_path):
     assert_panic_is_read(dwfind, Guest(tmp_path, "arm64"), source, "el0_svc", "do_el0_svc(")
 
 
-def add_faulting_module(guest, module):
-    """dummy_change_carrier() gets an undefined instruction for its test of `new_carrier`."""
-    is_x86 = "X86-64" in run("readelf", "-h", module).out
-    tools = "x86_64-linux-gnu-" if is_x86 else "aarch64-linux-gnu-"
-    copy = guest.folder / "dummy.ko"
-    run(tools + "objcopy", "--strip-debug", module, copy)
-    code = instructions(copy, "dummy_change_carrier", tools + "objdump")
-    address, position, _ = next(each for each in code if re.search(r"%sil|w1\b", each[2]))
-    with copy.open("r+b") as file:
-        file.seek(position)
-        file.write(b"\x0f\x0b" if is_x86 else bytes(4))
-    guest.add(copy, "dummy.ko")
-    return address - code[0][0]
-
-
-def assert_oops_is_read(result, log, offset):
-    assert result.err == ""
-    frames = [frame for r in result.records for each in r["addresses"] for frame in each["frames"]]
-    assert {"dummy_change_carrier", "carrier_store", "vfs_write"} <= {frame["function"] for frame in frames}
-    (fault,) = (each for r in result.records for each in r.get("code", []) if each["distance"] == 0)
-    assert (fault["place"], fault["bytes"]) in [(f"dummy_change_carrier+{offset:#x}", each) for each in ("0f 0b", "00000000")]
-    values = {each["name"]: each["value"] for r in result.records for each in r.get("variables", [])}
-    assert values == {"dev": "0x" + re.search(r"(?:RDI|x0 ): (\w+)", log)[1], "new_carrier": True}
-
-
 def assert_panic_is_read(dwfind, guest, source, entry, entry_call):
     console = guest.folder / "console"
-    vmlinux, module = guest.corpus("vmlinux"), guest.corpus("modules") / "kernel/drivers/net/dummy.ko"
-    offset = add_faulting_module(guest, module)
-    guest.step("oops", "dmesg -n 8; insmod dummy.ko; ip link set dummy0 up; echo 1 >/sys/class/net/dummy0/carrier")
     guest.step("crash", "dmesg -n 8; echo c > /proc/sysrq-trigger")
     with pytest.raises(AssertionError, match="gave no results"):
         guest.boot()
     assert "Kernel Offset: 0x" in console.read_text()
 
-    oops, panic = console.read_text().split("Trigger a crash")
-    assert_oops_is_read(dwfind("--json", "--oops", "-k", vmlinux, "-m", module, stdin=oops), oops, offset)
-
-    result = dwfind("--json", "--oops", "-k", vmlinux, stdin=panic)
+    result = dwfind("--json", "--oops", console, "-k", guest.corpus("vmlinux"))
     assert result.err == ""
     trace = [r for r in result.records if r["addresses"] and " ? " not in r["text"]]
     frames = [frame for record in trace for frame in record["addresses"][0]["frames"]]

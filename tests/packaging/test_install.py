@@ -70,6 +70,7 @@ def program(build):
 def test_the_files(installed):
     expected = {
         "bindir": ["dwfind"],
+        "libexecdir": [f"dwfind/{tool}" for tool in ("addr2line", "llvm-addr2line", "llvm-symbolizer")],
         "libdir": [
             "libdwfind.so",
             "libdwfind.so.1",
@@ -102,6 +103,11 @@ def test_the_command_runs_on_the_installed_library(installed, program):
         "dwfind",
         *installed.flags("--modversion"),
     ]
+
+
+def test_a_link_stands_in_for_addr2line(installed, program):
+    link = installed.folder("libexecdir") / "dwfind/addr2line"
+    assert installed.run(link, "-fe", program, hex(symbol_addresses(program)["main"])).lines[0] == "main"
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

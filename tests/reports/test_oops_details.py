@@ -79,7 +79,7 @@ def test_the_added_lines_are_set_off_and_can_be_left_out(dwfind, x86):
     lines = dwfind("--oops", "-m", x86.module, stdin=log).lines
     added = [line for line in lines if line.startswith("[ 1.5]   | ")]
     assert "[ 1.5]   | fetch: count = -5 [rdi]" in added
-    assert [line for line in added if re.search(rf"=> fetch\+{x86.offset:#x} .* movq? \(%rcx\), %r", line)]
+    assert [line for line in added if re.search(rf"=> fetch\+{x86.offset:#x} .* movq \(%rcx\), %r", line)]
     brief = dwfind("--oops", "--format=lines", "-m", x86.module, stdin=log).lines
     assert brief == [line for line in lines if line not in added] and brief[2:] == log.splitlines()[1:]
 

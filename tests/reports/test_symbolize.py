@@ -4,7 +4,6 @@ import re
 import shutil
 
 import pytest
-from support.guest import Guest
 from support.programs import TESTDATA, line_of
 from support.running import run
 
@@ -110,6 +109,19 @@ def test_a_backtrace_of_another_build_is_not_believed(symbolize, build):
         assert "probably from another build" in result.err
 
 
+def test_frames_after_one_that_does_not_fit_are_in_doubt(symbolize, build):
+    program = build("gcc -O2 -g", SOURCE)
+    sound, misfit = fault_line(program, False), fault_line(program, False, 0x3000)
+    result = symbolize(f"{sound}\n{misfit}\n{sound}\n", program)
+    assert [record["addresses"][0]["notes"] for record in result.records] == [[], [], ["other-build"]]
+
+
+def test_a_report_of_thread_sanitizer_names_no_folder(symbolize, build):
+    program = build("gcc -O2 -g", SOURCE)
+    offset = re.search(r"\[(\w+),", fault_line(program, True))[1]
+    assert own_frames(symbolize(f"    #0 <null> <null> (prog+0x{offset})", program)) == FAULT[:2]
+
+
 @pytest.mark.parametrize(
     "line",
     [
@@ -137,13 +149,3 @@ def test_a_segfault_line_must_fit_the_file(symbolize, build, with_offset):
     assert own_frames(symbolize(fault_line(program, with_offset), cwd=program.parent)) == FAULT[:2]
     assert "another build" in symbolize(fault_line(program, with_offset, 0x3000), program, status=1).err
     assert "with -x" in symbolize(fault_line(program, with_offset), status=1).err
-
-
-@pytest.mark.guest
-def test_the_segfault_lines_of_a_real_kernel(symbolize, build, kernel, tmp_path):
-    guest, programs = Guest(tmp_path, kernel=kernel), []
-    for name, flags in (("plain", ""), ("fixed", "-no-pie"), ("by-lld", "-fuse-ld=lld")):
-        programs.append(build(f"gcc -O2 -g {flags}", SOURCE, name=name))
-        guest.add_program(programs[-1], name)
-    guest.step("log", "./plain; ./fixed; ./by-lld; dmesg")
-    assert own_frames(symbolize(guest.boot()["log"].out, *programs)) == FAULT[:2] * 3

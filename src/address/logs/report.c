@@ -20,6 +20,7 @@ enum {
 
 struct dwfind_symbolizer {
 	struct report_files files;
+	struct map doubted;  /* The images that a frame did not fit, by their addresses. */
 	bool follows_signal; /* The frame before was the code that a signal handler returns to. */
 };
 
@@ -154,6 +155,23 @@ static struct dwfind_error *place_frame(struct dwfind_symbolizer *symbolizer,
 	return frame->form == FORM_FAULT ? require_instruction(place, &boundary) : NULL;
 }
 
+/* A frame may fit another build by chance. But a log may also span several builds. */
+static struct dwfind_error *place_or_doubt(struct dwfind_symbolizer *symbolizer,
+					   const struct report_frame *frame,
+					   struct query_place *place, struct arena *arena,
+					   const struct dwfind_note **notes)
+{
+	AUTO_ERROR struct dwfind_error *error = place_frame(symbolizer, frame, place, arena, notes);
+	if (!place->image || frame->build_id.start)
+		return TAKE(error);
+	if (error && dwfind_error_code(error) == DWFIND_ERROR_REFUSED)
+		TRY(map_put(&symbolizer->doubted, (uintptr_t)place->image, place->image));
+	if (error || !map_get(&symbolizer->doubted, (uintptr_t)place->image))
+		return TAKE(error);
+	return note_prepend(notes, arena, "other-build",
+			    "an earlier frame did not fit this file, so this may be wrong");
+}
+
 struct dwfind_error *dwfind_symbolizer_new(struct dwfind_context *context,
 					   struct dwfind_symbolizer **symbolizer)
 {
@@ -181,8 +199,8 @@ struct dwfind_error *dwfind_symbolizer_read(struct dwfind_symbolizer *symbolizer
 			struct query_place place = {0};
 			TRY(log_line_query(&line, frame.whole.start, frame.whole.end, batch->arenas,
 					   &answer));
-			struct dwfind_error *error = place_frame(symbolizer, &frame, &place,
-								 batch->arenas, &answer.notes);
+			struct dwfind_error *error = place_or_doubt(symbolizer, &frame, &place,
+								    batch->arenas, &answer.notes);
 			TRY(batch_add_placed(batch, answer, place, error));
 		}
 	}
@@ -191,7 +209,9 @@ struct dwfind_error *dwfind_symbolizer_read(struct dwfind_symbolizer *symbolizer
 
 void dwfind_symbolizer_free(struct dwfind_symbolizer *symbolizer)
 {
-	if (symbolizer)
-		report_files_release(&symbolizer->files);
+	if (!symbolizer)
+		return;
+	report_files_release(&symbolizer->files);
+	map_release(&symbolizer->doubted);
 	free(symbolizer);
 }

@@ -265,8 +265,12 @@ void x86_spell(bool is_64_bit, struct bytes code, struct text *text)
 	start_zydis(is_64_bit, &zydis);
 	if (ZYAN_FAILED(ZydisDecoderDecodeFull(&zydis, code.data, code.size, &decoded, operands)))
 		return;
+	/* Zydis gives a long nop a register too, which no assembler writes. */
+	if (decoded.mnemonic == ZYDIS_MNEMONIC_NOP && decoded.operand_count_visible > 1)
+		decoded.operand_count_visible = 1;
 	ZydisFormatter formatter;
 	ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+	formatter.force_memory_size = true;
 	formatter.hex_uppercase = false;
 	formatter.disp_padding = formatter.imm_padding = ZYDIS_PADDING_DISABLED;
 	formatter.addr_padding_relative = formatter.addr_padding_absolute = ZYDIS_PADDING_DISABLED;

@@ -40,13 +40,14 @@ def results(build, tmp_path_factory):
 
 def test_kernel_frames_are_those_of_perf_script(results):
     assert results["record"].status == 0, results["record"].err
-    named = re.findall(r"^\s+(ffffffff[89ab]\w{7}) (\S+)$", results["perf"].out, re.M)
+    named = re.findall(r"^\s+(ffff\w{12}) (\S+)$", results["perf"].out, re.M)
     theirs = {int(address, 16): name for address, name in named if name != "[unknown]"}
     frames = [f for s in results["dwfind"].records for f in s["frames"] if f["kernel"]]
     ours = {int(f["address"], 16): f["symbol"] for f in frames}
     assert len(theirs) > 10 and None not in map(ours.get, theirs)
     # Aliases share an address, and perf looks a return address up as it is.
     assert sum(ours[at] == name for at, name in theirs.items()) >= 0.9 * len(theirs)
+    assert any(MODULE in f["module"] and f["symbol"] == "crc32_update" for f in frames if f["module"])
 
 
 def test_hidden_addresses_are_explained(results):

@@ -42,22 +42,29 @@ static const char *cause_of(long yama_scope, bool is_filtered)
 			  : "run as root or with CAP_SYS_PTRACE";
 }
 
-struct dwfind_error *explain_refusal(pid_t tid, int error_number)
+struct dwfind_error *explain_refusal(const struct stop *stop)
 {
 	AUTO_PROCESS struct process thread = {0};
 	AUTO_PROCESS struct process self = {.folder = "/proc/self"};
 	pid_t tracer, seccomp_mode;
 	char *scope;
-	TRY_ALLOC(thread.folder = arena_printf(&thread.arena, "/proc/%d", tid));
+	TRY_ALLOC(thread.folder = arena_printf(&thread.arena, "/proc/%d", stop->refused_tid));
 	TRY(process_status_number(&thread, "TracerPid", &tracer));
 	if (tracer)
 		return error_new(DWFIND_ERROR_UNREADABLE,
 				 "it cannot be stopped, since process %d traces it already; detach "
 				 "that debugger first",
 				 tracer);
+	VECTOR_FOREACH(other, &stop->threads)
+		if (other->state != THREAD_GONE)
+			return error_new(
+				DWFIND_ERROR_UNREADABLE,
+				"thread %d cannot be stopped though others can, as during an "
+				"execve(); try again",
+				stop->refused_tid);
 	TRY(process_status_number(&self, "Seccomp", &seccomp_mode));
 	TRY(read_text_file(&self.arena, YAMA_SCOPE, &scope));
 	const char *cause = cause_of(strtol(scope, NULL, 10), seccomp_mode != 0);
-	errno = error_number;
+	errno = stop->refusal;
 	return error_new(DWFIND_ERROR_UNREADABLE, "ptrace is refused (%m): %s", cause);
 }

@@ -2,11 +2,9 @@
 #ifndef STACK_LIVE_REFUSAL_H
 #define STACK_LIVE_REFUSAL_H
 
-#include "base/error.h"
+#include "stack/live/stop.h"
 
-#include <sys/types.h>
-
-/* Why the thread could not be seized, and what it takes. */
-MUST_USE struct dwfind_error *explain_refusal(pid_t tid, int error_number);
+/* Why a thread could not be seized, and what it takes. */
+MUST_USE struct dwfind_error *explain_refusal(const struct stop *stop);
 
 #endif

@@ -118,7 +118,7 @@ struct dwfind_error *snapshot_take(struct process *process, const struct arch *a
 			return index_copies(snapshot);
 	}
 	if (stop->outcome == STOP_REFUSED)
-		return explain_refusal(stop->refused_tid, stop->refusal);
+		return explain_refusal(stop);
 	return error_new(DWFIND_ERROR_UNREADABLE,
 			 stop->outcome == STOP_DONE ? "it has ended"
 						    : "it starts threads or maps memory too fast");

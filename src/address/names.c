@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
-#include "find/lookup.h"
+#include "find/in_modules.h"
 #include "find/names/name_parts.h"
 #include "functions/start.h"
 #include "target/loader.h"
@@ -154,6 +154,14 @@ struct dwfind_error *symbols_for_query(struct dwfind_target *target,
 	for (size_t i = 1; !query->module && found->count == 0 && i < target_image_count(target);
 	     i++) {
 		*image = target_image(target, i);
+		TRY(symbols_in_image(*image, query, with_parts, found));
+	}
+	/* A kernel that gives a size also names the module. */
+	AUTO_LOOKUP struct lookup in_module = {0};
+	if (!query->module && query->size == 0 && found->count == 0)
+		TRY(lookup_in_loaded_modules(target, query->name, NULL, &in_module));
+	if (in_module.image) {
+		*image = in_module.image;
 		TRY(symbols_in_image(*image, query, with_parts, found));
 	}
 	if (found->count > 0)

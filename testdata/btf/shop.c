@@ -24,6 +24,7 @@ struct shelf *find_shelf(void);
 
 KEPT short sell(item_t *item, void *opaque, struct link *link, double price)
 {
+	__asm__ volatile("" : : "r"(item) : "memory"); /* So that the caller fills all of it in. */
 	long local = sink + item->word;
 	sink = local + (long)opaque + (long)link + price;
 	return -7;

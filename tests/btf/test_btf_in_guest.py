@@ -28,6 +28,7 @@ STEPS = {
         echo 0 >$T/events/probe/lo_ioctl/enable; grep -v '^#' $T/trace; dwfind -d lo_ioctl >&2""",
     "sites": "dwfind --json -P lo_ioctl -P cleanup_module",
     "address": "grep ' lo_ioctl\t' /proc/kallsyms; cat /sys/module/loop/sections/.text",
+    "place": "dwfind --json -A lo_ioctl+5",
     "functions": "dwfind -F 'lo_io*'",
     "lines": "dwfind -L vfs_read",
     "installed": "dwfind --json -V dummy_xmit",
@@ -68,6 +69,7 @@ def test_such_a_module_counts_from_its_sections(results):
     (site,) = results["sites"].records
     symbol, section = (int(line.split()[0], 16) for line in results["address"].lines)
     assert (site["section"], int(site["address"], 16)) == (".text", symbol - section)
+    assert int(results["place"].records[0]["address"], 16) == symbol - section + 5
     assert results["functions"].lines == ["lo_ioctl"]
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from race import DWFIND, ROOT, SEED, Command, Race, code_symbols, corpus, output_of, recent, row, scratch
 
-FRAMES = 8
-SCRIPT = "import json, re\nfor n in range(3000): re.sub('1', '2', json.dumps(sorted(map(str, range(n % 200)))))"
+FRAMES = 3
+SCRIPT = "import json, re\nfor n in range(1000): re.sub('1', '2', json.dumps(sorted(map(str, range(n % 200)))))"
 
 
 @functools.cache

@@ -15,6 +15,11 @@ def first_on_path(folder):
     return {"PATH": f"{folder}:{os.environ['PATH']}", "HOME": folder}
 
 
+def without_tip(result):
+    """perf ends with a random one."""
+    return [line for line in result.lines if not line.startswith("# (Tip")]
+
+
 @pytest.fixture
 def through_both(tmp_path):
     """Runs a client with each addr2line. A wrapper proves that dwfind's was the one called."""
@@ -27,7 +32,7 @@ def through_both(tmp_path):
     def compare(*command, **options):
         ours = run(*command, env=first_on_path(tmp_path), **options)
         (tmp_path / "called").unlink()
-        assert ours.lines == run(*command, env={"HOME": tmp_path}, **options).lines
+        assert without_tip(ours) == without_tip(run(*command, env={"HOME": tmp_path}, **options))
         return ours.out
 
     return compare

@@ -12,6 +12,7 @@ enum {
 	PREFETCH_DISTANCE = 2048,
 	PREFETCH_SIZE = 1024,
 	CACHE_LINE = 64,
+	BLOCK_SIZE = 256,    /* A few function DIEs. */
 	LANGUAGE_C17 = 0x2c, /* Newer than elfutils 0.188. */
 };
 
@@ -119,6 +120,7 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 	}
 	pass->tree->marks_prototypes |= die.is_declaration && die.decl_line != 0;
 	TRY(read_addresses(pass, &die));
+	pass->tree->is_damaged |= die.has_broken_link || die.has_broken_ranges;
 	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
 	return VECTOR_PUSH(&pass->tree->functions, die);
 }
@@ -346,6 +348,21 @@ static struct dwfind_error *number_lambdas(struct function_tree *tree)
 	return NULL;
 }
 
+/* Bisecting a whole C++ unit for each link would take as long as reading it. */
+static struct dwfind_error *index_blocks(struct function_tree *tree)
+{
+	const struct function_die *dies = tree->functions.items;
+	size_t count = tree->functions.count;
+	if (count == 0)
+		return NULL;
+	TRY(VECTOR_RESERVE(&tree->block_starts,
+			   die_offset_in_unit(dies[count - 1].id) / BLOCK_SIZE + 1));
+	for (size_t i = 0; i < count; i++)
+		while (tree->block_starts.count <= die_offset_in_unit(dies[i].id) / BLOCK_SIZE)
+			tree->block_starts.items[tree->block_starts.count++] = (uint32_t)i;
+	return NULL;
+}
+
 struct dwfind_error *function_tree_read(const struct unit *unit, struct function_tree *tree)
 {
 	if (unit->go)
@@ -356,7 +373,7 @@ struct dwfind_error *function_tree_read(const struct unit *unit, struct function
 	tree->producer = die_string(&pass.root.view, &pass.root.values, SLOT_PRODUCER);
 	tree->language = (unsigned)die_number(&pass.root.values, SLOT_LANGUAGE, 0);
 	pass.types_hold_functions = !language_is_c(tree->language);
-	struct dwfind_error *error = read_dies(&pass) ?: number_lambdas(tree);
+	struct dwfind_error *error = read_dies(&pass) ?: number_lambdas(tree) ?: index_blocks(tree);
 	vector_release(&pass.levels);
 	if (error)
 		function_tree_release(tree);
@@ -368,6 +385,7 @@ void function_tree_release(struct function_tree *tree)
 	vector_release(&tree->functions);
 	vector_release(&tree->scopes);
 	vector_release(&tree->ranges);
+	vector_release(&tree->block_starts);
 }
 
 static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
@@ -395,6 +413,8 @@ struct dwfind_error *unit_functions(const struct unit *unit, const struct functi
 
 struct dwfind_error *function_tree_damage(const struct function_tree *tree)
 {
+	if (!tree->is_damaged)
+		return NULL;
 	VECTOR_FOREACH(die, &tree->functions) {
 		if (die->has_broken_ranges)
 			return unit_damaged(tree->unit, "a range list cannot be decoded");
@@ -407,7 +427,15 @@ struct dwfind_error *function_tree_damage(const struct function_tree *tree)
 const struct function_die *function_tree_find(const struct function_tree *tree, die_id id)
 {
 	const struct function_die *dies = tree->functions.items;
-	size_t index = PARTITION_POINT(i, tree->functions.count, dies[i].id < id);
+	size_t block = die_offset_in_unit(id) / BLOCK_SIZE;
+	size_t index;
+	if (block < tree->block_starts.count) {
+		index = tree->block_starts.items[block];
+		while (index + 1 < tree->functions.count && dies[index].id < id)
+			index++;
+	} else {
+		index = PARTITION_POINT(i, tree->functions.count, dies[i].id < id);
+	}
 	return index < tree->functions.count && dies[index].id == id ? &dies[index] : NULL;
 }
 

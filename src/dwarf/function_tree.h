@@ -55,9 +55,11 @@ struct function_tree {
 	const char *producer; /* These two are the split unit's, where unit_facts() has none. */
 	unsigned language;
 	bool marks_prototypes; /* Some have DW_AT_declaration, so it is free of GCC bug 97060. */
+	bool is_damaged;       /* Some function has a broken link or broken ranges. */
 	VECTOR(struct function_die) functions; /* In file order: parents come first. */
 	VECTOR(struct scope_die) scopes;
 	range_list ranges;
+	VECTOR(uint32_t) block_starts; /* How many functions lie before each block of the unit. */
 };
 
 bool language_is_c(unsigned language);
@@ -72,6 +74,18 @@ MUST_USE struct dwfind_error *unit_functions(const struct unit *unit,
 
 /* Says so where a function of the tree has lost its name or its addresses; else NULL. */
 MUST_USE struct dwfind_error *function_tree_damage(const struct function_tree *tree);
+
+/* For a loop over all functions that reads their names, and has come to `index`. */
+static inline void function_prefetch_names(const struct function_tree *tree, size_t index)
+{
+	const size_t distance = 16;
+	if (index + distance >= tree->functions.count)
+		return;
+	/* Prefetching NULL would walk the page tables each time. */
+	const struct function_die *ahead = &tree->functions.items[index + distance];
+	__builtin_prefetch(ahead->name ?: (const char *)ahead);
+	__builtin_prefetch(ahead->linkage_name ?: (const char *)ahead);
+}
 
 /* NULL where `id` is no function DIE of this tree. */
 const struct function_die *function_tree_find(const struct function_tree *tree, die_id id);

@@ -35,12 +35,27 @@ static void search_release(struct search *search)
 	unit_losses_release(&search->losses);
 }
 
-static struct dwfind_error *chain_may_match(const struct name_pattern *name,
-					    struct function_ref ref, bool *may_match)
+/* The quick test, for each function of a tree. The names lie all over their section. */
+static void test_own_names(const struct name_pattern *name, const struct function_tree *tree,
+			   bool *passes)
 {
+	const struct function_die *dies = tree->functions.items;
+	for (size_t i = 0; i < tree->functions.count; i++) {
+		function_prefetch_names(tree, i);
+		passes[i] = (dies[i].name || dies[i].linkage_name) &&
+			    name_may_match(name, (struct function_ref){tree, &dies[i]});
+	}
+}
+
+static struct dwfind_error *chain_may_match(const struct name_pattern *name,
+					    struct function_ref ref, const bool *own_name_passes,
+					    bool *may_match)
+{
+	const struct function_tree *home = ref.tree;
 	*may_match = false;
 	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN && !*may_match; hops++) {
-		*may_match = name_may_match(name, ref);
+		*may_match = ref.tree == home ? own_name_passes[ref.die - home->functions.items]
+					      : name_may_match(name, ref);
 		TRY(function_follow(&ref));
 	}
 	return NULL;
@@ -60,11 +75,7 @@ static enum verdict first_verdict(const struct function_tree *tree, const struct
 static struct dwfind_error *consider(const struct query *query, struct function_ref ref,
 				     struct unit_matches *found)
 {
-	bool matches = query->name || !ref.die->is_declaration;
-	if (query->name)
-		TRY(chain_may_match(query->name, ref, &matches));
-	if (!matches)
-		return NULL;
+	bool matches;
 	struct identity identity;
 	TRY(function_identify(ref.tree, ref.die, &identity));
 	if (query->name)
@@ -118,8 +129,19 @@ static struct dwfind_error *match_unit(const struct query *query, const struct u
 {
 	const struct function_tree *tree;
 	TRY(unit_functions(unit, &tree));
-	VECTOR_FOREACH(die, &tree->functions)
-		TRY(consider(query, (struct function_ref){tree, die}, found));
+	AUTO_FREE bool *own_name_passes = NULL;
+	if (query->name) {
+		TRY_ALLOC(own_name_passes = calloc(tree->functions.count + 1, sizeof(bool)));
+		test_own_names(query->name, tree, own_name_passes);
+	}
+	VECTOR_FOREACH(die, &tree->functions) {
+		struct function_ref ref = {tree, die};
+		bool may_match = !die->is_declaration;
+		if (query->name)
+			TRY(chain_may_match(query->name, ref, own_name_passes, &may_match));
+		if (may_match)
+			TRY(consider(query, ref, found));
+	}
 	if ((query->name || query->file) && tree_may_have_bodies(tree))
 		TRY(match_bodies(query->name, tree, &found->bodies));
 	uint32_t file_limit;

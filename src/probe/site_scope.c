@@ -19,6 +19,7 @@ struct value_source value_source_for(struct site_set *set, const struct backend 
 void value_source_release(struct value_source *source)
 {
 	map_release(&source->shown_types);
+	map_release(&source->namesakes);
 	map_release(&source->globals);
 	type_finder_release(&source->types);
 }

@@ -62,7 +62,7 @@ static void *take_bytes(struct arena *arena, size_t size, size_t alignment)
 	return block->bytes + start;
 }
 
-static void *take_array(struct arena *arena, size_t count, size_t size)
+void *arena_take(struct arena *arena, size_t count, size_t size)
 {
 	size_t total;
 	if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 4)
@@ -72,13 +72,13 @@ static void *take_array(struct arena *arena, size_t count, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
-	void *items = take_array(arena, count, size);
+	void *items = arena_take(arena, count, size);
 	return items ? memset(items, 0, count * size) : NULL;
 }
 
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size)
 {
-	void *copy = take_array(arena, count, size);
+	void *copy = arena_take(arena, count, size);
 	return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 enum {
-	LONGEST_COMPARED = 128,
 	MOST_MISTAKES = 3,
 	LETTERS_PER_MISTAKE = 5,
 	SHORTEST_PART = 4,
@@ -18,7 +17,7 @@ static size_t least(size_t a, size_t b)
 /* Insertions, deletions, changes and swaps, ignoring case. It gives up past `limit`. */
 static size_t edit_distance(const char *a, const char *b, size_t b_length, size_t limit)
 {
-	size_t rows[3][LONGEST_COMPARED + 1];
+	size_t rows[3][LONGEST_NEAR_NAME + 1];
 	for (size_t j = 0; j <= b_length; j++)
 		rows[0][j] = j;
 	size_t i = 0;
@@ -45,13 +44,13 @@ struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, cons
 	size_t typed_length = strlen(typed);
 	size_t length = strlen(name);
 	size_t limit = least(MOST_MISTAKES, 1 + typed_length / LETTERS_PER_MISTAKE);
-	if (length <= LONGEST_COMPARED && length <= typed_length + limit &&
+	if (length <= LONGEST_NEAR_NAME && length <= typed_length + limit &&
 	    typed_length <= length + limit) {
 		size_t distance = edit_distance(typed, name, length, limit);
 		if (distance <= limit)
 			return VECTOR_PUSH(near, (struct near_name){name, distance});
 	}
-	if (length <= LONGEST_COMPARED && typed_length >= SHORTEST_PART && strstr(name, typed))
+	if (length <= LONGEST_NEAR_NAME && typed_length >= SHORTEST_PART && strstr(name, typed))
 		return VECTOR_PUSH(near, (struct near_name){name, length - typed_length});
 	return NULL;
 }

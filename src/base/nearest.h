@@ -4,6 +4,10 @@
 
 #include "base/text.h"
 
+enum {
+	LONGEST_NEAR_NAME = 128,
+};
+
 struct near_name {
 	const char *name;
 	size_t distance;

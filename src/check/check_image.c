@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "check/coverage.h"
 #include "check/survey.h"
+#include "find/index_builder.h"
 
 #include <stdatomic.h>
 
@@ -10,6 +11,7 @@ struct image_check {
 	const struct rule_set *rules;
 	struct inspection common; /* What is the same for every rule and unit. */
 	struct report *report;
+	struct index_builder *builder;
 	bool shows_progress;
 	atomic_size_t units_done;
 };
@@ -70,6 +72,9 @@ static struct dwfind_error *check_unit(void *data, size_t index)
 	AUTO_UNIT_CONTENTS struct unit_contents contents = {0};
 	TRY(unit_contents_read(&units.items[index], &contents));
 
+	if (!contents.die_damage)
+		TRY(index_builder_add(image->builder, &contents.tree));
+
 	struct unit_check check = {.survey = &image->common.survey->units[index]};
 	prepare(image, &contents, &check.inspections);
 	if (!contents.die_damage)
@@ -121,11 +126,16 @@ struct dwfind_error *check_image(struct image *image, const struct rule_set *rul
 	TRY(survey_start(&survey,
 			 check.common.info ? debuginfo_units(check.common.info).count : 0));
 
+	AUTO_INDEX_BUILDER struct index_builder *builder = NULL;
+	if (check.common.info && shows_progress)
+		TRY(index_builder_start(check.common.info, &builder));
+	check.builder = builder;
 	struct dwfind_error *error =
 		parallel_for(report->workers, survey.unit_count, check_unit, &check);
 	if (shows_progress)
 		context_progress(image_context(image), NULL, 0, 0);
 	TRY(error);
+	TRY(index_builder_finish(builder));
 	TRY(survey_finish(&survey));
 
 	struct inspections inspections;

@@ -85,7 +85,7 @@ static struct dwfind_error *warm_up_step(void *data, size_t index)
  * Going from header to header would take nearly all of a big section's page faults on one core.
  * All cores take them instead, while one reads the symbols, which every query needs too.
  */
-static struct dwfind_error *warm_up(struct debuginfo *info)
+struct dwfind_error *debuginfo_warm_up(struct debuginfo *info)
 {
 	size_t chunks = info->sections[false].info.size / TOUCH_CHUNK;
 	return chunks > 0 ? parallel_for(image_context(info->image)->jobs, chunks + 1, warm_up_step,
@@ -156,7 +156,10 @@ static struct dwfind_error *list_dwarf_units(struct debuginfo *info)
 	if (info->file->alt_elf)
 		info->sections[true] = dwarf_sections_of(info->file->alt_elf);
 	info->is_rewritten = image_section_named(info->image, ".bolt.org.text") != NULL;
-	TRY(warm_up(info));
+	TRY(debuginfo_restore_units(info));
+	if (info->has_restored_units)
+		return NULL;
+	TRY(debuginfo_warm_up(info));
 	TRY(list_units(info, false));
 	if (info->sections[false].info.size == 0)
 		return error_new(DWFIND_ERROR_UNREADABLE,

@@ -6,6 +6,7 @@
 #ifndef DWARF_DEBUGINFO_H
 #define DWARF_DEBUGINFO_H
 
+#include "target/cache.h"
 #include "target/debug_file.h"
 
 #include <elfutils/libdw.h>
@@ -90,6 +91,11 @@ const struct dwfind_error *debuginfo_damage(const struct debuginfo *info);
 /* The unit that holds an offset of .debug_info, or NULL. */
 const struct unit *debuginfo_unit_at(const struct debuginfo *info, uint64_t offset, bool in_alt);
 const struct unit *debuginfo_unit_of(const struct debuginfo *info, die_id die);
+
+/* The cache's place for a table about the DWARF. A small file has none. */
+struct cache_entry debuginfo_cache_entry(const struct debuginfo *info, const char *subject);
+/* Leaves the units' headers in the cache, since listing them touches the whole section. */
+void debuginfo_keep_units(const struct debuginfo *info);
 
 /* Why a unit that may be sound cannot be read in full; else NULL. Read its functions first. */
 MUST_USE struct dwfind_error *unit_unsupported(const struct unit *unit);

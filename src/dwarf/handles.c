@@ -34,6 +34,8 @@ struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 	if (file->alt_error)
 		return error_copy(file->alt_error);
 	if (!worker->dwarf) {
+		if (info->has_restored_units)
+			TRY(debuginfo_warm_up(info));
 		HOLD_LOCK(&info->lock);
 		if (file->alt_elf && !worker->alt)
 			TRY(begin_dwarf(file->alt_elf, file->alt_path, &worker->alt));

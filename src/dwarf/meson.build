@@ -6,6 +6,7 @@ library_sources += files(
   'function_tree.c',
   'handles.c',
   'line_header.c',
+  'kept_units.c',
   'lines.c',
   'losses.c',
   'names.c',

@@ -40,12 +40,18 @@ struct debuginfo {
 	struct unit_cache *caches;
 	struct dwfind_error *damage;
 	bool is_rewritten;
+	bool has_restored_units; /* So the pages of .debug_info are not yet mapped. */
 	struct worker_state workers[MAX_WORKERS];
 
 	pthread_mutex_t lock; /* Guards the rest, and the opening of libdw handles. */
 	struct map files_by_path;
 	struct arena arena;
 };
+
+/* Fills in `units` from the cache, if that has them. */
+MUST_USE struct dwfind_error *debuginfo_restore_units(struct debuginfo *info);
+/* Takes the page faults of .debug_info on all cores, before a walk from header to header. */
+MUST_USE struct dwfind_error *debuginfo_warm_up(struct debuginfo *info);
 
 void unit_cache_release(struct unit_cache *cache);
 

@@ -1,14 +1,11 @@
 /* Why a lookup found no function, and what to try next. */
 #include "base/demangle.h"
 #include "base/nearest.h"
-#include "base/parallel.h"
 #include "find/in_modules.h"
 #include "find/kernel_names.h"
 #include "find/lookup.h"
+#include "find/name_index.h"
 #include "find/names/names.h"
-
-#include <dwarf.h>
-#include <stdatomic.h>
 
 enum {
 	PLACES_SHOWN = 5,
@@ -114,54 +111,19 @@ static struct dwfind_error *no_such_function(const struct lookup *lookup, const 
 			 image_path(lookup->image));
 }
 
-struct name_search {
-	struct unit_span units;
-	const char *typed;
-	near_name_list by_worker[MAX_WORKERS];
-	atomic_bool has_clang_unit;
-};
-
-static void name_search_release(struct name_search *search)
-{
-	for (size_t i = 0; i < MAX_WORKERS; i++)
-		vector_release(&search->by_worker[i]);
-}
-
-static struct dwfind_error *offer_unit(void *data, size_t index)
-{
-	struct name_search *search = data;
-	CLEANUP(function_tree_release) struct function_tree tree;
-	/* A unit that cannot be read has no names to offer. */
-	dwfind_error_free(function_tree_read(&search->units.items[index], &tree));
-	/* rustc calls itself "clang LLVM", and a kernel built by GCC has some units of Rust. */
-	if (tree.producer && strstr(tree.producer, "clang") && tree.language != DW_LANG_Rust)
-		atomic_store(&search->has_clang_unit, true);
-	VECTOR_FOREACH(die, &tree.functions)
-		if (die->name &&
-		    (die->is_abstract || die->range_count > 0 || die->scope != NO_INDEX))
-			TRY(nearest_offer(&search->by_worker[parallel_worker()], search->typed,
-					  die->name));
-	return NULL;
-}
-
 static struct dwfind_error *unknown_name(const struct lookup *lookup, const struct symbols *symbols,
 					 const char *name, const char *stem)
 {
-	CLEANUP(name_search_release) struct name_search search = {.typed = stem};
+	AUTO_VECTOR near_name_list near = {0};
+	bool has_clang_unit = false;
 	if (lookup->info)
-		search.units = debuginfo_units(lookup->info);
-	TRY(parallel_for(image_context(lookup->image)->jobs, search.units.count, offer_unit,
-			 &search));
-	near_name_list *near = &search.by_worker[0];
-	for (size_t i = 1; i < MAX_WORKERS; i++)
-		VECTOR_FOREACH(offered, &search.by_worker[i])
-			TRY(VECTOR_PUSH(near, *offered));
+		TRY(function_names_near(lookup->info, stem, &near, &has_clang_unit));
 	struct symbol_span all = symbols_in_code(symbols);
 	VECTOR_FOREACH(symbol, &all)
 		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
-			TRY(nearest_offer(near, stem, symbol->name));
-	struct dwfind_error *error = nearest_suggest(near, no_such_function(lookup, name));
-	if (!atomic_load(&search.has_clang_unit))
+			TRY(nearest_offer(&near, stem, symbol->name));
+	struct dwfind_error *error = nearest_suggest(&near, no_such_function(lookup, name));
+	if (!has_clang_unit)
 		return error;
 	return error_add_line(error, "If the source has it: clang records no instance and no line "
 				     "row for a function that it inlined away or never used.");

@@ -29,10 +29,10 @@ static struct dwfind_error *add_function(struct function_result *result,
 }
 
 static struct dwfind_error *add_image(struct function_result *result, struct image *image,
-				      const struct filter *filter)
+				      const struct filter *filter, const char *prefix)
 {
 	AUTO_LOOKUP struct lookup lookup;
-	TRY(lookup_function(image, NULL, NULL, &lookup));
+	TRY(lookup_all(image, prefix, &lookup));
 	lookup_warn(&lookup);
 	const struct dwfind_note *notes = NULL;
 	TRY(basis_add_note(&lookup.basis, &result->arena, &notes));
@@ -56,7 +56,7 @@ static struct dwfind_error *add_loaded_modules(struct function_result *result,
 	VECTOR_FOREACH(name, &names) {
 		struct image *module;
 		TRY(target_module(target, *name, &module));
-		TRY(add_image(result, module, filter));
+		TRY(add_image(result, module, filter, NULL));
 	}
 	return NULL;
 }
@@ -71,14 +71,26 @@ static int by_name(const void *left, const void *right)
 	return order != 0 ? order : ORDER(a->decl_line, b->decl_line);
 }
 
+/* Of a filter such as completion gives, a word and a star; else NULL. */
+static const char *prefix_of(const char *filter, struct arena *arena)
+{
+	size_t length = 0;
+	while (is_word_character(filter[length]))
+		length++;
+	return length > 0 && strcmp(filter + length, "*") == 0
+		       ? arena_strndup(arena, filter, length)
+		       : NULL;
+}
+
 static struct dwfind_error *fill(struct function_result *result, struct dwfind_target *target,
 				 const char *filter_text)
 {
 	const struct filter *filter = NULL;
+	const char *prefix = filter_text ? prefix_of(filter_text, &result->arena) : NULL;
 	if (filter_text)
 		TRY(filter_parse(filter_text, &result->arena, &filter));
 	for (size_t i = 0; i < target_image_count(target); i++)
-		TRY(add_image(result, target_image(target, i), filter));
+		TRY(add_image(result, target_image(target, i), filter, prefix));
 	if (result->items.count == 0 && target_origin(target) == TARGET_RUNNING_KERNEL)
 		TRY(add_loaded_modules(result, target, filter));
 	if (result->items.count == 0)

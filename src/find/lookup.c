@@ -73,15 +73,10 @@ static void drop_other_files(struct lookup *lookup, const char *file)
 	lookup->definitions.count = kept;
 }
 
-struct dwfind_error *lookup_function(struct image *image, const char *name, const char *file,
-				     struct lookup *lookup)
+static struct dwfind_error *answer(struct lookup *lookup, struct query query)
 {
-	*lookup = (struct lookup){.image = image, .basis = image_basis(image)};
-	struct name_pattern pattern;
-	if (name)
-		TRY(name_pattern_parse(name, &lookup->arena, &pattern));
-	struct query query = {name ? &pattern : NULL, file};
-
+	struct image *image = lookup->image;
+	lookup->basis = image_basis(image);
 	CLEANUP(findings_release) struct findings findings = {.lookup = lookup};
 	lookup->missing = image_debuginfo(image, &lookup->info);
 	TRY(take_if_fatal(&lookup->missing));
@@ -91,16 +86,32 @@ struct dwfind_error *lookup_function(struct image *image, const char *name, cons
 		TRY(matches_collect(lookup, &query, &findings.bodies));
 
 	TRY(image_symbols(image, &findings.symbols));
-	if (name)
+	if (query.name)
 		mark_origins(lookup);
 	TRY(add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
 	TRY(findings_take_coroutine_parts(&findings, &query));
 	TRY(findings_add_bodies(&findings));
 	TRY(findings_finish(&findings));
-	if (file)
-		drop_other_files(lookup, file);
+	if (query.file)
+		drop_other_files(lookup, query.file);
 	return NULL;
+}
+
+struct dwfind_error *lookup_function(struct image *image, const char *name, const char *file,
+				     struct lookup *lookup)
+{
+	*lookup = (struct lookup){.image = image};
+	struct name_pattern pattern;
+	if (name)
+		TRY(name_pattern_parse(name, &lookup->arena, &pattern));
+	return answer(lookup, (struct query){.name = name ? &pattern : NULL, .file = file});
+}
+
+struct dwfind_error *lookup_all(struct image *image, const char *prefix, struct lookup *lookup)
+{
+	*lookup = (struct lookup){.image = image};
+	return answer(lookup, (struct query){.prefix = prefix});
 }
 
 struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,

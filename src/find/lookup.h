@@ -68,8 +68,11 @@ struct lookup {
  */
 MUST_USE struct dwfind_error *lookup_function(struct image *image, const char *name,
 					      const char *file, struct lookup *lookup);
-/* The same in the first image that has such a function, as the loader would choose; for the running
- * kernel, else in a loaded module. */
+/* Finds at least all whose names start with `prefix`, a word or NULL. Others may lack instances. */
+MUST_USE struct dwfind_error *lookup_all(struct image *image, const char *prefix,
+					 struct lookup *lookup);
+/* lookup_function() in the first image that has such a function, as the loader would choose; for
+ * the running kernel, else in a loaded module. */
 MUST_USE struct dwfind_error *lookup_in_target(struct dwfind_target *target, const char *name,
 					       const char *file, struct lookup *lookup);
 /* Says why a lookup has no definitions, with the next step. */

@@ -5,7 +5,8 @@
 #include "base/path.h"
 #include "dwarf/losses.h"
 #include "find/file_units.h"
-#include "find/scan.h"
+#include "find/index_builder.h"
+#include "find/name_index.h"
 #include "functions/bodies.h"
 
 #include <dwarf.h>
@@ -22,6 +23,7 @@ struct search {
 	struct unit_matches *by_unit;
 	unit_list round; /* The units to read next. */
 	struct unit_losses losses;
+	struct index_builder *builder; /* Only in a pass over all units. */
 };
 
 static void search_release(struct search *search)
@@ -33,6 +35,7 @@ static void search_release(struct search *search)
 	free(search->by_unit);
 	vector_release(&search->round);
 	unit_losses_release(&search->losses);
+	index_builder_free(&search->builder);
 }
 
 /* The quick test, for each function of a tree. The names lie all over their section. */
@@ -124,11 +127,13 @@ static struct dwfind_error *match_bodies(const struct name_pattern *name,
 	return NULL;
 }
 
-static struct dwfind_error *match_unit(const struct query *query, const struct unit *unit,
-				       struct unit_matches *found)
+static struct dwfind_error *match_unit(const struct search *search, const struct unit *unit)
 {
+	const struct query *query = search->query;
+	struct unit_matches *found = &search->by_unit[unit->index];
 	const struct function_tree *tree;
 	TRY(unit_functions(unit, &tree));
+	TRY(index_builder_add(search->builder, tree));
 	AUTO_FREE bool *own_name_passes = NULL;
 	if (query->name) {
 		TRY_ALLOC(own_name_passes = calloc(tree->functions.count + 1, sizeof(bool)));
@@ -154,8 +159,7 @@ static struct dwfind_error *read_unit(void *data, size_t index)
 {
 	struct search *search = data;
 	const struct unit *unit = search->round.items[index];
-	return unit_losses_add(&search->losses, unit,
-			       match_unit(search->query, unit, &search->by_unit[unit->index]));
+	return unit_losses_add(&search->losses, unit, match_unit(search, unit));
 }
 
 static struct dwfind_error *read_round(struct search *search)
@@ -184,26 +188,50 @@ static struct dwfind_error *follow_links_back(struct search *search)
 		if (origins.count == 0)
 			break;
 		search->round.count = 0;
-		TRY(units_referring_to(search->info, &origins, &search->round));
+		TRY(units_linking_to(search->info, &origins, &search->round));
 		TRY(read_round(search));
 	}
 	return NULL;
 }
 
-static struct dwfind_error *read_units(struct search *search)
+static struct dwfind_error *choose_units(struct search *search)
 {
 	const struct query *query = search->query;
+	const struct name_pattern *name = query->name;
+	if (name && name->stem)
+		return units_naming(search->info, name->stem, &search->round);
+	if (query->file)
+		return units_listing_file(search->info, query->file, &search->round);
+	if (name && name->style == NAME_GLOB && !strstr(name->text, "::"))
+		return units_matching(search->info, name->text, &search->round);
+	/* A list has no declarations among its candidates, so it could not follow their links. */
+	bool links_across = true;
+	if (query->prefix)
+		TRY(functions_link_across(search->info, &links_across));
+	if (!links_across) {
+		AUTO_ARENA struct arena arena = {0};
+		const char *glob;
+		TRY_ALLOC(glob = arena_printf(&arena, "%s*", query->prefix));
+		return units_matching(search->info, glob, &search->round);
+	}
 	struct unit_span all = debuginfo_units(search->info);
-	if (query->name && query->name->stem)
-		TRY(units_mentioning(search->info, query->name->stem, &search->round));
-	else if (query->file)
-		TRY(units_listing_file(search->info, query->file, &search->round));
-	else
-		VECTOR_FOREACH(unit, &all)
-			TRY(VECTOR_PUSH(&search->round, unit));
-	bool is_whole_pass = search->round.count == all.count;
+	VECTOR_FOREACH(unit, &all)
+		TRY(VECTOR_PUSH(&search->round, unit));
+	return NULL;
+}
+
+static struct dwfind_error *read_units(struct search *search)
+{
+	TRY(choose_units(search));
+	if (search->round.count == debuginfo_units(search->info).count) {
+		TRY(index_builder_start(search->info, &search->builder));
+		TRY(read_round(search));
+		return index_builder_finish(search->builder);
+	}
+	bool links_across;
 	TRY(read_round(search));
-	return !is_whole_pass && links_cross_units(search->info) ? follow_links_back(search) : NULL;
+	TRY(functions_link_across(search->info, &links_across));
+	return links_across ? follow_links_back(search) : NULL;
 }
 
 struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query,

@@ -9,6 +9,7 @@
 struct query {
 	const struct name_pattern *name;
 	const char *file;
+	const char *prefix; /* With neither of those: functions that lack it may be left out. */
 };
 
 /*

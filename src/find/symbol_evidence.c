@@ -120,6 +120,13 @@ static bool orphan_evidence(const struct candidate *orphan, const struct symbol 
 					      orphan->decl_line, symbol);
 }
 
+static size_t first_orphan(const struct weighing *weighing, const char *name, size_t length)
+{
+	const struct orphan *orphans = weighing->orphans.items;
+	return PARTITION_POINT(i, weighing->orphans.count,
+			       strncmp(orphans[i].name, name, length) < 0);
+}
+
 static struct candidate *find_orphan(const struct weighing *weighing, const struct symbol *symbol,
 				     const struct candidate *holder, enum evidence *evidence)
 {
@@ -127,8 +134,7 @@ static struct candidate *find_orphan(const struct weighing *weighing, const stru
 	size_t count = weighing->orphans.count;
 	size_t length = strcspn(symbol->name, ".");
 	struct candidate *found = NULL;
-	for (size_t i =
-		     PARTITION_POINT(j, count, strncmp(orphans[j].name, symbol->name, length) < 0);
+	for (size_t i = first_orphan(weighing, symbol->name, length);
 	     i < count &&
 	     strncmp(orphans[i].name, symbol->name, length + (symbol->name[length] == '\0')) == 0;
 	     i++) {
@@ -239,17 +245,35 @@ static struct dwfind_error *find_named(const struct weighing *weighing, symbol_l
 	return symbols_matching(weighing->findings->symbols, weighing->query->name, &known, found);
 }
 
+/* Whether the symbol may add to a function whose name has the prefix. */
+static bool may_bear_prefix(const struct weighing *weighing, const char *symbol)
+{
+	if (starts_with(symbol, weighing->query->prefix) || is_mangled(symbol))
+		return true;
+	size_t length = strcspn(symbol, ".");
+	size_t first = first_orphan(weighing, symbol, length);
+	return first < weighing->orphans.count &&
+	       is_made_from(symbol, weighing->orphans.items[first].name);
+}
+
+static struct dwfind_error *find_all(const struct weighing *weighing, symbol_list *found)
+{
+	struct symbol_span all = symbols_in_code(weighing->findings->symbols);
+	VECTOR_FOREACH(symbol, &all)
+		if (!weighing->query->prefix || may_bear_prefix(weighing, symbol->name))
+			TRY(VECTOR_PUSH(found, symbol));
+	return NULL;
+}
+
 struct dwfind_error *findings_add_symbols(struct findings *findings, const struct query *query)
 {
 	CLEANUP(weighing_release) struct weighing weighing = {.findings = findings, .query = query};
 	TRY(index_candidates(&weighing));
 	AUTO_VECTOR symbol_list found = {0};
-	struct symbol_span all = symbols_in_code(findings->symbols);
 	if (query->name)
 		TRY(find_named(&weighing, &found));
 	else if (!query->file)
-		VECTOR_FOREACH(symbol, &all)
-			TRY(VECTOR_PUSH(&found, symbol));
+		TRY(find_all(&weighing, &found));
 	else
 		VECTOR_FOREACH(orphan, &weighing.orphans)
 			if (orphan->candidate->verdict == VERDICT_NO_EVIDENCE)

@@ -28,6 +28,21 @@ static struct dwfind_error *find_symbol(struct image *image, const char *name, b
 	return NULL;
 }
 
+/* Searches once for each name, however many sites ask. */
+static struct dwfind_error *recall_namesakes(struct value_source *source, const char *name,
+					     const variable_list **namesakes)
+{
+	if ((*namesakes = map_get_string(&source->namesakes, name)))
+		return NULL;
+	AUTO_VECTOR variable_list fresh = {0};
+	variable_list *kept;
+	TRY_ALLOC(name = arena_strdup(source->arena, name));
+	TRY(other_units_globals(source->set->image, name, &fresh));
+	TRY(VECTOR_SETTLE(&fresh, source->arena));
+	TRY_ALLOC(*namesakes = kept = arena_copy(source->arena, &fresh, 1, sizeof(fresh)));
+	return map_put_string(&source->namesakes, name, kept);
+}
+
 /* Link-time optimisation may remove a global and its symbol, but leaves the DIE that defined it. */
 static struct dwfind_error *is_imported(const struct site_scope *scope,
 					const struct variable *variable, bool *result)
@@ -36,9 +51,9 @@ static struct dwfind_error *is_imported(const struct site_scope *scope,
 	*result = variable_is_external(variable) && dwarf_hasattr(&die, DW_AT_declaration);
 	if (!*result)
 		return NULL;
-	AUTO_VECTOR variable_list namesakes = {0};
-	TRY(other_units_globals(scope->source->set->image, variable->name, &namesakes));
-	VECTOR_FOREACH(other, &namesakes)
+	const variable_list *namesakes;
+	TRY(recall_namesakes(scope->source, variable->name, &namesakes));
+	VECTOR_FOREACH(other, namesakes)
 		if (variable_is_external(other) && !dwarf_hasattr(&other->die, DW_AT_declaration) &&
 		    strcmp(variable_symbol_name(other), variable_symbol_name(variable)) == 0)
 			*result = false;

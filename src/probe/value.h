@@ -61,7 +61,8 @@ struct value_source {
 	struct term_maker maker;
 	struct arena *arena;
 	struct type_finder types;
-	struct map globals; /* What each search for a global gave. */
+	struct map globals;   /* What each search for a global gave. */
+	struct map namesakes; /* The globals of a name in all units. */
 	struct map shown_types;
 };
 

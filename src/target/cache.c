@@ -1,9 +1,11 @@
-/* An entry is a file with the section's bytes, and then their checksum. */
+/* An entry is a file with its bytes, and then their checksum. */
 #include "target/cache.h"
 
+#include "base/map.h"
 #include "target/files.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -18,6 +20,9 @@
 
 enum {
 	MIN_ENTRY_SIZE = 1 << 20, /* Anything smaller inflates in a millisecond or two. */
+	NANOSECONDS = 1000000000,
+	CLOCK_TICK = NANOSECONDS / 50, /* No kernel stamps files more coarsely than this... */
+	COARSE_TICK_SECONDS = 2,       /* ...but some file systems do. */
 };
 
 struct stored_entry {
@@ -52,6 +57,12 @@ static int open_folder(void)
 	return take_descriptor(&folder);
 }
 
+static void name_entry(struct cache_entry *entry, uint64_t first, uint64_t second)
+{
+	(void)snprintf(entry->name, sizeof(entry->name), "%016" PRIx64 "%016" PRIx64, first,
+		       second);
+}
+
 /*
  * The name stands for the compressed bytes. The hash is not cryptographic, so the inode goes in
  * too: a file that was crafted to collide still cannot take the place of another.
@@ -67,9 +78,67 @@ struct cache_entry cache_entry_for(const struct dwfind_context *context,
 		return entry;
 	const uint64_t place[] = {file->device, file->inode,
 				  (uint64_t)(stream.data - file->bytes.data), size};
-	(void)snprintf(entry.name, sizeof(entry.name), "%016" PRIx64 "%016" PRIx64,
-		       (uint64_t)XXH3_64bits(place, sizeof(place)),
-		       (uint64_t)XXH3_64bits(stream.data, stream.size));
+	name_entry(&entry, XXH3_64bits(place, sizeof(place)),
+		   XXH3_64bits(stream.data, stream.size));
+	return entry;
+}
+
+static uint64_t nanoseconds_of(struct timespec time)
+{
+	return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
+}
+
+/* Whether the file's next change will show in its times, which one within the same tick does not.
+ */
+static bool is_stamped(const struct elf_file *file)
+{
+	uint64_t tick =
+		file->changed.tv_nsec ? CLOCK_TICK : (uint64_t)COARSE_TICK_SECONDS * NANOSECONDS;
+	return file->inode != 0 &&
+	       nanoseconds_of(file->opened) > nanoseconds_of(file->changed) + tick;
+}
+
+/* The files of an image of a file system may all have one time, so some content counts too. */
+static uint64_t hash_identity(const struct elf_file *file)
+{
+	if (!file)
+		return 0;
+	struct bytes headers = bytes_part(file->bytes, file->header.e_shoff,
+					  file->sections.count * file->header.e_shentsize);
+	const uint64_t identity[] = {
+		file->device,
+		file->inode,
+		file->bytes.size,
+		nanoseconds_of(file->modified),
+		nanoseconds_of(file->changed),
+		XXH3_64bits(file->build_id.data, file->build_id.size),
+		XXH3_64bits(headers.data, headers.size),
+	};
+	return XXH3_64bits(identity, sizeof(identity));
+}
+
+/* Another build of this library may work a table out in another way. 0 where it is unknown. */
+static uint64_t hash_own_build(void)
+{
+	static const char inside = 1;
+	Dl_info own;
+	struct stat status;
+	if (!dladdr(&inside, &own) || stat(own.dli_fname, &status) != 0)
+		return 0;
+	const uint64_t identity[] = {status.st_ino, (uint64_t)status.st_size,
+				     nanoseconds_of(status.st_ctim), hash_string(DWFIND_VERSION)};
+	return XXH3_64bits(identity, sizeof(identity));
+}
+
+struct cache_entry cache_entry_about(const struct dwfind_context *context, const char *subject,
+				     const struct elf_file *file, const struct elf_file *other)
+{
+	if (!context->cache || !is_stamped(file) || (other && !is_stamped(other)))
+		return NO_CACHE_ENTRY;
+	const uint64_t maker[] = {hash_own_build(), hash_string(subject)};
+	const uint64_t files[] = {hash_identity(file), hash_identity(other)};
+	struct cache_entry entry = {.folder = maker[0] ? open_folder() : -1};
+	name_entry(&entry, XXH3_64bits(files, sizeof(files)), XXH3_64bits(maker, sizeof(maker)));
 	return entry;
 }
 
@@ -79,25 +148,66 @@ static uint64_t checksum(const struct cache_entry *entry, const void *memory)
 	return XXH3_64bits(memory, entry->size) ^ XXH3_64bits(entry->name, CACHE_NAME_LENGTH);
 }
 
-bool cache_entry_map(const struct cache_entry *entry, void *memory)
+/* Gives -1 for what is not the user's own file. */
+static int open_entry(const struct cache_entry *entry, struct stat *status)
 {
 	if (entry->folder < 0)
-		return false;
+		return -1;
 	AUTO_CLOSE int fd =
 		openat(entry->folder, entry->name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-	struct stat status;
+	if (fd < 0 || fstat(fd, status) != 0 || !S_ISREG(status->st_mode) || !is_private(status))
+		return -1;
+	return take_descriptor(&fd);
+}
+
+/* With no `*memory`, the kernel picks the place. Whatever is mapped stays, also on failure. */
+static bool map_checked(const struct cache_entry *entry, int fd, void **memory)
+{
 	uint64_t expected;
-	if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || !is_private(&status) ||
-	    pread(fd, &expected, sizeof(expected), (off_t)entry->size) != sizeof(expected))
+	if (pread(fd, &expected, sizeof(expected), (off_t)entry->size) != sizeof(expected))
 		return false;
-	/* Populating a writable mapping would copy it, so it becomes writable only afterwards. */
-	if (mmap(memory, entry->size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, fd, 0) ==
-		    MAP_FAILED ||
-	    checksum(entry, memory) != expected ||
-	    mprotect(memory, entry->size, PROT_READ | PROT_WRITE) != 0)
+	void *mapped = mmap(*memory, entry->size, PROT_READ,
+			    MAP_PRIVATE | MAP_POPULATE | (*memory ? MAP_FIXED : 0), fd, 0);
+	if (mapped == MAP_FAILED)
+		return false;
+	*memory = mapped;
+	if (checksum(entry, mapped) != expected)
 		return false;
 	futimens(fd, NULL);
 	return true;
+}
+
+bool cache_entry_map(const struct cache_entry *entry, void *memory)
+{
+	struct stat status;
+	AUTO_CLOSE int fd = open_entry(entry, &status);
+	/* Populating a writable mapping would copy it, so it becomes writable only afterwards. */
+	return fd >= 0 && map_checked(entry, fd, &memory) &&
+	       mprotect(memory, entry->size, PROT_READ | PROT_WRITE) == 0;
+}
+
+struct bytes cache_entry_view(const struct cache_entry *entry)
+{
+	struct stat status;
+	AUTO_CLOSE int fd = open_entry(entry, &status);
+	if (fd < 0 || (uint64_t)status.st_size <= sizeof(uint64_t) ||
+	    (uint64_t)status.st_size > MAX_CACHE_SIZE / 2)
+		return (struct bytes){0};
+	struct cache_entry sized = *entry;
+	sized.size = (size_t)status.st_size - sizeof(uint64_t);
+	void *memory = NULL;
+	bool is_sound = map_checked(&sized, fd, &memory);
+	struct bytes view = {memory, sized.size};
+	if (!is_sound)
+		cache_view_release(&view);
+	return view;
+}
+
+void cache_view_release(struct bytes *view)
+{
+	if (view->data)
+		munmap((void *)view->data, view->size);
+	*view = (struct bytes){0};
 }
 
 static bool list_entries(int folder, stored_list *entries)
@@ -182,6 +292,13 @@ void cache_entry_store(const struct cache_entry *entry, const void *memory)
 	char path[PATH_MAX];
 	(void)snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	(void)!linkat(AT_FDCWD, path, entry->folder, entry->name, AT_SYMLINK_FOLLOW);
+}
+
+void cache_entry_store_bytes(struct cache_entry *entry, struct bytes bytes)
+{
+	entry->size = bytes.size;
+	if (bytes.size <= MAX_CACHE_SIZE / 2)
+		cache_entry_store(entry, bytes.data);
 }
 
 void cache_entry_release(struct cache_entry *entry)

@@ -65,6 +65,7 @@ static struct dwfind_error *attach_alt(struct image *image, const struct elf_fil
 	if (!elf_file_has_debug_section(loaded->alt, "info"))
 		TRY(wrap_strings(image->context, &loaded->alt));
 	loaded->file.alt_path = loaded->alt->path;
+	loaded->file.alt_stored = loaded->alt;
 	loaded->file.alt_elf = loaded->alt->elf;
 	return debug_sections_prepare(loaded->alt, &loaded->packed);
 }

@@ -24,6 +24,7 @@ struct debug_file {
 	const struct elf_file *stored; /* What `elf` is of. */
 	const char *alt_path;	       /* The dwz file; NULL where none is named. */
 	Elf *alt_elf;
+	const struct elf_file *alt_stored;
 	/* Why a dwz file that is named is not in `alt_elf`; else NULL. */
 	const struct dwfind_error *alt_error;
 };

@@ -154,6 +154,9 @@ static struct dwfind_error *map_file(struct elf_file *file)
 		return error_new(DWFIND_ERROR_UNREADABLE, "cannot open %s: %m", file->path);
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
+	clock_gettime(CLOCK_REALTIME, &file->opened);
+	file->modified = status.st_mtim;
+	file->changed = status.st_ctim;
 	file->elf = TRY_ELFUTILS(elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL));
 	if (!file->elf)
 		return error_new(DWFIND_ERROR_UNREADABLE, "%s is truncated or damaged: %s",

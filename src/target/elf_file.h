@@ -7,6 +7,7 @@
 #include "base/vector.h"
 
 #include <gelf.h>
+#include <time.h>
 
 struct elf_section {
 	const char *name;
@@ -28,7 +29,9 @@ struct elf_file {
 	int fd;		/* Soon closed: a process may have more libraries than we descriptors. */
 	void *buffer;	/* What `bytes` points to, unless they are mapped. */
 	uint64_t device;
-	uint64_t inode; /* 0 for a file that is only in memory. */
+	uint64_t inode;			   /* 0 for a file that is only in memory. */
+	struct timespec modified, changed; /* As stat() gave them when it was opened. */
+	struct timespec opened;
 	struct arena arena;
 };
 

@@ -40,6 +40,7 @@ library_sources += files(
   'root.c',
   'running_kernel.c',
   'segment_sections.c',
+  'symbol_cache.c',
   'symbol_names.c',
   'symbol_table.c',
   'symbols.c',

@@ -7,6 +7,9 @@
 
 enum {
 	SCANS_BEFORE_INDEX = 8, /* The index costs about as much as this many. */
+	OPENING_LENGTH = 4,
+	OPENING_FACTOR = 31,
+	OPENINGS = 1 << 12,
 };
 
 /* Chains of entries with one hash. A link is an entry's number plus 1, and 0 ends the chain. */
@@ -150,16 +153,25 @@ struct dwfind_error *symbols_named(const struct symbols *symbols, const char *na
 	return NULL;
 }
 
+/* A cheap hash of a name's first bytes, which keeps most symbols away from the map. */
+static size_t opening_of(const char *name)
+{
+	size_t hash = 0;
+	for (size_t i = 0; i < OPENING_LENGTH && name[i]; i++)
+		hash = hash * OPENING_FACTOR + (uint8_t)name[i];
+	return hash % OPENINGS;
+}
+
 /* `wanted` maps each name to the place for its symbol. */
 static struct dwfind_error *scan_globals(const struct symbols *symbols,
 					 const struct symbol_table *table, size_t first_number,
-					 const struct map *wanted, const bool *is_initial)
+					 const struct map *wanted, const bool *is_opening)
 {
 	for (size_t index = table->first_global; index < table->count; index++) {
 		struct symbol_entry entry = symbol_table_entry(table, index);
 		const char *name = symbol_table_name(table, &entry);
 		const struct symbol **place =
-			is_initial[(uint8_t)name[0]] ? map_get_string(wanted, name) : NULL;
+			is_opening[opening_of(name)] ? map_get_string(wanted, name) : NULL;
 		if (!place || *place || GELF_ST_BIND(entry.info) == STB_LOCAL)
 			continue;
 		AUTO_VECTOR symbol_list matches = {0};
@@ -173,16 +185,16 @@ struct dwfind_error *symbols_find_globals(const struct symbols *symbols, const c
 					  size_t count, const struct symbol **found)
 {
 	AUTO_MAP struct map wanted = {0};
-	bool is_initial[UINT8_MAX + 1] = {false};
+	bool is_opening[OPENINGS] = {false};
 	for (size_t i = 0; i < count; i++) {
 		found[i] = NULL;
-		is_initial[(uint8_t)names[i][0]] = true;
+		is_opening[opening_of(names[i])] = true;
 		TRY(map_put_string(&wanted, names[i], &found[i]));
 	}
 	const struct symbol_table *dynamic = &symbols->tables[DYNAMIC_TABLE];
-	TRY(scan_globals(symbols, dynamic, 0, &wanted, is_initial));
+	TRY(scan_globals(symbols, dynamic, 0, &wanted, is_opening));
 	return scan_globals(symbols, &symbols->tables[FULL_TABLE], dynamic->count, &wanted,
-			    is_initial);
+			    is_opening);
 }
 
 void name_lookup_free(struct name_lookup *names)

@@ -219,7 +219,7 @@ static struct dwfind_error *read_symbols(struct image *image, struct symbols *sy
 	TRY_ALLOC(symbols->names = malloc(sizeof(*symbols->names)));
 	*symbols->names = (struct name_lookup){.lock = PTHREAD_MUTEX_INITIALIZER};
 	TRY(open_tables(image, symbols));
-	return read_code(symbols);
+	return symbols_restore(symbols) ? NULL : read_code(symbols);
 }
 
 static struct dwfind_error *create_symbols(struct image *image, void **value)
@@ -248,6 +248,13 @@ bool symbols_are_from_go_tables(const struct symbols *symbols)
 struct symbol_span symbols_in_code(const struct symbols *symbols)
 {
 	return (struct symbol_span){symbols->code.items, symbols->code.count};
+}
+
+struct bytes symbols_main_strings(const struct symbols *symbols)
+{
+	struct bytes full = symbols->tables[FULL_TABLE].strings;
+	struct bytes dynamic = symbols->tables[DYNAMIC_TABLE].strings;
+	return full.size > dynamic.size ? full : dynamic;
 }
 
 struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address)

@@ -39,9 +39,13 @@ struct symbols;
 MUST_USE struct dwfind_error *image_symbols(struct image *image, const struct symbols **symbols);
 
 bool symbols_are_from_go_tables(const struct symbols *symbols);
+/* Leaves a big table in the cache, in the order of its addresses. */
+void image_keep_symbols(struct image *image);
 
 /* The symbols in code sections, by address; of several at one address, the best name first. */
 struct symbol_span symbols_in_code(const struct symbols *symbols);
+/* The table of strings in which most of their names lie. */
+struct bytes symbols_main_strings(const struct symbols *symbols);
 /* The part of those that starts exactly at `address`. */
 struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address);
 /* The best symbol whose code holds `address`, or NULL. Size 0 reaches to the next symbol. */

@@ -58,6 +58,8 @@ static inline const struct symbol_table *symbols_table_of(const struct symbols *
 
 /* Whether both are one symbol, as two tables list it. The full table may lack the version. */
 bool is_same_symbol(const struct symbol *a, const struct symbol *b);
+/* Fills in `code` from the cache, if that has it. */
+bool symbols_restore(struct symbols *symbols);
 void name_lookup_free(struct name_lookup *names);
 
 #endif

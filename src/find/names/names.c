@@ -6,14 +6,11 @@
 #include "find/names/go_names.h"
 #include "find/names/name_paths.h"
 #include "find/names/overloads.h"
+#include "find/names/symbol_words.h"
 #include "functions/bodies.h"
 
 #include <dwarf.h>
 #include <fnmatch.h>
-
-enum {
-	PREFETCH_DISTANCE = 16,
-};
 
 static const struct name_part *last_part(const struct name_parts *parts)
 {
@@ -238,27 +235,15 @@ static const char *required_word(const struct name_pattern *pattern)
 	return pattern->stem + (pattern->stem[0] == '~');
 }
 
-/* For names as short as these, strstr() spends most of its time in setting up. */
-static bool holds_word(const char *name, const char *word)
-{
-	size_t length = strlen(word);
-	while (length > 0 && (name = strchr(name, word[0])) && strncmp(name, word, length) != 0)
-		name++;
-	return name != NULL;
-}
-
 struct dwfind_error *symbols_matching(const struct symbols *symbols,
 				      const struct name_pattern *pattern, const struct map *known,
 				      symbol_list *found)
 {
-	const char *word = required_word(pattern);
-	struct symbol_span all = symbols_in_code(symbols);
-	VECTOR_FOREACH(symbol, &all) {
-		/* In address order, the names lie all over their table. */
-		if (symbol + PREFETCH_DISTANCE < all.items + all.count)
-			__builtin_prefetch(symbol[PREFETCH_DISTANCE].name);
-		if (!holds_word(symbol->name, word) ||
-		    (pattern->version && compare_strings(pattern->version, symbol->version) != 0))
+	AUTO_VECTOR symbol_list holders = {0};
+	TRY(symbols_holding_word(symbols, required_word(pattern), &holders));
+	VECTOR_FOREACH(holder, &holders) {
+		const struct symbol *symbol = *holder;
+		if (pattern->version && compare_strings(pattern->version, symbol->version) != 0)
 			continue;
 		bool matches = is_mangled(symbol->name) && map_get_string(known, symbol->name);
 		if (!matches)

@@ -109,6 +109,18 @@ char *arena_adopt(struct arena *arena, char *text)
 	return copy;
 }
 
+void arena_absorb(struct arena *arena, struct arena *other)
+{
+	if (!other->newest)
+		return;
+	struct arena_block *oldest = other->newest;
+	while (oldest->older)
+		oldest = oldest->older;
+	oldest->older = arena->newest;
+	*arena = *other;
+	*other = (struct arena){0};
+}
+
 void arena_release(struct arena *arena)
 {
 	while (arena->newest) {

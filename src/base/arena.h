@@ -22,6 +22,8 @@ char *arena_strdup(struct arena *arena, const char *text);
 PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 /* Frees `text`, and gives a copy in the arena. NULL passes through. */
 char *arena_adopt(struct arena *arena, char *text);
+/* Takes over all that `other` holds, and leaves it empty. */
+void arena_absorb(struct arena *arena, struct arena *other);
 void arena_release(struct arena *arena);
 
 /* For big memory that will all be used: faults on small pages cost more than filling them. */

@@ -2,17 +2,26 @@
 #ifndef FIND_DEFINITIONS_H
 #define FIND_DEFINITIONS_H
 
+#include "base/parallel.h"
 #include "find/lookup.h"
+
+/* One worker's names, by the address of a linkage name, since demangling is slow. */
+struct namer {
+	struct map names;
+	struct arena arena;
+};
 
 /* The state of a lookup while its definitions are being filled. */
 struct findings {
 	struct lookup *lookup;
 	const struct symbols *symbols;
 	struct map keys;
-	struct map names;	  /* By the address of a linkage name, since demangling is slow. */
+	struct namer namers[MAX_WORKERS];
 	function_ref_list bodies; /* For moved_bodies.h to place. */
 };
 
+/* Adds the instance of each candidate that is one. */
+MUST_USE struct dwfind_error *findings_add_instances(struct findings *findings);
 /* Adds an instance of the function that `candidate` stands for. */
 MUST_USE struct dwfind_error *findings_add(struct findings *findings,
 					   const struct candidate *candidate,

@@ -5,7 +5,6 @@
 #include "find/in_modules.h"
 #include "find/moved_bodies.h"
 #include "find/symbol_evidence.h"
-#include "functions/instance.h"
 
 static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 {
@@ -26,25 +25,6 @@ static void mark_origins(const struct lookup *lookup)
 			origin = candidate_for(lookup, origin->die->link);
 		}
 	}
-}
-
-static struct dwfind_error *add_instances(struct findings *findings)
-{
-	VECTOR_FOREACH(candidate, &findings->lookup->candidates) {
-		if (candidate->verdict != VERDICT_INSTANCE)
-			continue;
-
-		/* In C, a linkage name is a hidden alias, such as glibc's __GI_malloc. */
-		bool has_mangled_name =
-			candidate->linkage_name && !language_is_c(candidate->tree->language);
-		const char *name = has_mangled_name ? candidate->linkage_name : candidate->name;
-		struct instance instance;
-		TRY(instance_of_die(findings->symbols,
-				    (struct function_ref){candidate->tree, candidate->die}, name,
-				    &instance));
-		TRY(findings_add(findings, candidate, &instance, EVIDENCE_CODE));
-	}
-	return NULL;
 }
 
 static void pass_over(const struct lookup *lookup, struct definition *definition)
@@ -88,7 +68,7 @@ static struct dwfind_error *answer(struct lookup *lookup, struct query query)
 	TRY(image_symbols(image, &findings.symbols));
 	if (query.name)
 		mark_origins(lookup);
-	TRY(add_instances(&findings));
+	TRY(findings_add_instances(&findings));
 	TRY(findings_add_symbols(&findings, &query));
 	TRY(findings_take_coroutine_parts(&findings, &query));
 	TRY(findings_add_bodies(&findings));

@@ -241,6 +241,11 @@ struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *
 	size_t unit_count = debuginfo_units(search.info).count;
 	TRY_ALLOC(search.by_unit = calloc(unit_count + 1, sizeof(*search.by_unit)));
 	TRY(read_units(&search));
+	size_t total = 0;
+	for (size_t i = 0; i < unit_count; i++)
+		total += search.by_unit[i].candidates.count;
+	TRY(VECTOR_RESERVE(&lookup->candidates, total));
+	ask_for_huge_pages(lookup->candidates.items, total * sizeof(struct candidate));
 	for (size_t i = 0; i < unit_count; i++) {
 		VECTOR_FOREACH(candidate, &search.by_unit[i].candidates)
 			TRY(VECTOR_PUSH(&lookup->candidates, *candidate));

@@ -1,5 +1,6 @@
 #include "find/symbol_evidence.h"
 
+#include "base/key_sort.h"
 #include "base/path.h"
 #include "base/symbol_spelling.h"
 #include "base/text.h"
@@ -7,6 +8,13 @@
 #include "functions/bodies.h"
 #include "functions/folding.h"
 #include "functions/start.h"
+
+#include <sys/param.h>
+#include <xxhash.h>
+
+enum {
+	ORPHANS_PER_STEP = 4096,
+};
 
 /* An out-of-line copy that was found by its DIE. */
 struct claim {
@@ -17,6 +25,7 @@ struct claim {
 
 /* A DIE with no live code, under the name that its symbol would have. */
 struct orphan {
+	uint64_t key; /* See key_of(). */
 	const char *name;
 	struct candidate *candidate;
 };
@@ -25,7 +34,7 @@ struct weighing {
 	struct findings *findings;
 	const struct query *query;
 	VECTOR(struct claim) claims;   /* By address. */
-	VECTOR(struct orphan) orphans; /* By name. */
+	VECTOR(struct orphan) orphans; /* By key, and then in file order. */
 };
 
 static void weighing_release(struct weighing *weighing)
@@ -34,17 +43,19 @@ static void weighing_release(struct weighing *weighing)
 	vector_release(&weighing->orphans);
 }
 
-static int by_address(const void *left, const void *right)
+/* A symbol and the name that it is made from have the same key. */
+static uint64_t key_of(const char *name)
 {
-	return ORDER(((const struct claim *)left)->address, ((const struct claim *)right)->address);
+	return (uint32_t)XXH3_64bits(name, (size_t)(strchrnul(name, '.') - name));
 }
 
-static int by_name(const void *left, const void *right)
+static struct dwfind_error *key_orphans(void *data, size_t step)
 {
-	const struct orphan *a = left;
-	const struct orphan *b = right;
-	int order = strcmp(a->name, b->name);
-	return order != 0 ? order : ORDER(a->candidate, b->candidate);
+	struct weighing *weighing = data;
+	size_t end = MIN((step + 1) * ORPHANS_PER_STEP, weighing->orphans.count);
+	for (size_t i = step * ORPHANS_PER_STEP; i < end; i++)
+		weighing->orphans.items[i].key = key_of(weighing->orphans.items[i].name);
+	return NULL;
 }
 
 static struct dwfind_error *index_candidates(struct weighing *weighing)
@@ -66,11 +77,13 @@ static struct dwfind_error *index_candidates(struct weighing *weighing)
 		const char *name =
 			candidate->linkage_name ? candidate->linkage_name : candidate->name;
 		if (ranges.count == 0)
-			TRY(VECTOR_PUSH(&weighing->orphans, (struct orphan){name, candidate}));
+			TRY(VECTOR_PUSH(&weighing->orphans, (struct orphan){0, name, candidate}));
 	}
-	VECTOR_SORT(&weighing->claims, by_address);
-	VECTOR_SORT(&weighing->orphans, by_name);
-	return NULL;
+	TRY(VECTOR_SORT_BY_KEY(&weighing->claims, address));
+	TRY(parallel_for(image_context(weighing->findings->lookup->image)->jobs,
+			 howmany(weighing->orphans.count, ORPHANS_PER_STEP), key_orphans,
+			 weighing));
+	return VECTOR_SORT_BY_KEY(&weighing->orphans, key);
 }
 
 /* A list of all functions has an alias under its own name too. A lookup has the code once. */
@@ -120,31 +133,34 @@ static bool orphan_evidence(const struct candidate *orphan, const struct symbol 
 					      orphan->decl_line, symbol);
 }
 
-static size_t first_orphan(const struct weighing *weighing, const char *name, size_t length)
+struct orphan_span {
+	const struct orphan *items;
+	size_t count;
+};
+
+/* Those that the symbol may be made from. */
+static struct orphan_span orphans_like(const struct weighing *weighing, const char *symbol)
 {
 	const struct orphan *orphans = weighing->orphans.items;
-	return PARTITION_POINT(i, weighing->orphans.count,
-			       strncmp(orphans[i].name, name, length) < 0);
+	uint64_t key = key_of(symbol);
+	size_t first = PARTITION_POINT(i, weighing->orphans.count, orphans[i].key < key);
+	size_t end = first;
+	while (end < weighing->orphans.count && orphans[end].key == key)
+		end++;
+	return (struct orphan_span){end > first ? orphans + first : NULL, end - first};
 }
 
 static struct candidate *find_orphan(const struct weighing *weighing, const struct symbol *symbol,
 				     const struct candidate *holder, enum evidence *evidence)
 {
-	const struct orphan *orphans = weighing->orphans.items;
-	size_t count = weighing->orphans.count;
-	size_t length = strcspn(symbol->name, ".");
+	struct orphan_span orphans = orphans_like(weighing, symbol->name);
 	struct candidate *found = NULL;
-	for (size_t i = first_orphan(weighing, symbol->name, length);
-	     i < count &&
-	     strncmp(orphans[i].name, symbol->name, length + (symbol->name[length] == '\0')) == 0;
-	     i++) {
-		struct candidate *orphan = orphans[i].candidate;
+	VECTOR_FOREACH(orphan, &orphans)
 		/* Of a prototype and a definition in one file, the definition comes later. */
-		if (is_made_from(symbol->name, orphans[i].name) &&
-		    (!found || orphan->decl_line > found->decl_line) &&
-		    orphan_evidence(orphan, symbol, holder, evidence))
-			found = orphan;
-	}
+		if (is_made_from(symbol->name, orphan->name) &&
+		    (!found || orphan->candidate->decl_line > found->decl_line) &&
+		    orphan_evidence(orphan->candidate, symbol, holder, evidence))
+			found = orphan->candidate;
 	return found;
 }
 
@@ -248,12 +264,8 @@ static struct dwfind_error *find_named(const struct weighing *weighing, symbol_l
 /* Whether the symbol may add to a function whose name has the prefix. */
 static bool may_bear_prefix(const struct weighing *weighing, const char *symbol)
 {
-	if (starts_with(symbol, weighing->query->prefix) || is_mangled(symbol))
-		return true;
-	size_t length = strcspn(symbol, ".");
-	size_t first = first_orphan(weighing, symbol, length);
-	return first < weighing->orphans.count &&
-	       is_made_from(symbol, weighing->orphans.items[first].name);
+	return starts_with(symbol, weighing->query->prefix) || is_mangled(symbol) ||
+	       orphans_like(weighing, symbol).count > 0;
 }
 
 static struct dwfind_error *find_all(const struct weighing *weighing, symbol_list *found)

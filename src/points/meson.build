@@ -10,6 +10,7 @@ library_sources += files(
   'resolve_exits.c',
   'resolve_lines.c',
   'site.c',
+  'site_limit.c',
   'sites.c',
   'unwinding.c',
   'entry/entries.c',

@@ -3,6 +3,7 @@
 #include "address/locate.h"
 #include "base/limits.h"
 #include "dwarf/lines.h"
+#include "points/site_limit.h"
 #include "target/addresses.h"
 
 static struct dwfind_error *set_address(struct site_set *set, struct site *site, uint64_t address)
@@ -75,7 +76,7 @@ static struct dwfind_error *set_callers(struct site_set *set, struct site *site)
 		caller->file = file ? file->path : NULL;
 		caller->line = die->call_line;
 		die = function_parent(site->tree, die);
-		TRY(function_display_name(site->tree, die, &set->arena, &caller->function));
+		TRY(function_kept_name(site->tree, die, &caller->function));
 		*end = caller;
 		end = (const struct dwfind_caller **)&caller->next;
 	}
@@ -90,8 +91,7 @@ struct dwfind_error *site_describe(struct site_set *set, struct site *site)
 	if (!site->file && !site->is_entry)
 		TRY(set_line(set, site));
 	if (site->die) {
-		TRY(function_display_name(site->tree, site->die, &set->arena,
-					  &site->shown.function));
+		TRY(function_kept_name(site->tree, site->die, &site->shown.function));
 		TRY(set_callers(set, site));
 	}
 	if (!site->shown.function && site->symbol)
@@ -122,6 +122,7 @@ struct dwfind_error *site_set_add(struct site_set *set, const struct site *site)
 	if (set->sites.count >= MAX_SITES)
 		return error_new(DWFIND_ERROR_REFUSED,
 				 "the point has more than %d sites, which is the limit", MAX_SITES);
+	TRY(site_set_check_limit(set));
 	return VECTOR_PUSH(&set->sites, *site);
 }
 

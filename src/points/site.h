@@ -68,6 +68,7 @@ struct site_set {
 	struct basis basis;		       /* See site_rests_on(). */
 	struct map harmless;		       /* See find_return_hazard(). */
 	VECTOR(struct skipped_site *) skipped; /* Their `shown` parts are linked in this order. */
+	const struct site_limit *limit;	       /* Set while the sites are being found. */
 	struct arena arena;
 };
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "points/cautions.h"
 #include "points/resolvers.h"
+#include "points/site_limit.h"
 
 static struct dwfind_error *resolve_function(struct dwfind_target *target,
 					     const struct point *point, struct site_set *set)
@@ -12,6 +13,7 @@ static struct dwfind_error *resolve_function(struct dwfind_target *target,
 	set->image = set->lookup.image;
 	if (set->lookup.definitions.count == 0)
 		return lookup_failure(&set->lookup, point->function, point->file);
+	TRY(site_set_check_lookup(set));
 	if (point->kind == POINT_OFFSET && point->offset > 0)
 		TRY(resolve_offset(set, point));
 	else if (point->kind == POINT_PATTERN || point->kind == POINT_EVERY_LINE ||
@@ -186,20 +188,16 @@ struct dwfind_error *sites_resolve(struct dwfind_target *target, const struct po
 	*set = (struct site_set){.image = target_image(target, 0)};
 	struct dwfind_site_options known;
 	TRY(OPTIONS_READ(&known, options));
+	struct site_limit limit = {point, &known};
+	set->limit = &limit;
 	struct dwfind_error *error = resolve_point(target, point, set);
+	set->limit = NULL;
 	if (error) {
 		set->sites.count = 0;
 		return error;
 	}
 	TRY(finish(set, point, &known));
-	if (known.max_sites > 0 && set->sites.count > known.max_sites)
-		return error_suggest(
-			error_new(
-				DWFIND_ERROR_REFUSED,
-				"'%s' has %zu sites, and the limit is %zu\n@FILE narrows a point.",
-				point->text, set->sites.count, known.max_sites),
-			REMEDY(ALLOW_MORE_SITES, NULL));
-	return NULL;
+	return site_limit_check(&limit, set->sites.count);
 }
 
 struct site_result {

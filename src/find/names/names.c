@@ -79,11 +79,16 @@ static bool is_one_word(const struct name_pattern *pattern)
 	return pattern->style == NAME_PATH && strcmp(pattern->text, pattern->last) == 0;
 }
 
+static bool is_any_name(const struct name_pattern *pattern)
+{
+	return pattern->style == NAME_GLOB && pattern->text[0] == '*' && !pattern->text[1];
+}
+
 /* The quick test of a name that has no scopes in it, but may have template arguments. */
 static bool own_name_may_match(const struct name_pattern *pattern, const char *name)
 {
 	if (pattern->style == NAME_GLOB)
-		return strstr(pattern->text, "::") || strchr(name, '<') ||
+		return is_any_name(pattern) || strstr(pattern->text, "::") || strchr(name, '<') ||
 		       fnmatch(pattern->text, name, 0) == 0;
 	if (pattern->stem) {
 		if (name[0] != pattern->stem[0])
@@ -179,7 +184,8 @@ struct dwfind_error *name_matches(const struct name_pattern *pattern, struct fun
 				  const struct identity *identity, bool *matches)
 {
 	const char *linkage_name = identity->linkage_name;
-	*matches = (identity->name && strcmp(identity->name, pattern->text) == 0) ||
+	*matches = (identity->name &&
+		    (strcmp(identity->name, pattern->text) == 0 || is_any_name(pattern))) ||
 		   (linkage_name && (!is_mangled(linkage_name) || is_mangled(pattern->text)) &&
 		    is_spelled(pattern, linkage_name));
 	if (*matches || !identity->name)

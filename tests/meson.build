@@ -3,6 +3,7 @@ driver_names = [
   'decode',
   'flow',
   'image_facts',
+  'index_check',
   'judge',
   'libdw_liberties',
   'line_rows',

@@ -3,8 +3,9 @@
 import functools
 import random
 import subprocess
+from pathlib import Path
 
-from race import DWFIND, SEED, Command, Race, code_symbols, corpus, recent, row
+from race import DWFIND, SEED, Command, Race, code_symbols, corpus, evict, output_of, recent, row, scratch
 
 SAMPLED_FUNCTIONS = 5
 
@@ -38,7 +39,24 @@ def random_listings() -> list[tuple[Command, Command]]:
 
 @row
 def first() -> Race:
-    return Race(f"`-L`, {SAMPLED_FUNCTIONS} random functions", "`perf probe -L`", random_listings())
+    title = f"`-L`, {SAMPLED_FUNCTIONS} random functions, with no index"
+    return Race(title, "`perf probe -L`", random_listings())
+
+
+@row
+def indexed() -> Race:
+    output_of(*ours("-F"))
+    return Race("The same with an index", "`perf probe -L`", random_listings(), goal=100)
+
+
+@row
+def cold() -> Race:
+    """The debug file and dwfind's cache come from the disk; programs and sources do not."""
+    output_of(*ours("-F"))
+    files = [Path(corpus("sid-vmlinux")), *scratch("cache/dwfind").iterdir()]
+    pair = (ours("-L", "vfs_read"), perf("-L", "vfs_read"))
+    title = "`-L vfs_read`, with an index and a cold page cache"
+    return Race(title, "`perf probe -L`", [pair], before_each=lambda: evict(*files))
 
 
 @row

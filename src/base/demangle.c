@@ -76,8 +76,9 @@ char *demangle(const char *symbol, enum demangle_style style)
 		return demangle_by(cplus_demangle_v3_callback, symbol, options);
 	if (starts_with(symbol, "_R") && binds_countless_lifetimes(symbol, options))
 		return NULL;
-	/* Rust comes first, since its older scheme is also valid C++. */
-	return demangle_by(rust_demangle_callback, symbol, options)
+	/* Rust comes first, since its older scheme is also valid C++. That ends in a hash. */
+	bool may_be_rust = !starts_with(symbol, "_Z") || strstr(symbol, "17h");
+	return (may_be_rust ? demangle_by(rust_demangle_callback, symbol, options) : NULL)
 		       ?: demangle_by(cplus_demangle_v3_callback, symbol, options);
 }
 

@@ -39,13 +39,30 @@ static size_t edit_distance(const char *a, const char *b, size_t b_length, size_
 	return rows[(i - 1) % 3][b_length];
 }
 
+/* Letters of either case share a bit, as may other characters. */
+static uint32_t characters_of(const char *text)
+{
+	uint32_t set = 0;
+	while (*text)
+		set |= UINT32_C(1) << (uint8_t)*text++ % ('a' - 'A');
+	return set;
+}
+
+/* Each character that only one of the two has takes a mistake of its own. */
+static bool may_be_near(const char *a, const char *b, size_t limit)
+{
+	uint32_t in_a = characters_of(a), in_b = characters_of(b);
+	return (size_t)__builtin_popcount(in_a & ~in_b) <= limit &&
+	       (size_t)__builtin_popcount(in_b & ~in_a) <= limit;
+}
+
 struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, const char *name)
 {
 	size_t typed_length = strlen(typed);
 	size_t length = strlen(name);
 	size_t limit = least(MOST_MISTAKES, 1 + typed_length / LETTERS_PER_MISTAKE);
 	if (length <= LONGEST_NEAR_NAME && length <= typed_length + limit &&
-	    typed_length <= length + limit) {
+	    typed_length <= length + limit && may_be_near(typed, name, limit)) {
 		size_t distance = edit_distance(typed, name, length, limit);
 		if (distance <= limit)
 			return VECTOR_PUSH(near, (struct near_name){name, distance});

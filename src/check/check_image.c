@@ -45,7 +45,6 @@ static void prepare(const struct image_check *check, const struct unit_contents 
 static struct dwfind_error *inspect_die(void *data, const struct walked_die *die)
 {
 	struct unit_check *check = data;
-	TRY(survey_add_die(check->survey, die->id));
 	if (!die->present)
 		return NULL;
 	for (struct inspection **at = check->die_inspections; *at; at++) {
@@ -55,14 +54,15 @@ static struct dwfind_error *inspect_die(void *data, const struct walked_die *die
 	return NULL;
 }
 
-static struct dwfind_error *inspect_dies(const struct unit *unit, struct unit_check *check)
+static struct dwfind_error *inspect_dies(const struct unit_contents *contents,
+					 struct unit_check *check)
 {
 	struct inspection **end = check->die_inspections;
 	VECTOR_FOREACH(inspection, &check->inspections) {
 		if (inspection->rule->inspect_die)
 			*end++ = inspection;
 	}
-	return walk_dies(unit, inspect_die, check);
+	return survey_dies(contents->unit, contents->file_limit, check->survey, inspect_die, check);
 }
 
 static struct dwfind_error *check_unit(void *data, size_t index)
@@ -79,7 +79,7 @@ static struct dwfind_error *check_unit(void *data, size_t index)
 	prepare(image, &contents, &check.inspections);
 	if (!contents.die_damage)
 		contents.die_damage =
-			unit_unsupported(contents.unit) ?: inspect_dies(contents.unit, &check);
+			unit_unsupported(contents.unit) ?: inspect_dies(&contents, &check);
 	TRY(take_if_fatal(&contents.die_damage));
 	check.survey->facts = contents.facts;
 	check.survey->is_readable = !contents.die_damage;

@@ -1,16 +1,20 @@
 #include "check/die_walk.h"
 
 #include "base/limits.h"
+#include "check/survey.h"
 #include "dwarf/ranges.h"
 #include "dwarf/unit_view.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* What the first DIE of an abbreviation has shown of all. */
 struct shape {
-	bool is_plain;		    /* It has no attribute that libdw is needed for. */
-	bool is_quick;		    /* Also, its size is fixed, and it has no call_file. */
+	bool is_plain; /* It has no attribute that libdw is needed for. */
+	bool is_quick; /* Also, its size is fixed, and it has no call_file. */
+	bool is_bare;  /* Also, it has no children, and its decl_file is a byte at most. */
+	uint32_t size;
 	uint32_t file_offset;	    /* Where in a quick DIE its decl_file is. */
 	struct attribute_spec file; /* Zeroed where it has none. */
 };
@@ -18,6 +22,8 @@ struct shape {
 /* Most DIEs describe types, and are stepped over by the quick reader. libdw decodes the others. */
 struct walk {
 	const struct unit *unit;
+	struct unit_survey *survey;
+	uint64_t file_limit;
 	Dwarf_Die root;
 	struct unit_root quick;
 	struct abbrev_table
@@ -92,6 +98,8 @@ static struct shape plain_shape(const struct abbrev_table *table, const struct a
 		}
 		shape.file_offset += spec->size;
 	}
+	shape.size = abbrev->size;
+	shape.is_bare = shape.is_quick && !abbrev->has_children && shape.file.size <= 1;
 	return shape;
 }
 
@@ -154,12 +162,35 @@ static struct dwfind_error *visit_die(struct walk *walk, die_id id, uint64_t cod
 	TRY(read_attributes(walk, abbrev, cursor, &die));
 	if (die.decl_file != 0 || die.call_file != 0)
 		die.present |= WALKED_FILES;
+	if (walk->survey)
+		survey_add_die(walk->survey, id);
 	TRY(walk->visit(walk->data, &die));
 	if (!abbrev->has_children)
 		return NULL;
 	if (walk->functions.count > MAX_DIE_DEPTH)
 		return undecodable(walk, id, "DIEs nest deeper than the limit");
 	return VECTOR_PUSH(&walk->functions, die.function);
+}
+
+/* Passes a run of members and plain types, in which no rule could find anything. */
+static void pass_bare_dies(const struct walk *walk, struct cursor *cursor)
+{
+	const struct unit *header = &walk->quick.view.header;
+	size_t known = MIN(MIN(walk->shapes.count, walk->abbrevs.in_order), INT8_MAX);
+	const uint8_t *at = cursor->at;
+	while (at < cursor->end && (size_t)*at - 1 < known) {
+		const struct shape *shape = &walk->shapes.items[*at - 1];
+		if (!shape->is_bare || shape->size + 1 >= (size_t)(cursor->end - at))
+			break;
+		uint64_t file = (at[1 + shape->file_offset] & shape->file.mask) |
+				(uint64_t)shape->file.constant;
+		if (file >= walk->file_limit)
+			break;
+		survey_add_die(walk->survey,
+			       die_id_in(header, (uint32_t)(at - header->bytes.data)));
+		at += 1 + shape->size;
+	}
+	cursor->at = at;
 }
 
 static struct dwfind_error *visit_all(struct walk *walk)
@@ -169,6 +200,7 @@ static struct dwfind_error *visit_all(struct walk *walk)
 					   walk->quick.view.big_endian);
 	TRY(VECTOR_PUSH(&walk->functions, NO_DIE));
 	do {
+		pass_bare_dies(walk, &cursor);
 		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
 		uint64_t code = cursor_uleb(&cursor);
 		if (code == 0)
@@ -187,13 +219,26 @@ static void walk_release(struct walk *walk)
 	vector_release(&walk->ranges);
 }
 
-struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data)
+struct dwfind_error *survey_dies(const struct unit *unit, uint32_t file_limit,
+				 struct unit_survey *survey, die_visitor *visit, void *data)
 {
-	CLEANUP(walk_release) struct walk walk = {.unit = unit, .visit = visit, .data = data};
+	CLEANUP(walk_release)
+	struct walk walk = {.unit = unit,
+			    .survey = survey,
+			    .file_limit = file_limit,
+			    .visit = visit,
+			    .data = data};
 	TRY(unit_root_die(unit, &walk.root));
 	TRY(unit_root_read_full(unit, &walk.quick));
 	abbrev_table_use(&walk.abbrevs, &walk.quick.view);
+	if (survey)
+		TRY(survey_expect_dies(survey, walk.quick.view.header.bytes.size));
 	return visit_all(&walk);
+}
+
+struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data)
+{
+	return survey_dies(unit, 0, NULL, visit, data);
 }
 
 Dwarf_Die die_beside(Dwarf_Die *root, die_id id)

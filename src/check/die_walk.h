@@ -56,6 +56,16 @@ typedef struct dwfind_error *die_visitor(void *data, const struct walked_die *di
 /* In file order. Fails with UNREADABLE at the first DIE that cannot be decoded. */
 MUST_USE struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *visit, void *data);
 
+struct unit_survey;
+
+/*
+ * The same, noting each DIE in the survey. It may pass over those that have none of the attributes,
+ * and a file below the limit.
+ */
+MUST_USE struct dwfind_error *survey_dies(const struct unit *unit, uint32_t file_limit,
+					  struct unit_survey *survey, die_visitor *visit,
+					  void *data);
+
 /*
  * A DIE of the unit whose root is `root`. This is the one place that fills in a Dwarf_Die, since
  * dwarf_offdie() searches for the unit each time, which slows a whole check by a tenth.

@@ -15,17 +15,12 @@ struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
 	return NULL;
 }
 
-struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die)
+struct dwfind_error *survey_expect_dies(struct unit_survey *unit, size_t unit_size)
 {
-	uint32_t offset = die_offset_in_unit(die);
-	if (unit->die_starts.count <= offset / CHAR_BIT) {
-		const size_t spare = 256;
-		size_t extra = offset / CHAR_BIT - unit->die_starts.count + spare;
-		TRY(VECTOR_RESERVE(&unit->die_starts, extra));
-		memset(unit->die_starts.items + unit->die_starts.count, 0, extra);
-		unit->die_starts.count += extra;
-	}
-	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
+	size_t size = unit_size / CHAR_BIT + 1;
+	TRY(VECTOR_RESERVE(&unit->die_starts, size));
+	memset(unit->die_starts.items, 0, size);
+	unit->die_starts.count = size;
 	return NULL;
 }
 

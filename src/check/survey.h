@@ -7,6 +7,8 @@
 #include "check/unit_contents.h"
 #include "functions/identity.h"
 
+#include <limits.h>
+
 /* One range of an out-of-line function. */
 struct code_piece {
 	struct range range;
@@ -66,7 +68,14 @@ struct survey {
 #define AUTO_SURVEY CLEANUP(survey_release)
 
 MUST_USE struct dwfind_error *survey_start(struct survey *survey, size_t unit_count);
-MUST_USE struct dwfind_error *survey_add_die(struct unit_survey *unit, die_id die);
+MUST_USE struct dwfind_error *survey_expect_dies(struct unit_survey *unit, size_t unit_size);
+
+static inline void survey_add_die(struct unit_survey *unit, die_id die)
+{
+	uint32_t offset = die_offset_in_unit(die);
+	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
+}
+
 MUST_USE struct dwfind_error *survey_add_functions(struct unit_survey *unit,
 						   const struct unit_contents *contents,
 						   const struct symbols *symbols);

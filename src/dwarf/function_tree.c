@@ -12,8 +12,10 @@ enum {
 	PREFETCH_DISTANCE = 2048,
 	PREFETCH_SIZE = 1024,
 	CACHE_LINE = 64,
-	BLOCK_SIZE = 256,    /* A few function DIEs. */
-	LANGUAGE_C17 = 0x2c, /* Newer than elfutils 0.188. */
+	BIG_UNIT_SIZE = 512 << 10,
+	BYTES_PER_FUNCTION = 64, /* Few C++ units are denser. */
+	BLOCK_SIZE = 256,	 /* A few function DIEs. */
+	LANGUAGE_C17 = 0x2c,	 /* Newer than elfutils 0.188. */
 };
 
 enum level_kind {
@@ -122,6 +124,9 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 	TRY(read_addresses(pass, &die));
 	pass->tree->is_damaged |= die.has_broken_link || die.has_broken_ranges;
 	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
+	/* Bisecting a whole C++ unit for each link would take as long as reading it. */
+	while (pass->tree->block_starts.count <= die_offset_in_unit(id) / BLOCK_SIZE)
+		TRY(VECTOR_PUSH(&pass->tree->block_starts, index));
 	return VECTOR_PUSH(&pass->tree->functions, die);
 }
 
@@ -348,21 +353,6 @@ static struct dwfind_error *number_lambdas(struct function_tree *tree)
 	return NULL;
 }
 
-/* Bisecting a whole C++ unit for each link would take as long as reading it. */
-static struct dwfind_error *index_blocks(struct function_tree *tree)
-{
-	const struct function_die *dies = tree->functions.items;
-	size_t count = tree->functions.count;
-	if (count == 0)
-		return NULL;
-	TRY(VECTOR_RESERVE(&tree->block_starts,
-			   die_offset_in_unit(dies[count - 1].id) / BLOCK_SIZE + 1));
-	for (size_t i = 0; i < count; i++)
-		while (tree->block_starts.count <= die_offset_in_unit(dies[i].id) / BLOCK_SIZE)
-			tree->block_starts.items[tree->block_starts.count++] = (uint32_t)i;
-	return NULL;
-}
-
 struct dwfind_error *function_tree_read(const struct unit *unit, struct function_tree *tree)
 {
 	if (unit->go)
@@ -373,7 +363,10 @@ struct dwfind_error *function_tree_read(const struct unit *unit, struct function
 	tree->producer = die_string(&pass.root.view, &pass.root.values, SLOT_PRODUCER);
 	tree->language = (unsigned)die_number(&pass.root.values, SLOT_LANGUAGE, 0);
 	pass.types_hold_functions = !language_is_c(tree->language);
-	struct dwfind_error *error = read_dies(&pass) ?: number_lambdas(tree) ?: index_blocks(tree);
+	/* Growing by steps would copy megabytes. Room that is never touched costs nothing. */
+	if (pass.types_hold_functions && unit->bytes.size >= BIG_UNIT_SIZE)
+		TRY(VECTOR_RESERVE(&tree->functions, unit->bytes.size / BYTES_PER_FUNCTION));
+	struct dwfind_error *error = read_dies(&pass) ?: number_lambdas(tree);
 	vector_release(&pass.levels);
 	if (error)
 		function_tree_release(tree);

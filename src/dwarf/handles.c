@@ -162,7 +162,7 @@ struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root)
 	return NULL;
 }
 
-struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die)
+static struct dwfind_error *find_die(struct debuginfo *info, die_id id, Dwarf_Die *die)
 {
 	const struct unit *unit = debuginfo_unit_of(info, id);
 	TRY(unit_unsupported(unit));
@@ -174,8 +174,25 @@ struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die 
 	return NULL;
 }
 
+struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die)
+{
+	struct recent_die *recent = info->workers[parallel_worker()].recent_dies;
+	if (!recent[0].die.addr || recent[0].id != id) {
+		struct recent_die wanted = recent[1];
+		if (!wanted.die.addr || wanted.id != id)
+			TRY(find_die(info, id, &wanted.die));
+		recent[1] = recent[0];
+		recent[0] = (struct recent_die){id, wanted.die};
+	}
+	*die = recent[0].die;
+	return NULL;
+}
+
 die_id debuginfo_die_id(const struct unit *near, Dwarf_Die *die)
 {
+	uintptr_t inside = (uintptr_t)die->addr - (uintptr_t)near->bytes.data;
+	if (inside < near->bytes.size)
+		return die_id_in(near, (uint32_t)inside);
 	const struct worker_state *worker = &near->info->workers[parallel_worker()];
 	const Dwarf *owner = dwarf_cu_getdwarf(die->cu);
 	/* No reference leads out of a split unit. */

@@ -26,6 +26,10 @@ struct worker_state {
 	struct elf_file *skeleton_file;
 	Dwarf_Die root; /* Of the unit last asked for, since libdw searches a tree for it. */
 	const struct unit_cache *root_owner;
+	struct recent_die {
+		die_id id;
+		Dwarf_Die die;
+	} recent_dies[2]; /* The last asked for, newest first: most often a copy and its host. */
 	struct arena arena;
 	struct abbrev_table abbrevs; /* Of the unit last read, since dwz makes units share one. */
 };

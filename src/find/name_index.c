@@ -3,9 +3,9 @@
 #include "base/symbol_spelling.h"
 #include "find/index_builder.h"
 #include "find/index_store.h"
+#include "find/use_count.h"
 
 #include <fnmatch.h>
-#include <stdatomic.h>
 
 enum {
 	SCANS_BEFORE_INDEX = 16, /* The index costs about as much as this many. */
@@ -20,18 +20,11 @@ static struct dwfind_error *chooser_of(struct debuginfo *info, const struct inde
 	return NULL;
 }
 
-static struct dwfind_error *create_counter(struct image *image, void **value)
-{
-	(void)image;
-	TRY_ALLOC(*value = calloc(1, sizeof(atomic_size_t)));
-	return NULL;
-}
-
 /* The same for a caller that will scan otherwise. */
 static struct dwfind_error *chooser_instead_of_scan(struct debuginfo *info,
 						    const struct index_table **table)
 {
-	static const struct image_extra scans = {create_counter, free};
+	static const struct image_extra scans = {create_use_count, free};
 	void *count;
 	TRY(image_extra(debuginfo_image(info), &scans, &count));
 	if (atomic_fetch_add((atomic_size_t *)count, 1) == SCANS_BEFORE_INDEX)

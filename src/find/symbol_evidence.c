@@ -258,7 +258,8 @@ static struct dwfind_error *find_named(const struct weighing *weighing, symbol_l
 	VECTOR_FOREACH(orphan, &weighing->orphans)
 		if (orphan->candidate->verdict == VERDICT_DISCARDED)
 			TRY(map_put_string(&known, orphan->name, &known));
-	return symbols_matching(weighing->findings->symbols, weighing->query->name, &known, found);
+	return symbols_matching(weighing->findings->lookup->image, weighing->query->name, &known,
+				found);
 }
 
 /* Whether the symbol may add to a function whose name has the prefix. */

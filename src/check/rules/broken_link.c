@@ -6,6 +6,10 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+enum {
+	RECENT_LINKS = 251,
+};
+
 /* Compilers link blocks, labels and types in many ways, so only these two kinds are judged. */
 static bool may_lead_to(int tag, int target)
 {
@@ -36,11 +40,14 @@ static bool chain_ends(Dwarf_Die die)
 	return false;
 }
 
+struct sound_links {
+	struct pending_link links[RECENT_LINKS];
+};
+
 /* `root` is that of the unit that the link leads into. */
 static struct dwfind_error *judge(struct inspection *inspection, const struct pending_link *link,
-				  Dwarf_Die *root)
+				  Dwarf_Die *root, struct sound_links *sound)
 {
-
 	struct subject subject = {.die = link->from, .function_die = link->function};
 
 	if (!survey_has_die(survey_of_die(inspection, link->to), link->to))
@@ -48,6 +55,10 @@ static struct dwfind_error *judge(struct inspection *inspection, const struct pe
 				      "%s dangles: no DIE starts at 0x%" PRIx64,
 				      attribute_name(link->attribute).text,
 				      debuginfo_die_offset(inspection->info, link->to));
+	/* Many copies share an origin, and libdw is slow to decode it. */
+	struct pending_link *recent = &sound->links[link->to % COUNT_OF(sound->links)];
+	if (recent->to == link->to && recent->tag == link->tag)
+		return NULL;
 	Dwarf_Die target = die_beside(root, link->to);
 	if (!may_lead_to(link->tag, dwarf_tag(&target)))
 		return report_finding(
@@ -59,6 +70,7 @@ static struct dwfind_error *judge(struct inspection *inspection, const struct pe
 		return report_finding(inspection, subject, "%s loops, by way of 0x%" PRIx64,
 				      attribute_name(link->attribute).text,
 				      dwarf_dieoffset(&target));
+	*recent = *link;
 	return NULL;
 }
 
@@ -97,9 +109,10 @@ static struct dwfind_error *inspect_unit(struct inspection *inspection)
 		return NULL;
 	Dwarf_Die root;
 	TRY(unit_root_die(inspection->contents->unit, &root));
+	struct sound_links sound = {0};
 	VECTOR_FOREACH(link, &links) {
 		if (survey_of_die(inspection, link->to) == unit)
-			TRY(judge(inspection, link, &root));
+			TRY(judge(inspection, link, &root, &sound));
 		else
 			TRY(VECTOR_PUSH(&unit->links, *link));
 	}
@@ -108,13 +121,14 @@ static struct dwfind_error *inspect_unit(struct inspection *inspection)
 
 static struct dwfind_error *inspect_image(struct inspection *inspection)
 {
+	struct sound_links sound = {0};
 	for (size_t i = 0; i < inspection->survey->unit_count; i++) {
 		VECTOR_FOREACH(link, &inspection->survey->units[i].links) {
 			if (!survey_of_die(inspection, link->to)->is_readable)
 				continue;
 			Dwarf_Die root;
 			TRY(unit_root_die(debuginfo_unit_of(inspection->info, link->to), &root));
-			TRY(judge(inspection, link, &root));
+			TRY(judge(inspection, link, &root, &sound));
 		}
 	}
 	return NULL;

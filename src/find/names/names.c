@@ -241,12 +241,11 @@ static const char *required_word(const struct name_pattern *pattern)
 	return pattern->stem + (pattern->stem[0] == '~');
 }
 
-struct dwfind_error *symbols_matching(const struct symbols *symbols,
-				      const struct name_pattern *pattern, const struct map *known,
-				      symbol_list *found)
+struct dwfind_error *symbols_matching(struct image *image, const struct name_pattern *pattern,
+				      const struct map *known, symbol_list *found)
 {
 	AUTO_VECTOR symbol_list holders = {0};
-	TRY(symbols_holding_word(symbols, required_word(pattern), &holders));
+	TRY(symbols_like(image, pattern->text, required_word(pattern), &holders));
 	VECTOR_FOREACH(holder, &holders) {
 		const struct symbol *symbol = *holder;
 		if (pattern->version && compare_strings(pattern->version, symbol->version) != 0)

@@ -37,7 +37,7 @@ MUST_USE struct dwfind_error *name_means(const struct name_pattern *pattern, con
 					 bool *matches);
 
 /* Appends the symbols in code that the name means, or whose names are keys of `known`. */
-MUST_USE struct dwfind_error *symbols_matching(const struct symbols *symbols,
+MUST_USE struct dwfind_error *symbols_matching(struct image *image,
 					       const struct name_pattern *pattern,
 					       const struct map *known, symbol_list *found);
 

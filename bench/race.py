@@ -76,9 +76,15 @@ def recent(program: str) -> Command:
 
 @functools.cache
 def code_symbols(path: str) -> list[tuple[int, int, str]]:
-    """The start, size and name of each."""
-    rows = (line.split() for line in output_of("nm", "-S", "--defined-only", path).splitlines())
-    return [(int(r[0], 16), int(r[1], 16), r[3]) for r in rows if len(r) == 4 and r[2] in "tT"]
+    """The start, size and name of each function."""
+    rows = (line.split() for line in output_of("readelf", "-sW", path).splitlines())
+    return [(int(r[1], 16), int(r[2], 0), r[7]) for r in rows if len(r) == 8 and r[3] == "FUNC"]
+
+
+def function_names(path: str) -> list[str]:
+    """Sorted, and without clones, padding and mangled names."""
+    names = {name for _, _, name in code_symbols(path)}
+    return sorted(n for n in names if "." not in n and not n.startswith(("__pfx_", "__pi_", "_R", "_Z")))
 
 
 def empty_cache() -> None:

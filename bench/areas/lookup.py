@@ -5,7 +5,7 @@ import random
 import subprocess
 from pathlib import Path
 
-from race import DWFIND, SEED, Command, Race, code_symbols, corpus, evict, output_of, recent, row, scratch
+from race import DWFIND, SEED, Command, Race, corpus, evict, function_names, output_of, recent, row, scratch
 
 SAMPLED_FUNCTIONS = 5
 
@@ -30,7 +30,7 @@ def against_perf(option: str, query: str) -> Race:
 @functools.cache
 def random_listings() -> list[tuple[Command, Command]]:
     """Of functions that perf can list."""
-    names = sorted({name for _, _, name in code_symbols(corpus("sid-vmlinux")) if "." not in name})
+    names = function_names(corpus("sid-vmlinux"))
     random.Random(SEED).shuffle(names)
     listed = (n for n in names if subprocess.run(perf("-L", n), capture_output=True).returncode == 0)
     sample = [next(listed) for _ in range(SAMPLED_FUNCTIONS)]

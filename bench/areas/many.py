@@ -2,7 +2,7 @@
 
 import random
 
-from race import DWFIND, SEED, Command, Race, code_symbols, corpus, empty_cache, row
+from race import DWFIND, SEED, Command, Race, corpus, empty_cache, function_names, row
 
 POINTS = 1000
 
@@ -20,8 +20,7 @@ def global_argument() -> Race:
 @row
 def points() -> Race:
     """The command makes one call for each option, all on one handle of the library."""
-    symbols = code_symbols(corpus("sid-vmlinux"))
-    names = sorted({name for _, _, name in symbols if "." not in name and not name.startswith("_")})
+    names = function_names(corpus("sid-vmlinux"))
     options = [f"-P{name}" for name in random.Random(SEED).sample(names, POINTS)]
     pair = (ours("--no-cache", *options), ours("--no-cache", "-F"))
     return Race(f"{POINTS:,} `-P`, with no cache", "`dwfind -F`", [pair], runs=1, goal=1 / 4)

@@ -205,10 +205,16 @@ uint32_t function_head_above(const struct source_text *source, const struct sour
 
 bool function_ends_above(const struct source_text *source, uint32_t decl_line, uint32_t line)
 {
+	/* Some write the cases of a long switch with no indentation, so the braces must match too.
+	 */
+	ptrdiff_t open = 0;
 	for (uint32_t number = decl_line; number + 1 < line && number < source_line_count(source);
 	     number++) {
-		const char *start = source->code + source_line(source, number).start;
-		if (*start == '}' && source_indentation(source, number + 1) == 0 &&
+		struct source_line text = source_line(source, number);
+		const char *start = source->code + text.start;
+		for (size_t i = 0; i < text.length; i++)
+			open += (start[i] == '{') - (start[i] == '}');
+		if (*start == '}' && open <= 0 && source_indentation(source, number + 1) == 0 &&
 		    source->code[source_line(source, number + 1).start] != '#')
 			return true;
 	}

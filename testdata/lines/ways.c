@@ -394,6 +394,25 @@ APART void divides(const long *terms, int how)
 		sink = quotient(terms[2], terms[3]);
 }
 
+APART int has_flat_cases(int a)
+{
+	switch (a & 3) {
+case 0: {
+	sink = a;
+	break;
+}
+case 1: {
+	work(a);
+	break;
+}
+	}
+	if (work(a) & 1)
+		return -EBADF; /* probe: below a brace in the first column */
+	if (a > 60)
+		return -EINVAL;
+	return work(a) + 1;
+}
+
 APART int two_statements(int a)
 {
 	if (work(a) & 1) return 5; /* probe: two on a line */
@@ -428,6 +447,7 @@ int main(void)
 		struct file odd = {i / 3 & 1, 0, NULL}, chained = {file.mode, 1, &odd};
 		merged_cases(&chained, i % 3 ? &odd : NULL, i % 4);
 		divides((long[]){i - 40, i % 7 * 2 - 5, i, i % 5 * 2 - 3}, i);
+		has_flat_cases(i);
 		two_statements(i);
 	}
 	return 0;

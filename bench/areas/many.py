@@ -2,7 +2,7 @@
 
 import random
 
-from race import DWFIND, SEED, Command, Race, corpus, empty_cache, function_names, row
+from race import DWFIND, SEED, Command, Race, corpus, empty_cache, function_names, output_of, row
 
 POINTS = 1000
 
@@ -35,5 +35,6 @@ def refusal() -> Race:
 
 @row
 def completion() -> Race:
+    output_of(*ours("-F"))
     pair = (ours("-F", "vfs_*"), ours("--no-cache", "-F", "vfs_*"))
     return Race("`-F 'vfs_*'`, with an index", "the same with no cache", [pair])

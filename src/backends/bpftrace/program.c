@@ -294,6 +294,27 @@ static struct dwfind_error *write_program(struct plan *plan, enum dwfind_bpftrac
 	return NULL;
 }
 
+/* Each of thousands of sites may have a caveat of its own, so the list is not searched for repeats.
+ */
+static struct dwfind_error *gather_caveats(struct plan *plan)
+{
+	AUTO_MAP struct map seen = {0};
+	const struct dwfind_note **end = &plan->set.caveats;
+	for (; *end; end = (const struct dwfind_note **)&(*end)->next)
+		TRY(map_put_string(&seen, (*end)->message, &seen));
+	VECTOR_FOREACH(site, &plan->set.sites) {
+		for (const struct dwfind_note *each = site->shown.caveats; each;
+		     each = each->next) {
+			if (map_get_string(&seen, each->message))
+				continue;
+			TRY(map_put_string(&seen, each->message, &seen));
+			TRY(note_append(end, &plan->arena, each->code, each->message));
+			end = (const struct dwfind_note **)&(*end)->next;
+		}
+	}
+	return NULL;
+}
+
 struct bpftrace_result {
 	struct dwfind_bpftrace shown;
 	struct plan plan;
@@ -308,11 +329,7 @@ static struct dwfind_error *define(struct dwfind_target *target, const char *tex
 	TRY(plan_probe(target, text, options, &bpftrace_backend, plan));
 	TRY(plan_warn(plan));
 	TRY(write_program(plan, dialect, &result->shown.program));
-	VECTOR_FOREACH(site, &plan->set.sites) {
-		for (const struct dwfind_note *each = site->shown.caveats; each; each = each->next)
-			TRY(note_append(&plan->set.caveats, &plan->arena, each->code,
-					each->message));
-	}
+	TRY(gather_caveats(plan));
 	result->shown.caveats = plan->set.caveats;
 	result->shown.skipped = site_set_skipped(&plan->set);
 	return NULL;

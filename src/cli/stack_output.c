@@ -125,7 +125,7 @@ static void print_frame_text(const struct dwfind_frame *frame, const struct dwfi
 	print_newline();
 }
 
-static void print_signal_details(const struct dwfind_signal *signal)
+static void print_signal_details(const struct dwfind_signal *signal, bool with_cause)
 {
 	if (!signal->name)
 		return;
@@ -135,7 +135,7 @@ static void print_signal_details(const struct dwfind_signal *signal)
 	if (signal->sender)
 		print(" from %" PRId32, signal->sender);
 	print(")");
-	if (signal->cause)
+	if (signal->cause && with_cause)
 		print(": %s", signal->cause);
 }
 
@@ -150,8 +150,8 @@ static void print_heading(const struct dwfind_sample *sample, bool explains_sign
 		print(" %s", sample->event);
 	if (sample->signal)
 		print(" signal %d", sample->signal);
-	if (sample->signal_details && explains_signal)
-		print_signal_details(sample->signal_details);
+	if (sample->signal_details)
+		print_signal_details(sample->signal_details, explains_signal);
 	print_newline();
 }
 

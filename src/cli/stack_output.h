@@ -15,7 +15,7 @@ void frame_cache_release(struct frame_cache *cache);
 struct stack_printer {
 	struct frame_cache cache;
 	struct dwfind_stack_reader *values_from; /* NULL to print none. */
-	bool explains_signal; /* Scripts expect a heading to end with its number. */
+	bool explains_signal;			 /* In words, which scripts are spared. */
 };
 
 struct dwfind_error *print_stack_text(struct stack_printer *printer,

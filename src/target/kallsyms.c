@@ -4,7 +4,6 @@
 #include "target/made_file.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <link.h>
 #include <sys/param.h>
 
@@ -51,21 +50,28 @@ static void note_bounds(struct extent *extent, const char *first, const char *la
 		extent->size = address - extent->address;
 }
 
-/* kallsyms does not tell functions from markers, so their names must. */
+static bool is_section_bound(const char *name)
+{
+	static const char *const bounds[] = {"_text", "_stext", "_etext", "_sinittext",
+					     "_einittext"};
+	if (name[0] != '_')
+		return false;
+	if (name[1] == '_')
+		return ends_with(name, "_text_start") || ends_with(name, "_text_end");
+	for (size_t i = 0; i < COUNT_OF(bounds); i++)
+		if (strcmp(bounds[i], name) == 0)
+			return true;
+	return false;
+}
+
+/* kallsyms does not tell functions from other labels, so their names must. */
 static unsigned type_of(unsigned char letter, const char *name)
 {
-	static const char *const markers[] = {"_text", "_[se]text", "_[se]inittext",
-					      "__*_text_start", "__*_text_end"};
-	if (!strchr("tTwW", letter))
+	if (tolower(letter) != 't' && tolower(letter) != 'w')
 		return STT_OBJECT;
-	/* A module keeps its assembler's marks. */
-	if (name[0] == '$' || starts_with(name, ".L"))
-		return STT_NOTYPE;
-	for (size_t i = 0; name[0] == '_' && i < COUNT_OF(markers); i++) {
-		if (fnmatch(markers[i], name, 0) == 0)
-			return STT_NOTYPE;
-	}
-	return STT_FUNC;
+	/* A module keeps its assembler's labels. */
+	bool is_label = name[0] == '$' || starts_with(name, ".L") || is_section_bound(name);
+	return is_label ? STT_NOTYPE : STT_FUNC;
 }
 
 bool listed_symbol_is_function(const struct listed_symbol *symbol)

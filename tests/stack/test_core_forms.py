@@ -42,7 +42,7 @@ def test_signal(dwfind, build, tmp_path, how, name, code, address):
 
 def test_a_core_with_no_siginfo_has_no_address(dwfind, build, tmp_path):
     program = build("aarch64-linux-gnu-gcc -O2 -g -static ", "stacks/crash.c")
-    lines = dwfind("--stack", emulated_core(tmp_path, "aarch64", program), "-x", program, "--full").lines
+    lines = dwfind("--stack", emulated_core(tmp_path, "aarch64", program), "-x", program).lines
     assert lines[0].endswith(" signal 11 (SIGSEGV)")
 
 

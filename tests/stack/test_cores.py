@@ -170,7 +170,7 @@ def test_debug_file_is_no_program(dwfind, plain, tmp_path):
 
 def test_text(dwfind, plain):
     lines = dwfind("--stack", plain[1]).lines
-    assert lines[0].startswith("prog ") and lines[0].endswith(" signal 11")
+    assert lines[0].startswith("prog ") and lines[0].endswith(" signal 11 (SIGSEGV at 0x0)")
     fault = line_of("stacks/crash.c", "*nowhere = 1")
     assert lines[1].endswith(f"crash.c:{fault} [registers]")
     assert [(line.split()[0], line.split()[3]) for line in lines[1:8]] == [

@@ -125,7 +125,8 @@ static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_i
 	pass->tree->is_damaged |= die.has_broken_link || die.has_broken_ranges;
 	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
 	/* Bisecting a whole C++ unit for each link would take as long as reading it. */
-	while (pass->tree->block_starts.count <= die_offset_in_unit(id) / BLOCK_SIZE)
+	while (pass->types_hold_functions &&
+	       pass->tree->block_starts.count <= die_offset_in_unit(id) / BLOCK_SIZE)
 		TRY(VECTOR_PUSH(&pass->tree->block_starts, index));
 	return VECTOR_PUSH(&pass->tree->functions, die);
 }
@@ -386,6 +387,7 @@ static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 	struct function_tree *tree = zeroed;
 	TRY(function_tree_read(unit, tree));
 	TRY(VECTOR_SETTLE(&tree->functions, debuginfo_arena(unit->info)));
+	TRY(VECTOR_SETTLE(&tree->block_starts, debuginfo_arena(unit->info)));
 	return VECTOR_SETTLE(&tree->ranges, debuginfo_arena(unit->info));
 }
 

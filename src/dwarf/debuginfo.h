@@ -32,7 +32,7 @@ struct unit {
 	struct unit_cache *cache;
 };
 
-/* Of the length that starts a unit or a table. In 64-bit DWARF, a marker comes first. */
+/* Of the length that starts a unit or a table. In 64-bit DWARF, an escape comes first. */
 static inline unsigned length_field_size(uint8_t offset_size)
 {
 	return offset_size == sizeof(uint64_t) ? sizeof(uint32_t) + sizeof(uint64_t)
@@ -82,7 +82,7 @@ struct dwarf_sections dwarf_sections_of(Elf *elf);
 const struct dwarf_sections *debuginfo_sections(const struct debuginfo *info, bool in_alt);
 /* In file order, those of the dwz file last. */
 struct unit_span debuginfo_units(const struct debuginfo *info);
-/* Whether BOLT moved code after linking, which loses GCC's statement markers and views. */
+/* Whether BOLT moved code after linking, which loses GCC's statement rows and views. */
 bool debuginfo_is_rewritten(const struct debuginfo *info);
 /* Where Go's tables stand in, why there is no DWARF; else NULL. */
 const struct dwfind_error *debuginfo_lack_of_dwarf(const struct debuginfo *info);

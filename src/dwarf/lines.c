@@ -209,7 +209,7 @@ static int by_address(const void *left, const void *right)
 
 /*
  * BOLT keeps only the last row at each address of the code that it rewrites, and GCC's statement
- * markers come before that one. So there a statement starts wherever the line changes.
+ * rows come before that one. So there a statement starts wherever the line changes.
  */
 static void restore_statements(struct line_row *rows, size_t count)
 {

@@ -19,7 +19,7 @@ struct line_span {
 	size_t count;
 };
 
-/* A run of rows over contiguous code, in address order, without its end marker. */
+/* A run of rows over contiguous code, in address order, without the row that ends it. */
 struct line_sequence {
 	uint64_t low;
 	uint64_t high;

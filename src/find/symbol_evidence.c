@@ -241,7 +241,7 @@ static bool is_wanted(const struct weighing *weighing, const struct map *default
 	const struct name_pattern *name = weighing->query->name;
 	if (symbol->kind == SYMBOL_OBJECT || symbol->kind == SYMBOL_THREAD_LOCAL)
 		return false;
-	/* A label may be a linker's marker, or the middle of a function. */
+	/* A label may be a section's bound, or the middle of a function. */
 	if (symbol->kind == SYMBOL_LABEL && (!name || name->style == NAME_GLOB) &&
 	    symbol->size == 0)
 		return false;

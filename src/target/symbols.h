@@ -7,7 +7,7 @@
 enum symbol_kind {
 	SYMBOL_FUNCTION,
 	SYMBOL_IFUNC, /* Its address is that of the resolver. */
-	SYMBOL_LABEL, /* No type: assembly, or a linker's marker. */
+	SYMBOL_LABEL, /* No type: assembly, or a section's bound. */
 	SYMBOL_OBJECT,
 	SYMBOL_THREAD_LOCAL,
 };

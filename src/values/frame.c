@@ -10,7 +10,7 @@
 #include <dwarf.h>
 
 enum {
-	MAX_LANDING_PAD = 32, /* Bytes of markers, padding and tracing hooks at an entry. */
+	MAX_LANDING_PAD = 32, /* Bytes of endbr or bti, padding and tracing hooks at an entry. */
 };
 
 struct dwfind_error *frame_init(const struct function_tree *tree,

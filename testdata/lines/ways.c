@@ -267,12 +267,12 @@ APART int has_phases(int a, int b)
 	return n;
 }
 
-APART int ends_in_markers(int a, int b)
+APART int ends_in_rows(int a, int b)
 {
 	int n = a ^ b;
 	table[b] = a;
 	if (a > 4 && b & 1) {
-		sink = n; /* probe: before markers at a join */
+		sink = n; /* probe: before statement rows at a join */
 		if (b < 2 || a == 5) {
 			table[b] = a;
 			table[b] = a;
@@ -438,7 +438,7 @@ int main(void)
 		inlines(&file, i);
 		hides_a_jump(i);
 		sink += hides_a_jump_in_a_header(i % 8, i % 5) + hides_jumps(i % 8, i % 7);
-		sink += has_phases(i, i % 5) + ends_in_markers(i % 8, i % 5);
+		sink += has_phases(i, i % 5) + ends_in_rows(i % 8, i % 5);
 		is_configured(i);
 		calls_split(&file, i);
 		merged_branches(&file, i);

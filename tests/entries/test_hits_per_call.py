@@ -49,7 +49,7 @@ def probe(dwfind, build):
 def test_each_call_fires_once(probe, calls, compiler, function):
     hits, is_noted = probe(compiler, function)
     assert hits == calls[function]
-    # That one has no branch or call, so only GCC's marker can vouch for its site.
+    # That one has no branch or call, so only GCC's entry row can vouch for its site.
     assert is_noted == (function == "hoisted" and "clang" in compiler)
 
 

@@ -21,7 +21,7 @@ UNTOLD = {
     ("clang", "second of joined tests"),
     ("clang", "after a fork in a shared tail"),
     ("clang", "in copies that share their end"),
-    ("gcc", "before markers at a join"),
+    ("gcc", "before statement rows at a join"),
     ("gcc", "after a header's macro"),
     ("gcc", "moved assignment"),
     ("gcc", "after a fork in a shared tail"),

@@ -122,7 +122,7 @@ static bool leads_to_anchor(const struct search *search, uint32_t node)
 /* The next round of an unrolled loop comes by way of an earlier line. */
 static enum row_role role_after_site(struct search *search, uint32_t row, struct past past)
 {
-	if (search->rows->are_markers)
+	if (search->rows->are_per_statement)
 		return past.has_earlier_line ? ROW_STARTS : ROW_RESUMES;
 	if (search->rows->are_unmarked)
 		return ROW_RESUMES;
@@ -169,7 +169,7 @@ struct dwfind_error *line_row_roles(const struct function_graph *function,
 	CLEANUP(search_release) struct search search = {graph, function->rows, rows, .walk = {0}};
 	TRY_ALLOC(search.marks = calloc(graph->nodes.count, sizeof(*search.marks)));
 	TRY(VECTOR_RESERVE(&search.walk, graph->nodes.count));
-	bool is_loop_line = !rows->are_markers && drives_loop(&search);
+	bool is_loop_line = !rows->are_per_statement && drives_loop(&search);
 	VECTOR_FOREACH(at, &ranked) {
 		uint32_t node = rows->nodes.items[at->index];
 		if (search.marks[node] & IS_SITE)

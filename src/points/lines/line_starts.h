@@ -18,10 +18,10 @@ enum row_role {
 struct line_rows {
 	uint32_t file;
 	uint32_t line;
-	uint32_t decl_line; /* The function's. */
-	bool are_markers;
-	bool are_unmarked; /* Go's tables have a row wherever code comes back to the line. */
-	node_list nodes;   /* NO_INDEX for a row at no instruction. */
+	uint32_t decl_line;	/* The function's. */
+	bool are_per_statement; /* See marks_statements(). */
+	bool are_unmarked;	/* Go's tables have a row wherever code comes back to the line. */
+	node_list nodes;	/* NO_INDEX for a row at no instruction. */
 };
 
 /* Gives each row a role. At least one starts the line. */

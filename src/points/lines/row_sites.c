@@ -50,8 +50,8 @@ static struct dwfind_error *add_site(const struct owned_row *at, const char *dou
 		       });
 }
 
-/* Of markers, only those of the line's first statement can start it. One to an address will do. */
-static void keep_possible_starts(struct line *line, bool are_markers)
+/* Where each statement has a row, only the line's first can start it. One per address is kept. */
+static void keep_possible_starts(struct line *line, bool are_per_statement)
 {
 	uint32_t first_column = UINT32_MAX;
 	VECTOR_FOREACH(at, line)
@@ -59,7 +59,7 @@ static void keep_possible_starts(struct line *line, bool are_markers)
 			first_column = at->row->column;
 	size_t kept = 0;
 	VECTOR_FOREACH(at, line)
-		if ((!are_markers || at->row->column == first_column) &&
+		if ((!are_per_statement || at->row->column == first_column) &&
 		    (kept == 0 || at->row->address != line->items[kept - 1].row->address))
 			line->items[kept++] = *at;
 	line->count = kept;
@@ -71,14 +71,15 @@ static void line_rows_release(struct line_rows *rows)
 }
 
 static struct dwfind_error *add_starts(const struct function_graph *graph, struct line line,
-				       bool are_markers, site_list *sites)
+				       bool are_per_statement, site_list *sites)
 {
 	const struct owned_row *first = line.items;
 	struct identity identity;
 	TRY(function_identify(first->tree, first->die, &identity));
 	CLEANUP(line_rows_release)
 	struct line_rows rows = {first->row->file, first->row->line, identity.decl_line,
-				 .are_markers = are_markers, .are_unmarked = first->tree->unit->go};
+				 .are_per_statement = are_per_statement,
+				 .are_unmarked = first->tree->unit->go};
 	VECTOR_FOREACH(at, &line)
 		TRY(VECTOR_PUSH(&rows.nodes, flow_node_at(&graph->flow, at->row->address)));
 	if (rows.are_unmarked)
@@ -101,8 +102,8 @@ static struct dwfind_error *add_starts(const struct function_graph *graph, struc
 static struct dwfind_error *add_line(struct line line, site_list *sites)
 {
 	const struct owned_row *first = line.items;
-	bool are_markers = line.count > 1 && marks_statements(first->tree);
-	keep_possible_starts(&line, are_markers);
+	bool are_per_statement = line.count > 1 && marks_statements(first->tree);
+	keep_possible_starts(&line, are_per_statement);
 	if (line.count <= 1 && !(first->die && first->tree->unit->go))
 		return add_site(first, NULL, sites);
 	const struct function_graph *graph = NULL;
@@ -110,11 +111,11 @@ static struct dwfind_error *add_line(struct line line, site_list *sites)
 		TRY(function_graph(first->tree, function_outermost(first->tree, first->die),
 				   &graph));
 	if (graph)
-		return add_starts(graph, line, are_markers, sites);
+		return add_starts(graph, line, are_per_statement, sites);
 	const char *doubt = line.count > 1 ? "the line has code in several places, and the ways "
 					     "between them were not traced"
 					   : NULL;
-	for (size_t i = 0; i < (are_markers ? line.count : 1); i++)
+	for (size_t i = 0; i < (are_per_statement ? line.count : 1); i++)
 		TRY(add_site(&line.items[i], doubt, sites));
 	return NULL;
 }

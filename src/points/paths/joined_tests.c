@@ -71,10 +71,10 @@ struct dwfind_error *part_joined_tests(struct labelled_copy *copy)
 		     node-- > copy->first_node && copy->nodes[node].last == branch;)
 			if (copy->nodes[node].statement == pair[1])
 				copy->nodes[node].statement = pair[0];
-		VECTOR_FOREACH(marker, &copy->markers)
-			if (marker->statement > pair[0] && marker->statement <= pair[1] &&
-			    copy->nodes[marker->node].last == branch)
-				marker->statement = pair[0];
+		VECTOR_FOREACH(start, &copy->statement_rows)
+			if (start->statement > pair[0] && start->statement <= pair[1] &&
+			    copy->nodes[start->node].last == branch)
+				start->statement = pair[0];
 	}
 	return NULL;
 }

@@ -116,14 +116,14 @@ static bool is_select(const struct labelled_copy *copy, uint32_t node)
 	return operation == OPERATION_SELECT || operation == OPERATION_SET;
 }
 
-/* GCC may give the test the line of an arm, whose marker is then gone. */
+/* GCC may give the test the line of an arm, whose statement row is then gone. */
 static bool is_test_of(const struct labelled_copy *copy, uint32_t node, uint32_t condition)
 {
 	uint32_t statement = copy->nodes[node].statement;
 	VECTOR_FOREACH(arm, &copy->source->statements.items[condition].successors)
 		if (statement == *arm && statement != NO_STATEMENT &&
-		    has_sign(copy, condition, SIGN_MARKER) &&
-		    !has_sign(copy, statement, SIGN_MARKER))
+		    has_sign(copy, condition, SIGN_STATEMENT_ROW) &&
+		    !has_sign(copy, statement, SIGN_STATEMENT_ROW))
 			return statement != FUNCTION_END;
 	return statement == condition;
 }

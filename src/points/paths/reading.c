@@ -25,7 +25,7 @@ static unsigned unseen_cost(const struct labelled_copy *copy, uint32_t statement
 		return 10;
 	if (has_sign(copy, statement, SIGN_BRANCH))
 		return SKIPPED_BRANCH_COST;
-	if (has_sign(copy, statement, SIGN_MARKER))
+	if (has_sign(copy, statement, SIGN_STATEMENT_ROW))
 		return 3;
 	return has_sign(copy, statement, SIGN_INSTRUCTION) ? 2 : 0;
 }

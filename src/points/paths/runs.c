@@ -154,14 +154,15 @@ static enum certainty certainty_of(const struct way *way, const struct step *ste
 	if (!step->is_leap)
 		return before == RUN_LIKELY ? RUN_LIKELY : RUN_SURE;
 	if (way->terms.start == NO_STATEMENT && step == way->best.steps.items)
-		return step->sign == SIGN_MARKER ? RUN_SURE : RUN_RESUMED;
-	return step->sign == SIGN_MARKER && !step->is_shared ? RUN_SURE : RUN_LIKELY;
+		return step->sign == SIGN_STATEMENT_ROW ? RUN_SURE : RUN_RESUMED;
+	return step->sign == SIGN_STATEMENT_ROW && !step->is_shared ? RUN_SURE : RUN_LIKELY;
 }
 
 static struct dwfind_error *question_successors(const struct way *way, uint32_t from)
 {
 	VECTOR_FOREACH(next, &statement_of(way, from)->successors)
-		if (*next != NO_STATEMENT && !has_sign(way->reader->copy, *next, SIGN_MARKER))
+		if (*next != NO_STATEMENT &&
+		    !has_sign(way->reader->copy, *next, SIGN_STATEMENT_ROW))
 			TRY(add_run(way, &(struct step){.statement = *next}, RUN_POSSIBLE));
 	return NULL;
 }

@@ -6,8 +6,8 @@ static const struct {
 	unsigned own;
 	unsigned shared;
 } WEIGHTS[] = {
-	[SIGN_INSTRUCTION] = {3, 2},  [SIGN_MARKER] = {10, 5},	 [SIGN_CALL] = {12, 6},
-	[SIGN_BRANCH] = {12, 8},      [SIGN_ENTRY] = {100, 100}, [SIGN_EXIT] = {100, 100},
+	[SIGN_INSTRUCTION] = {3, 2},  [SIGN_STATEMENT_ROW] = {10, 5}, [SIGN_CALL] = {12, 6},
+	[SIGN_BRANCH] = {12, 8},      [SIGN_ENTRY] = {100, 100},      [SIGN_EXIT] = {100, 100},
 	[SIGN_HANDOVER] = {100, 100},
 };
 
@@ -137,31 +137,31 @@ static enum sign sign_of(const struct labelled_copy *copy, uint32_t node)
 
 static int by_node_and_view(const void *left, const void *right)
 {
-	const struct marker_row *a = left;
-	const struct marker_row *b = right;
+	const struct statement_row *a = left;
+	const struct statement_row *b = right;
 	return a->node != b->node ? ORDER(a->node, b->node) : ORDER(a->row->view, b->row->view);
 }
 
-static struct dwfind_error *gather_markers(struct labelled_copy *copy, const owned_row_list *rows)
+static struct dwfind_error *gather_rows(struct labelled_copy *copy, const owned_row_list *rows)
 {
 	const struct function_die *own = copy->instance->die;
 	VECTOR_FOREACH(at, rows) {
 		if (!at->row->is_statement ||
 		    (at->die != own && !is_inlined_part_of(copy->host, at->die, own)))
 			continue;
-		struct marker_row marker = {
+		struct statement_row start = {
 			flow_node_at(&copy->code->flow, at->row->address),
 			statement_at(copy->source, at->row->line, at->row->column),
 			at->row,
 		};
-		if (marker.node != NO_NODE && marker.statement != NO_STATEMENT &&
-		    marker.statement != FUNCTION_END)
-			TRY(VECTOR_PUSH(&copy->markers, marker));
+		if (start.node != NO_NODE && start.statement != NO_STATEMENT &&
+		    start.statement != FUNCTION_END)
+			TRY(VECTOR_PUSH(&copy->statement_rows, start));
 	}
-	VECTOR_SORT(&copy->markers, by_node_and_view);
-	for (size_t i = copy->markers.count; i-- > 0;) {
-		copy->nodes[copy->markers.items[i].node].first_marker = (uint32_t)i;
-		copy->signs[copy->markers.items[i].statement] |= 1 << SIGN_MARKER;
+	VECTOR_SORT(&copy->statement_rows, by_node_and_view);
+	for (size_t i = copy->statement_rows.count; i-- > 0;) {
+		copy->nodes[copy->statement_rows.items[i].node].first_row = (uint32_t)i;
+		copy->signs[copy->statement_rows.items[i].statement] |= 1 << SIGN_STATEMENT_ROW;
 	}
 	return NULL;
 }
@@ -227,11 +227,11 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 					     .last = label->last,
 					     .is_fork = label->is_fork,
 					     .statement = FUNCTION_END,
-					     .first_marker = NO_INDEX};
+					     .first_row = NO_INDEX};
 	}
 	copy->instance = instance;
 	copy->first_node = NO_NODE;
-	copy->end_node = copy->markers.count = 0;
+	copy->end_node = copy->statement_rows.count = 0;
 	memset(copy->signs, 0, copy->source->statements.count);
 	label_instructions(copy);
 	gather_signs(copy);
@@ -245,9 +245,9 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 		}
 	}
 	if (marks_statements(instance->tree))
-		TRY(gather_markers(copy, rows));
-	VECTOR_FOREACH(marker, &copy->markers)
-		cover(copy, marker->node, marker->node + 1);
+		TRY(gather_rows(copy, rows));
+	VECTOR_FOREACH(start, &copy->statement_rows)
+		cover(copy, start->node, start->node + 1);
 	return part_joined_tests(copy);
 }
 
@@ -255,7 +255,7 @@ bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t node)
 {
 	for (; node != NO_NODE; node = copy->nodes[node].next)
 		if (copy->nodes[node].statement != FUNCTION_END || copy->nodes[node].entry ||
-		    copy->nodes[node].first_marker != NO_INDEX)
+		    copy->nodes[node].first_row != NO_INDEX)
 			return true;
 	return false;
 }
@@ -264,7 +264,7 @@ void labelled_copy_release(struct labelled_copy *copy)
 {
 	free(copy->nodes);
 	free(copy->signs);
-	vector_release(&copy->markers);
+	vector_release(&copy->statement_rows);
 }
 
 /* Scheduling mixes the instructions of statements, so between calls only the first of each counts.
@@ -297,7 +297,7 @@ static struct dwfind_error *add_sighting(struct stretch *stretch, struct sightin
 	}
 	struct sighting *last = &stretch->sightings.items[count - 1];
 	/* The part runs to the function's end, though GCC leaves the last return's row here. */
-	if (last->sign == SIGN_HANDOVER && sighting.sign <= SIGN_MARKER)
+	if (last->sign == SIGN_HANDOVER && sighting.sign <= SIGN_STATEMENT_ROW)
 		return NULL;
 	bool goes_on = last->statement == sighting.statement;
 	if (goes_on && (sighting.sign == SIGN_INSTRUCTION || sighting.sign == last->sign) &&
@@ -320,9 +320,9 @@ static struct sighting sighting_of(enum sign sign, uint32_t statement, bool is_s
 		row};
 }
 
-/* The markers at the end of a block have the address of the next, where other ways join it. */
-static bool may_skip_markers(const struct labelled_copy *copy, uint32_t node,
-			     const struct stretch *stretch)
+/* Statement rows at the end of a block have the address of the next, where other ways join it. */
+static bool may_skip_rows(const struct labelled_copy *copy, uint32_t node,
+			  const struct stretch *stretch)
 {
 	const node_list *nodes = &stretch->nodes;
 	return neighbours(&copy->code->flow.predecessors, node).count > 1 && node > 0 &&
@@ -340,17 +340,17 @@ static struct dwfind_error *add_node(const struct labelled_copy *copy, uint32_t 
 	if (label->entry) {
 		struct sighting entry =
 			sighting_of(SIGN_ENTRY, FUNCTION_START, is_shared, at, NULL);
-		entry.weight = label->entry->doubt ? WEIGHTS[SIGN_MARKER].shared : entry.weight;
+		entry.weight =
+			label->entry->doubt ? WEIGHTS[SIGN_STATEMENT_ROW].shared : entry.weight;
 		TRY(add_sighting(stretch, entry));
 	}
-	for (size_t i = label->first_marker;
-	     i < copy->markers.count && copy->markers.items[i].node == node; i++) {
-		const struct marker_row *marker = &copy->markers.items[i];
-		struct sighting seen =
-			sighting_of(SIGN_MARKER, marker->statement, is_shared, at, marker->row);
-		seen.weight = may_skip_markers(copy, node, stretch)
-				      ? WEIGHTS[SIGN_INSTRUCTION].shared
-				      : seen.weight;
+	for (size_t i = label->first_row;
+	     i < copy->statement_rows.count && copy->statement_rows.items[i].node == node; i++) {
+		const struct statement_row *start = &copy->statement_rows.items[i];
+		struct sighting seen = sighting_of(SIGN_STATEMENT_ROW, start->statement, is_shared,
+						   at, start->row);
+		seen.weight = may_skip_rows(copy, node, stretch) ? WEIGHTS[SIGN_INSTRUCTION].shared
+								 : seen.weight;
 		TRY(add_sighting(stretch, seen));
 	}
 	enum sign sign = sign_of(copy, node);

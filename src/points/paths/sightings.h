@@ -3,7 +3,7 @@
  *
  * None is sure. A compiler keeps calls and branches in order, but merges the equal tails of several
  * statements, and gives the result the line of one. It moves other instructions freely, also above
- * their condition. GCC's statement markers stay where their statement began, unless its block is
+ * their condition. GCC's statement rows stay where their statement began, unless its block is
  * gone. So each sign has a weight: the cost of a reading that does not believe it.
  */
 #ifndef POINTS_PATHS_SIGHTINGS_H
@@ -17,7 +17,7 @@
 
 enum sign {
 	SIGN_INSTRUCTION,
-	SIGN_MARKER,
+	SIGN_STATEMENT_ROW,
 	SIGN_CALL,
 	SIGN_BRANCH,
 	SIGN_ENTRY,    /* Of an inlined copy. */
@@ -45,7 +45,7 @@ struct stretch {
 	uint32_t fork; /* Its last node, if that is one; else NO_NODE. */
 };
 
-struct marker_row {
+struct statement_row {
 	uint32_t node;
 	uint32_t statement;
 	const struct line_row *row;
@@ -63,13 +63,13 @@ struct labelled_copy {
 		/* FUNCTION_END also stands for the code around an inlined copy. */
 		uint32_t statement;
 		uint32_t last; /* Of its stretch. */
-		uint32_t first_marker;
+		uint32_t first_row;
 		const struct site *entry;
 		bool is_fork;
 		bool is_callees; /* It is of a function that the statement calls, inlined. */
 	} * nodes;
-	VECTOR(struct marker_row) markers; /* By node. */
-	uint32_t first_node;		   /* No node outside these two has a sign of the copy. */
+	VECTOR(struct statement_row) statement_rows; /* By node. */
+	uint32_t first_node; /* No node outside these two has a sign of the copy. */
 	uint32_t end_node;
 	bool hands_over; /* The host calls a part of the function that was split off. */
 	uint8_t *signs;	 /* For each statement, a bit for each that it has. */

@@ -89,7 +89,7 @@ static void skip_branches(struct cursor *body, uint64_t type)
 	take_words(body, count * (entry_words + count_bits(type & BRANCH_COUNTERS)));
 }
 
-/* The entries of a chain that follow the marker of `context`. */
+/* The entries of a chain that follow the one that names `context`. */
 static struct cursor chain_part(struct cursor chain, int64_t context)
 {
 	while (cursor_left(&chain) && cursor_u64(&chain) != (uint64_t)context)

@@ -65,11 +65,12 @@ static struct dwfind_error *push_entry(struct batch *batch, struct batch_entry *
 	return VECTOR_PUSH(&batch->entries, *entry);
 }
 
-struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t start, size_t length)
+/* A query with no answer is no failure. */
+static struct dwfind_error *add_query(struct batch *batch, const char *text)
 {
-	struct batch_entry entry = {.shown.query_start = start};
+	struct batch_entry entry = {0};
 	struct address_query query;
-	TRY_ALLOC(entry.shown.query = arena_strndup(batch->arenas, text + start, length));
+	TRY_ALLOC(entry.shown.query = arena_strdup(batch->arenas, text));
 	struct dwfind_error *error = address_query_parse(entry.shown.query, batch->arenas, &query);
 	if (!error)
 		error = place_query(batch->target, &query, &batch->options, &entry.place);
@@ -189,7 +190,7 @@ struct dwfind_error *dwfind_resolve_queries(struct dwfind_target *target,
 	TRY(batch_new(target, options, &batch));
 	TRY(reserve_entries(batch, count));
 	for (size_t i = 0; i < count; i++)
-		TRY(batch_add(batch, queries[i], 0, strlen(queries[i])));
+		TRY(add_query(batch, queries[i]));
 	return batch_finish(&batch, addresses);
 }
 

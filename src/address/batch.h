@@ -28,11 +28,7 @@ MUST_USE struct dwfind_error *batch_new(struct dwfind_target *target,
 /* One with no target, which takes only batch_add_placed(). */
 MUST_USE struct dwfind_error *batch_new_placed(struct dwfind_context *context,
 					       struct batch **batch);
-/* Adds an entry under the batch's present options. A query with no answer is no failure. */
-MUST_USE struct dwfind_error *batch_add(struct batch *batch, const char *text, size_t start,
-					size_t length);
-/* The same for a query that the caller has placed, or else failed to with `error`, which it takes.
- */
+/* Adds a query that the caller has placed, or else failed to with `error`, which it takes. */
 MUST_USE struct dwfind_error *batch_add_placed(struct batch *batch, struct dwfind_address shown,
 					       struct query_place place,
 					       struct dwfind_error *error);

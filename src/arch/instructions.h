@@ -58,10 +58,9 @@ struct operand {
 	int16_t base; /* Both are general registers, or NO_REGISTER. */
 	int16_t index;
 	uint8_t shift;
-	uint8_t size;	       /* In bytes. */
-	bool is_signed : 1;    /* aarch64 extends the register, or the index, with its sign. */
-	bool is_high_byte : 1; /* %ah and its kin. */
-	bool has_segment : 1;  /* %fs or %gs, whose base is added. */
+	uint8_t size;	      /* In bytes. */
+	bool is_signed : 1;   /* aarch64 extends the register, or the index, with its sign. */
+	bool has_segment : 1; /* %fs or %gs, whose base is added. */
 	bool is_read : 1;
 	bool is_written : 1;
 };

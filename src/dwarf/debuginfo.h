@@ -100,8 +100,6 @@ void debuginfo_keep_units(const struct debuginfo *info);
 /* Why a unit that may be sound cannot be read in full; else NULL. Read its functions first. */
 MUST_USE struct dwfind_error *unit_unsupported(const struct unit *unit);
 
-/* The calling worker's own handle, with the dwz file set. */
-MUST_USE struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf);
 /*
  * The root of the unit's DIEs, on the calling worker's handle. For a skeleton it is the split
  * unit's, and the call fails with MISSING_FILE where that cannot be had.

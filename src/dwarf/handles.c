@@ -24,7 +24,8 @@ static void pass_unreadable_units(const struct debuginfo *info, Dwarf *dwarf, Dw
 			dwarf_offdie(unit->in_alt ? alt : dwarf, unit->offset, &unused);
 }
 
-struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
+/* The calling worker's own handle, with the dwz file set. */
+static struct dwfind_error *debuginfo_dwarf(struct debuginfo *info, Dwarf **dwarf)
 {
 	struct worker_state *worker = &info->workers[parallel_worker()];
 	const struct debug_file *file = info->file;

@@ -42,7 +42,7 @@ static void place_by_scope(struct function_ref declared, struct identity *identi
 struct dwfind_error *function_identify(const struct function_tree *tree,
 				       const struct function_die *die, struct identity *identity)
 {
-	*identity = (struct identity){.is_broken = true};
+	*identity = (struct identity){0};
 	struct function_ref ref = {tree, die};
 	bool has_file = false;
 	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN; hops++) {
@@ -61,10 +61,8 @@ struct dwfind_error *function_identify(const struct function_tree *tree,
 			has_file = true;
 			identity->file = unit_file(ref.tree->unit, die->decl_file);
 		}
-		if (die->link == NO_DIE) {
-			identity->is_broken = die->has_broken_link;
+		if (die->link == NO_DIE)
 			place_by_scope(ref, identity);
-		}
 		TRY(function_follow(&ref));
 	}
 	return NULL;

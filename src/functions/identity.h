@@ -13,8 +13,7 @@ struct identity {
 	uint32_t decl_line;
 	uint32_t decl_column;
 	bool is_external;
-	bool is_broken; /* The chain dangles, loops, or leads to no function. */
-	die_id last;	/* Where the chain ends. */
+	die_id last; /* Where the chain ends. */
 };
 
 /* What the symbol table would call the function. NULL where it has no name. */

@@ -72,8 +72,6 @@ struct site_set {
 	struct arena arena;
 };
 
-#define AUTO_SITE_SET CLEANUP(site_set_release)
-
 /* By address. Of the sites at one address, the first is the one that gets the probe. */
 int site_order(const void *left, const void *right);
 

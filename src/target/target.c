@@ -9,7 +9,8 @@ struct dwfind_error *target_new(struct dwfind_context *context, enum target_orig
 	return NULL;
 }
 
-struct dwfind_error *target_add(struct dwfind_target *target, struct image *image)
+/* Takes `image` over, even on failure. */
+static struct dwfind_error *target_add(struct dwfind_target *target, struct image *image)
 {
 	struct dwfind_error *error = VECTOR_PUSH(&target->images, image);
 	if (error)

@@ -35,8 +35,7 @@ struct dwfind_target {
 
 MUST_USE struct dwfind_error *target_new(struct dwfind_context *context, enum target_origin origin,
 					 struct dwfind_target **target);
-/* Both take `image` over, even on failure. */
-MUST_USE struct dwfind_error *target_add(struct dwfind_target *target, struct image *image);
+/* Takes `image` over, even on failure. */
 MUST_USE struct dwfind_error *target_of_image(struct image *image, enum target_origin origin,
 					      struct dwfind_target **target);
 void target_release(struct dwfind_target **target);

@@ -180,8 +180,6 @@ static struct operand operand_of(const ZydisDecodedInstruction *decoded,
 	if (given->type == ZYDIS_OPERAND_TYPE_REGISTER) {
 		operand.base = number_of(decoded, given->reg.value);
 		operand.kind = operand.base == NO_REGISTER ? OPERAND_OTHER : OPERAND_REGISTER;
-		operand.is_high_byte = given->reg.value >= ZYDIS_REGISTER_AH &&
-				       given->reg.value <= ZYDIS_REGISTER_BH;
 	} else if (given->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
 		operand.kind = OPERAND_IMMEDIATE;
 		operand.value =

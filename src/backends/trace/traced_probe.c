@@ -265,7 +265,6 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 	}
 	bool *at_entry = ARENA_NEW(&probe->arena, bool, probe->requests.count);
 	TRY_ALLOC(at_entry);
-	probe->is_paired = entry != NULL;
 	if (entry) {
 		TRY(plan_entry(probe, target, entry, options));
 		TRY(find_parameters(probe, at_entry));

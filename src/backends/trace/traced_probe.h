@@ -51,7 +51,6 @@ struct traced_probe {
 	size_t shown_count;
 	struct condition_node *condition; /* May be NULL. */
 	struct plan plan;
-	bool is_paired;
 	struct plan entry_plan; /* Of a paired exit: its parameters are read here. */
 	bool has_paths;
 	bool has_inlined_paths;

@@ -75,8 +75,6 @@ struct labelled_copy {
 	uint8_t *signs;	 /* For each statement, a bit for each that it has. */
 };
 
-#define AUTO_LABELLED_COPY CLEANUP(labelled_copy_release)
-
 /* Prepares what all the copies in a host share. `copy` has its `host`, `source` and `code`. */
 MUST_USE struct dwfind_error *labelled_copy_open(struct labelled_copy *copy);
 /* Turns to one instance, given the host's statement rows and entries. */
@@ -96,8 +94,6 @@ static inline bool has_sign(const struct labelled_copy *copy, uint32_t statement
 }
 
 bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t first);
-
-#define AUTO_STRETCH CLEANUP(stretch_release)
 
 /* Refills `stretch`. With NO_NODE it is that of a conditional tail call, which has only the exit.
  */

@@ -28,13 +28,11 @@ static const char *cause_of(long yama_scope, bool is_filtered)
 {
 	bool is_capable = has_ptrace_capability();
 	if (yama_scope >= YAMA_NOBODY)
-		return "kernel.yama.ptrace_scope is 3, which forbids it until the next boot; take "
-		       "a "
-		       "core instead";
+		return "kernel.yama.ptrace_scope is 3, which forbids it until the next boot; "
+		       "take a core instead";
 	if (yama_scope != YAMA_OPEN && !is_capable)
 		return "kernel.yama.ptrace_scope restricts it; run as root or with CAP_SYS_PTRACE, "
-		       "or "
-		       "use `sysctl kernel.yama.ptrace_scope=0`";
+		       "or use `sysctl kernel.yama.ptrace_scope=0`";
 	if (is_filtered)
 		return "a seccomp filter is in force here; run outside it, or start the container "
 		       "with `--cap-add=SYS_PTRACE`";

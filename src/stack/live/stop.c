@@ -71,11 +71,6 @@ static bool read_thread_file(int task_folder, const struct live_thread *thread, 
 	return length > 0;
 }
 
-void read_thread_name(int task_folder, struct live_thread *thread)
-{
-	read_thread_file(task_folder, thread, "comm", thread->name, sizeof(thread->name));
-}
-
 static bool has_ended(const struct stop *stop, const struct live_thread *thread)
 {
 	char first;
@@ -92,7 +87,7 @@ static bool seize(struct stop *stop, pid_t tid)
 	}
 	struct live_thread *thread = &stop->threads.items[stop->threads.count++];
 	*thread = (struct live_thread){.tid = tid, .registers.arch = stop->arch};
-	read_thread_name(stop->task_folder, thread);
+	read_thread_file(stop->task_folder, thread, "comm", thread->name, sizeof(thread->name));
 	if (ptrace(PTRACE_SEIZE, tid, NULL, NULL) == 0) {
 		thread->state = THREAD_SEIZED;
 		return true;

@@ -72,7 +72,5 @@ MUST_USE struct dwfind_error *stop_and_copy(struct stop *stop);
 
 /* Gives how many bytes from the start could be read. */
 size_t read_process_memory(pid_t tid, uint64_t address, void *buffer, size_t size);
-/* Leaves the name as it was where the thread has ended. */
-void read_thread_name(int task_folder, struct live_thread *thread);
 
 #endif

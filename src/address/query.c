@@ -8,7 +8,6 @@
 #include <strings.h>
 
 #define BLANKS " \t\r\n\v\f"
-#define DECIMAL_DIGITS "0123456789"
 
 static char *trim(char *text)
 {

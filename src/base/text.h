@@ -10,7 +10,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define HEX_DIGITS "0123456789abcdefABCDEF"
+#define DECIMAL_DIGITS "0123456789"
+#define HEX_DIGITS DECIMAL_DIGITS "abcdefABCDEF"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct text {
 	VECTOR(char) bytes;

@@ -63,3 +63,8 @@ void vector_release(void *vector)
 		free(all.items);
 	memset(vector, 0, sizeof(any_vector));
 }
+
+int compare_uint32(const void *left, const void *right)
+{
+	return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}

@@ -56,6 +56,8 @@
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+int compare_uint32(const void *left, const void *right);
+
 /* The number of leading indices `i` below `count` for which `is_before` holds, by bisection. */
 #define PARTITION_POINT(i, count, is_before)                                                       \
 	({                                                                                         \

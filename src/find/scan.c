@@ -48,15 +48,10 @@ static void want_stem(struct wanted *wanted, const char *stem)
 	}
 }
 
-static int by_value(const void *left, const void *right)
-{
-	return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 static void want_offsets(struct wanted *wanted)
 {
-	VECTOR_SORT(&wanted->offsets, by_value);
-	VECTOR_UNIQUE(&wanted->offsets, by_value);
+	VECTOR_SORT(&wanted->offsets, compare_uint32);
+	VECTOR_UNIQUE(&wanted->offsets, compare_uint32);
 	for (size_t i = 0; i < wanted->offsets.count; i++) {
 		uint32_t offset = wanted->offsets.items[i];
 		uint32_t needle = wanted->big_endian ? htobe32(offset) : htole32(offset);
@@ -202,7 +197,7 @@ static struct dwfind_error *choose_indirect(struct debuginfo *info, const struct
 	struct indirect_choice choice = {.info = info, .chosen = chosen};
 	struct dwfind_error *error =
 		find_places(info, strings, sections->string_offsets, &choice.places);
-	VECTOR_SORT(&choice.places, by_value);
+	VECTOR_SORT(&choice.places, compare_uint32);
 	if (!error)
 		error = parallel_for(image_context(debuginfo_image(info))->jobs,
 				     debuginfo_units(info).count, choose_if_indirect, &choice);

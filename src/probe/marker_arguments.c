@@ -47,7 +47,7 @@ static void widen_x86_name(char *name)
 {
 	size_t length = strlen(name);
 	if (name[0] == 'r' && isdigit((unsigned char)name[1]))
-		name[1 + strspn(name + 1, "0123456789")] = '\0';
+		name[1 + strspn(name + 1, DECIMAL_DIGITS)] = '\0';
 	else if (length == 3 && name[0] == 'e')
 		memmove(name, name + 1, length);
 	else if (length == 3 && name[2] == 'l')

@@ -60,14 +60,13 @@ static struct dwfind_error *read_file(const char *path, struct source_text *sour
 
 static struct dwfind_error *find_code(struct source_text *source)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
 	char *code = source->code = malloc(source->size + 1);
 	TRY_ALLOC(code);
 	memcpy(code, source->bytes, source->size + 1);
 	for (char *at = code; (at += strlen(at)) < code + source->size;)
 		*at = ' ';
-	if (starts_with(code, byte_order_mark))
-		memset(code, ' ', strlen(byte_order_mark));
+	if (starts_with(code, BYTE_ORDER_MARK))
+		memset(code, ' ', strlen(BYTE_ORDER_MARK));
 	blank_all_but_code(code, source->language);
 	return NULL;
 }

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
 static bool take_number(char **text, uint64_t *number)

@@ -1,6 +1,7 @@
 /* An entry is a file with its bytes, and then their checksum. */
 #include "target/cache.h"
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "target/files.h"
 
@@ -20,9 +21,8 @@
 
 enum {
 	MIN_ENTRY_SIZE = 1 << 20, /* Anything smaller inflates in a millisecond or two. */
-	NANOSECONDS = 1000000000,
-	CLOCK_TICK = NANOSECONDS / 50, /* No kernel stamps files more coarsely than this... */
-	COARSE_TICK_SECONDS = 2,       /* ...but some file systems do. */
+	CLOCK_TICK = SECOND / 50, /* No kernel stamps files more coarsely than this... */
+	COARSE_TICK_SECONDS = 2,  /* ...but some file systems do. */
 };
 
 struct stored_entry {
@@ -85,15 +85,14 @@ struct cache_entry cache_entry_for(const struct dwfind_context *context,
 
 static uint64_t nanoseconds_of(struct timespec time)
 {
-	return (uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec;
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
 /* Whether the file's next change will show in its times, which one within the same tick does not.
  */
 static bool is_stamped(const struct elf_file *file)
 {
-	uint64_t tick =
-		file->changed.tv_nsec ? CLOCK_TICK : (uint64_t)COARSE_TICK_SECONDS * NANOSECONDS;
+	uint64_t tick = file->changed.tv_nsec ? CLOCK_TICK : (uint64_t)COARSE_TICK_SECONDS * SECOND;
 	return file->inode != 0 &&
 	       nanoseconds_of(file->opened) > nanoseconds_of(file->changed) + tick;
 }

@@ -185,15 +185,6 @@ static const struct dwfind_term *wrap(const struct machine *machine, enum dwfind
 	return term_make(machine->maker, (struct dwfind_term){.kind = kind, .operands = {operand}});
 }
 
-static const struct dwfind_term *select_term(const struct machine *machine,
-					     const struct dwfind_term *condition,
-					     const struct dwfind_term *a,
-					     const struct dwfind_term *b)
-{
-	return term_make(machine->maker, (struct dwfind_term){.kind = DWFIND_TERM_SELECT,
-							      .operands = {condition, a, b}});
-}
-
 /* All six comparisons are made of two. */
 static const struct dwfind_term *compare(const struct machine *machine, uint8_t code,
 					 struct operand a, struct operand b)
@@ -267,7 +258,7 @@ static void operate_on_one(struct machine *machine, struct operation op)
 	else if (op.code == DW_OP_neg)
 		a.term = combine(machine, DW_OP_minus, zero, a);
 	else
-		a.term = select_term(machine, compare(machine, DW_OP_lt, a, zero),
+		a.term = term_select(machine->maker, compare(machine, DW_OP_lt, a, zero),
 				     combine(machine, DW_OP_minus, zero, a), loose(a));
 	push(machine, a);
 }
@@ -296,7 +287,7 @@ static void branch(struct machine *machine, uint64_t distance)
 		struct machine taken = *machine;
 		jump(&taken, distance);
 		const struct dwfind_term *other = run(&taken);
-		machine->result = select_term(machine, condition, other, run(machine));
+		machine->result = term_select(machine->maker, condition, other, run(machine));
 		machine->code.at = machine->code.end;
 	}
 }

@@ -110,6 +110,15 @@ static inline const struct dwfind_term *term_add(const struct term_maker *maker,
 	return term_with_constant(maker, DWFIND_TERM_ADD, term, addend);
 }
 
+static inline const struct dwfind_term *term_select(const struct term_maker *maker,
+						    const struct dwfind_term *condition,
+						    const struct dwfind_term *yes,
+						    const struct dwfind_term *no)
+{
+	return term_make(maker, (struct dwfind_term){.kind = DWFIND_TERM_SELECT,
+						     .operands = {condition, yes, no}});
+}
+
 static inline unsigned word_bits(const struct arch *arch)
 {
 	return 8U * arch->address_size;

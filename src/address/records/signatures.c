@@ -17,7 +17,7 @@ static const struct {
 
 static const char *skip_digits(const char *text)
 {
-	return text + strspn(text, "0123456789");
+	return text + strspn(text, DECIMAL_DIGITS);
 }
 
 /* GNU counts unnamed things from "#1". LLVM gives the first no number, and the second 0. */

@@ -1,4 +1,5 @@
 #include "backends/trace/condition.h"
+#include "base/text.h"
 
 #include "base/syntax.h"
 
@@ -56,7 +57,7 @@ static struct dwfind_error *parse_number(struct parser *parser, struct dwfind_sh
 					.number = strtoull(start, &end, 0)};
 	if (errno)
 		return syntax_error(parser->text, start, "this number does not fit in 64 bits");
-	if (*end == '.' && strspn(start, "0123456789") == (size_t)(end - start)) {
+	if (*end == '.' && strspn(start, DECIMAL_DIGITS) == (size_t)(end - start)) {
 		/* Not strtod(), which a caller's locale may give another point. */
 		double digits = (double)strtoull(start, NULL, 10), scale = 1;
 		while (isdigit((unsigned char)*++end)) {

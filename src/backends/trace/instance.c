@@ -1,5 +1,6 @@
 #include "backends/trace/instance.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -8,7 +9,6 @@
 #include <sys/param.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <tracefs.h>
 #include <unistd.h>
 
@@ -24,11 +24,8 @@ enum {
 void instance_init(struct trace_instance *instance)
 {
 	uint32_t tag;
-	if (getrandom(&tag, sizeof(tag), GRND_NONBLOCK) != sizeof(tag)) {
-		struct timespec now;
-		clock_gettime(CLOCK_MONOTONIC, &now);
-		tag = (uint32_t)now.tv_nsec;
-	}
+	if (getrandom(&tag, sizeof(tag), GRND_NONBLOCK) != sizeof(tag))
+		tag = (uint32_t)monotonic_time();
 	*instance = (struct trace_instance){.keeper = -1, .on_switch = -1};
 	int length = snprintf(instance->name, sizeof(instance->name), "dwfind_%u_%0*x",
 			      (unsigned)getpid(), TAG_LENGTH, tag);
@@ -39,7 +36,7 @@ static bool is_name_of_trace(const char *name)
 {
 	if (!starts_with(name, "dwfind_"))
 		return false;
-	const char *pid = name + strlen("dwfind_"), *end = pid + strspn(pid, "0123456789");
+	const char *pid = name + strlen("dwfind_"), *end = pid + strspn(pid, DECIMAL_DIGITS);
 	return end > pid && *end == '_' && strlen(end + 1) == TAG_LENGTH &&
 	       strspn(end + 1, "0123456789abcdef") == TAG_LENGTH;
 }

@@ -1,5 +1,6 @@
 #include "backends/trace/tracees.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -7,12 +8,10 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
 	TABLE_SIZE = 1 << 16, /* A thread that loses its place is looked up in /proc again. */
-	NANOSECONDS = 1000000000,
 };
 
 enum field {
@@ -87,9 +86,7 @@ static struct dwfind_error *visit_threads(const struct tracees *tracees, pid_t p
 
 uint64_t tracees_now(const struct tracees *tracees)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NANOSECONDS + (uint64_t)now.tv_nsec + tracees->clock_offset;
+	return monotonic_time() + tracees->clock_offset;
 }
 
 /* tracefs knows no namespaces, of PIDs or of time. A record of the caller's own shows both. */

@@ -29,18 +29,13 @@ static struct dwfind_error *find_runs(const struct go_tables *tables, go_unit_li
 	return NULL;
 }
 
-static int by_number(const void *left, const void *right)
-{
-	return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* A package's list of files ends where the next one starts. */
 static struct dwfind_error *count_files(const struct go_tables *tables, go_unit_list *runs)
 {
 	AUTO_VECTOR VECTOR(uint32_t) starts = {0};
 	VECTOR_FOREACH(run, runs)
 		TRY(VECTOR_PUSH(&starts, run->file_list));
-	VECTOR_SORT(&starts, by_number);
+	VECTOR_SORT(&starts, compare_uint32);
 	size_t total = tables->file_lists.size / sizeof(uint32_t);
 	VECTOR_FOREACH(run, runs) {
 		size_t next = PARTITION_POINT(i, starts.count, starts.items[i] <= run->file_list);

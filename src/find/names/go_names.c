@@ -1,5 +1,7 @@
 #include "find/names/go_names.h"
 
+#include "base/text.h"
+
 bool is_go_name(const char *name)
 {
 	size_t dot = strcspn(name, ".<(:");
@@ -57,7 +59,7 @@ static size_t version_length(const char *at)
 	size_t length = starts_with(at, "%2ev") ? strlen("%2ev")
 			: starts_with(at, "/v") ? strlen("/v")
 						: 0;
-	size_t digits = length ? strspn(at + length, "0123456789") : 0;
+	size_t digits = length ? strspn(at + length, DECIMAL_DIGITS) : 0;
 	return digits && at[length + digits] == '.' ? length + digits : 0;
 }
 

@@ -7,11 +7,6 @@ enum {
 	STRAY_ROW_SHARE = 10,
 };
 
-static int by_number(const void *left, const void *right)
-{
-	return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 static struct dwfind_error *gather_code_lines(struct host_source *read)
 {
 	const struct host *host = read->host;
@@ -23,8 +18,8 @@ static struct dwfind_error *gather_code_lines(struct host_source *read)
 		for (const struct function_die *callee = (*instance)->die + 1;
 		     callee < all + (*instance)->die->end; callee = all + callee->end)
 			TRY(VECTOR_PUSH(&read->code_lines, callee->call_line));
-	VECTOR_SORT(&read->code_lines, by_number);
-	VECTOR_UNIQUE(&read->code_lines, by_number);
+	VECTOR_SORT(&read->code_lines, compare_uint32);
+	VECTOR_UNIQUE(&read->code_lines, compare_uint32);
 	return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "stack/live/stop.h"
 
+#include "base/clock.h"
 #include "target/files.h"
 
 #include <dirent.h>
@@ -28,18 +29,10 @@ enum {
 	WHOLE_STACK_SIZE = 1 << 20,
 
 	/* In nanoseconds. */
-	SECOND = 1000000000,
 	POLL_INTERVAL = 10000,
 	WAIT_FOR_SLEEPER = SECOND / 200,
 	WAIT_FOR_RUNNER = SECOND,
 };
-
-static uint64_t now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
 
 size_t read_process_memory(pid_t tid, uint64_t address, void *buffer, size_t size)
 {
@@ -192,7 +185,7 @@ static bool read_blocked_thread(const struct stop *stop, struct live_thread *thr
 static void await_thread(const struct stop *stop, struct live_thread *thread, uint64_t began)
 {
 	while (!poll_thread(thread)) {
-		uint64_t waited = now() - began;
+		uint64_t waited = monotonic_time() - began;
 		if ((waited > WAIT_FOR_SLEEPER && read_blocked_thread(stop, thread)) ||
 		    waited > WAIT_FOR_RUNNER)
 			return;
@@ -296,11 +289,11 @@ static int run_helper(void *data)
 	limit_own_life();
 	if (!seize_new_threads(stop))
 		return 0;
-	uint64_t began = now();
+	uint64_t began = monotonic_time();
 	if (stop_threads(stop, began))
 		copy_all(stop);
 	release_threads(stop);
-	stop->nanoseconds = now() - began;
+	stop->nanoseconds = monotonic_time() - began;
 	return 0;
 }
 

@@ -34,7 +34,7 @@ static int is_part(const struct dirent *entry)
 	if (!starts_with(entry->d_name, PERF_FOLDER_RECORDING "."))
 		return false;
 	const char *number = entry->d_name + strlen(PERF_FOLDER_RECORDING ".");
-	return *number && !number[strspn(number, "0123456789")];
+	return *number && !number[strspn(number, DECIMAL_DIGITS)];
 }
 
 static void entries_release(struct entries *entries)

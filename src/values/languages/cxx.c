@@ -38,14 +38,6 @@ static bool find_element(struct object *object, const char *name, enum dwfind_ty
 	return false;
 }
 
-static const struct dwfind_term *choose(const struct study *study,
-					const struct dwfind_term *condition,
-					const struct dwfind_term *yes, const struct dwfind_term *no)
-{
-	return term_make(study->maker, (struct dwfind_term){.kind = DWFIND_TERM_SELECT,
-							    .operands = {condition, yes, no}});
-}
-
 /* libc++ keeps a short text in the place of the pointer and the length. */
 static struct container read_short_or_long(struct study *study)
 {
@@ -64,12 +56,12 @@ static struct container read_short_or_long(struct study *study)
 	const struct dwfind_term *far = object_in_memory(study->maker, &text.content, 0);
 	const struct dwfind_term *start = term_missing(LOSS_SPLIT);
 	if (near && far && !term_is_missing(near) && !term_is_missing(far))
-		start = choose(study, flag, far->operands[0], near->operands[0]);
+		start = term_select(study->maker, flag, far->operands[0], near->operands[0]);
 	else if (near && term_is_missing(near))
 		start = near;
 	text.content = object_of(text.content.type,
 				 term_load(study->maker, start, 8 * text.content.type.size, false));
-	text.length = choose(study, flag, text.length, study_number(study, size));
+	text.length = term_select(study->maker, flag, text.length, study_number(study, size));
 	return text;
 }
 

@@ -85,8 +85,7 @@ static void record_variable(json_object *record, const struct dwfind_oops_variab
 	record_string(record, "function", variable->function);
 	record_string(record, "name", variable->value->name);
 	record_string(record, "registers", variable->registers);
-	if (json_object_object_add(record, "value", shown_to_json(variable->value)) != 0)
-		exit_out_of_memory();
+	record_add(record, "value", shown_to_json(variable->value));
 }
 
 /* Only the few lines that have them get the keys. */

@@ -202,9 +202,7 @@ static void print_remark(const char *remark)
 
 void print_path(const struct dwfind_path *path, bool shows_all)
 {
-	bool *chosen = calloc(path->count + 1, sizeof(*chosen));
-	if (!chosen)
-		exit_out_of_memory();
+	bool *chosen = allocated(calloc(path->count + 1, sizeof(*chosen)));
 	choose_lines(path, (struct span){0, path->count}, LAST_DECISIONS, chosen);
 	struct columns columns = {0, SIZE_MAX};
 	for (size_t i = 0; i < path->count; i++) {

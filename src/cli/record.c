@@ -42,7 +42,7 @@ json_object *json_hex(uint64_t value)
 	return allocated(json_object_new_string(text));
 }
 
-static json_object *put(json_object *record, const char *key, json_object *value)
+json_object *record_add(json_object *record, const char *key, json_object *value)
 {
 	unsigned options = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_ADD_CONSTANT_KEY;
 	if (json_object_object_add_ex(record, key, value, options) != 0)
@@ -87,47 +87,47 @@ void record_print(json_object *record)
 
 void record_null(json_object *record, const char *key)
 {
-	put(record, key, NULL);
+	record_add(record, key, NULL);
 }
 
 void record_bool(json_object *record, const char *key, bool value)
 {
-	put(record, key, allocated(json_object_new_boolean(value)));
+	record_add(record, key, allocated(json_object_new_boolean(value)));
 }
 
 void record_number(json_object *record, const char *key, int64_t value)
 {
-	put(record, key, allocated(json_object_new_int64(value)));
+	record_add(record, key, allocated(json_object_new_int64(value)));
 }
 
 void record_string(json_object *record, const char *key, const char *value)
 {
-	put(record, key, json_string(value));
+	record_add(record, key, json_string(value));
 }
 
 void record_line(json_object *record, const char *key, unsigned line)
 {
-	put(record, key, line ? allocated(json_object_new_int64(line)) : NULL);
+	record_add(record, key, line ? allocated(json_object_new_int64(line)) : NULL);
 }
 
 void record_hex(json_object *record, const char *key, uint64_t value)
 {
-	put(record, key, json_hex(value));
+	record_add(record, key, json_hex(value));
 }
 
 void record_hex_if(json_object *record, const char *key, bool is_known, uint64_t value)
 {
-	put(record, key, is_known ? json_hex(value) : NULL);
+	record_add(record, key, is_known ? json_hex(value) : NULL);
 }
 
 json_object *record_object(json_object *record, const char *key)
 {
-	return put(record, key, record_new());
+	return record_add(record, key, record_new());
 }
 
 json_object *record_array(json_object *record, const char *key)
 {
-	return put(record, key, allocated(json_object_new_array()));
+	return record_add(record, key, allocated(json_object_new_array()));
 }
 
 json_object *array_add_record(json_object *array)

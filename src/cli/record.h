@@ -18,6 +18,8 @@ json_object *json_text(const char *text, size_t length);
 json_object *json_hex(uint64_t value);
 
 /* Each `key` must outlive the record, and be new to it. */
+/* The record takes `value`, which is given back. NULL gives null. */
+json_object *record_add(json_object *record, const char *key, json_object *value);
 void record_null(json_object *record, const char *key);
 void record_bool(json_object *record, const char *key, bool value);
 void record_number(json_object *record, const char *key, int64_t value);

@@ -257,8 +257,7 @@ static void record_values(json_object *record, const struct dwfind_frame_values 
 	for (value = values->first; value; value = value->next)
 		if (values->were_read_later[count++])
 			array_add_string(late, value->name);
-	if (json_object_object_add(record, "values", shown_members_to_json(values->first)) != 0)
-		exit_out_of_memory();
+	record_add(record, "values", shown_members_to_json(values->first));
 }
 
 /* With no newline. */

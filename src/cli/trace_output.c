@@ -34,16 +34,15 @@ static void print_hit_record(const struct dwfind_hit *hit)
 	record_place(record, hit->site);
 	if (hit->site->callee)
 		record_string(record, "callee", hit->site->callee);
-	if (json_object_object_add(record, "values", shown_members_to_json(hit->values)) != 0)
-		exit_out_of_memory();
+	record_add(record, "values", shown_members_to_json(hit->values));
 	if (hit->has_duration)
 		record_number(record, "duration", (int64_t)hit->duration);
 	else if (hit->path)
 		record_null(record, "duration");
-	if (hit->path && json_object_object_add(record, "result", shown_to_json(hit->result)) != 0)
-		exit_out_of_memory();
-	if (hit->path)
+	if (hit->path) {
+		record_add(record, "result", shown_to_json(hit->result));
 		record_path(record, hit->path);
+	}
 	record_print(record);
 }
 

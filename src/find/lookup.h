@@ -22,8 +22,7 @@ struct definition {
 	const struct source_file *file; /* NULL with EVIDENCE_SYMBOL_ONLY. */
 	uint32_t decl_line;
 	enum evidence evidence;
-	bool is_placed_by_rows; /* No DIE gives its line, so `decl_line` is that of its first code.
-				 */
+	bool is_placed_by_rows; /* No DIE gives `decl_line`, so it is that of the first code. */
 	VECTOR(struct instance) instances; /* By entry address. */
 };
 

@@ -1,11 +1,12 @@
 #include "stack/core_maps.h"
 
+#include "target/addresses.h"
+
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <sys/param.h>
 
 enum {
-	HEADER_PAGE_SIZE = 4096,
 	MAX_LIBRARIES = 65536, /* The loader's list may be circular. */
 };
 
@@ -19,7 +20,7 @@ struct mapper {
 static struct dwfind_error *module_with_header_at(struct mapper *mapper, const char *path,
 						  uint64_t address, struct module **module)
 {
-	_Alignas(Elf64_Ehdr) char page[HEADER_PAGE_SIZE] = {0};
+	_Alignas(Elf64_Ehdr) char page[SMALLEST_PAGE] = {0};
 	struct bytes dumped = core_bytes_at(mapper->core, address);
 	if (dumped.size)
 		memcpy(page, dumped.data, MIN(dumped.size, sizeof(page)));
@@ -193,7 +194,7 @@ static struct dwfind_error *map_libraries(struct mapper *mapper, struct image *p
 /* Where no build ID was dumped, the layout is all that can tell a wrong program. */
 static bool fits_layout(const struct mapper *mapper, const GElf_Ehdr *header, uint64_t bias)
 {
-	return (header->e_type == ET_EXEC ? bias == 0 : bias % HEADER_PAGE_SIZE == 0) &&
+	return (header->e_type == ET_EXEC ? bias == 0 : bias % SMALLEST_PAGE == 0) &&
 	       header->e_phnum == core_auxiliary_value(mapper->core, AT_PHNUM);
 }
 

@@ -59,12 +59,11 @@ bool address_from_file_offset(const struct image *image, uint64_t file_offset, u
 bool address_from_load(const struct image *image, uint64_t load_address, uint64_t runtime,
 		       uint64_t *address)
 {
-	const uint64_t smallest_page = 4096;
 	if (runtime < load_address)
 		return false;
 	uint64_t first = 0;
 	if (image->file->segments.count > 0) {
-		first = image->file->segments.items[0].p_vaddr & -smallest_page;
+		first = image->file->segments.items[0].p_vaddr & -(uint64_t)SMALLEST_PAGE;
 	} else {
 		const struct section *text = image_section_named(image, ".text");
 		if (!text)

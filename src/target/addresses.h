@@ -4,6 +4,10 @@
 
 #include "target/target.h"
 
+enum {
+	SMALLEST_PAGE = 4096, /* Of any machine. Files are loaded at a multiple of it. */
+};
+
 /* Each is false where the value has no counterpart. All are safe on any thread. */
 bool address_to_file_offset(const struct image *image, uint64_t address, uint64_t *file_offset);
 bool address_from_file_offset(const struct image *image, uint64_t file_offset, uint64_t *address);

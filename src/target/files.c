@@ -96,6 +96,12 @@ void close_stream(FILE **stream)
 		(void)fclose(*stream);
 }
 
+void close_folder(DIR **folder)
+{
+	if (*folder)
+		closedir(*folder);
+}
+
 void close_pointee(int *fd)
 {
 	if (*fd >= 0)

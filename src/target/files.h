@@ -6,6 +6,7 @@
 #include "base/cursor.h"
 #include "base/path.h"
 
+#include <dirent.h>
 #include <stdio.h>
 
 /* Absolute, and with no symbolic link, if the file exists. NULL without memory. */
@@ -29,6 +30,9 @@ MUST_USE struct dwfind_error *find_mount(struct arena *arena, const char *type,
 #define AUTO_STREAM CLEANUP(close_stream)
 
 void close_stream(FILE **stream);
+
+#define AUTO_FOLDER CLEANUP(close_folder)
+void close_folder(DIR **folder);
 
 #define AUTO_CLOSE CLEANUP(close_pointee)
 

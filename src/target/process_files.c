@@ -131,6 +131,15 @@ struct dwfind_error *process_parse_maps(char *text, process_mapping_list *mappin
 	return NULL;
 }
 
+const struct process_mapping *process_mapping_at(const process_mapping_list *mappings,
+						 uint64_t address)
+{
+	const struct process_mapping *items = mappings->items;
+	size_t index = PARTITION_POINT(i, mappings->count, items[i].range.end <= address);
+	return index < mappings->count && items[index].range.start <= address ? &items[index]
+									      : NULL;
+}
+
 static bool has_inode(const char *path, uint64_t inode)
 {
 	struct stat status;

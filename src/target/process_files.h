@@ -47,6 +47,9 @@ const char *process_inner_path(const struct process *process, const char *shown_
 
 /* Cuts `text` up, and appends its lines. */
 MUST_USE struct dwfind_error *process_parse_maps(char *text, process_mapping_list *mappings);
+/* NULL where nothing is mapped. */
+const struct process_mapping *process_mapping_at(const process_mapping_list *mappings,
+						 uint64_t address);
 
 /* A mapped file, by the process's name for it and by the plainest path that leads to it here. */
 struct mapped_file {

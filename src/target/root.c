@@ -1,6 +1,7 @@
 #include "target/root.h"
 
 #include "base/text.h"
+#include "target/files.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -58,17 +59,11 @@ static int compare_versions(const void *left, const void *right)
 	return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void close_folder(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
 struct dwfind_error *root_list(struct arena *arena, const char *root, const char *folder,
 			       const char *pattern, path_list *names)
 {
 	TRY_ALLOC(folder = root_resolve(arena, root, folder));
-	CLEANUP(close_folder) DIR *listing = opendir(folder);
+	AUTO_FOLDER DIR *listing = opendir(folder);
 	TRY_ALLOC(listing || errno != ENOMEM);
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
 		if (fnmatch(pattern, entry->d_name, FNM_PERIOD) != 0)

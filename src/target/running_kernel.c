@@ -70,12 +70,6 @@ struct dwfind_error *image_is_running(const struct image *image, bool *is_runnin
 	return NULL;
 }
 
-static void close_folder(DIR **folder)
-{
-	if (*folder)
-		closedir(*folder);
-}
-
 static int by_address(const void *left, const void *right)
 {
 	const struct loaded_section *a = left, *b = right;
@@ -88,7 +82,7 @@ static struct dwfind_error *read_sections(struct arena *arena, const char *modul
 {
 	const char *path;
 	TRY_ALLOC(path = arena_printf(arena, "/sys/module/%s/sections", module));
-	CLEANUP(close_folder) DIR *folder = opendir(path);
+	AUTO_FOLDER DIR *folder = opendir(path);
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
 		char *text;
 		TRY(read_text_file_at(arena, dirfd(folder), entry->d_name, &text));
@@ -144,9 +138,9 @@ struct dwfind_error *running_text_address(uint64_t *address)
 	char *text;
 	TRY(read_text_file(&arena, KALLSYMS, &text));
 	*address = 0;
-	for (const char *line; *address == 0 && (line = strsep(&text, "\n"));)
-		if (ends_with(line, " _stext"))
-			*address = strtoull(line, NULL, 16);
+	for (struct listed_symbol each; *address == 0 && kallsyms_next(&text, &each);)
+		if (!each.module && strcmp(each.name, "_stext") == 0)
+			*address = each.address;
 	if (*address != 0)
 		return NULL;
 	return error_new(DWFIND_ERROR_REFUSED,

@@ -14,10 +14,6 @@
 #include <dwfind/logs.h>
 #include <inttypes.h>
 
-enum {
-	SMALLEST_PAGE = 4096,
-};
-
 struct dwfind_symbolizer {
 	struct report_files files;
 	struct map doubted;  /* The images that a frame did not fit, by their addresses. */

@@ -1,5 +1,6 @@
 /* Reads the fields of a hit back, and tells which of them faulted. */
 #include "backends/trace/field_layout.h"
+#include "target/addresses.h"
 
 #include "target/running_kernel.h"
 #include "target/symbols.h"
@@ -7,8 +8,7 @@
 #include <sys/param.h>
 
 enum {
-	ADDRESS_AT = 8, /* Of the probe, or of the function that returns, in a record. */
-	LEAST_PAGE = 4096,
+	ADDRESS_AT = 8,		/* Of the probe, or of the function that returns, in a record. */
 	LOWEST_MAPPING = 32768, /* No distribution lets a process map less. */
 	USER_ADDRESS_BITS = 48, /* Unless a process asks for more, or tags its pointers. */
 	LOCATION_BITS = 16,	/* A string field has a length, above an offset in the record. */
@@ -38,7 +38,7 @@ static uint64_t load_bias(const struct field_record *record)
 {
 	const struct fields *fields = record->fields;
 	struct bytes own = bytes_part(record->bytes, ADDRESS_AT, fields->maker.arch->address_size);
-	return (number_in(record, own) - fields->address) & -(uint64_t)LEAST_PAGE;
+	return (number_in(record, own) - fields->address) & -(uint64_t)SMALLEST_PAGE;
 }
 
 static bool is_zero(struct bytes bytes)
@@ -67,8 +67,8 @@ static bool may_be_mapped(const struct fields *fields, uint64_t address)
 {
 	if (fields->is_uprobe)
 		return address >= LOWEST_MAPPING && address >> USER_ADDRESS_BITS == 0;
-	return address >= LEAST_PAGE &&
-	       low_bits(word_bits(fields->maker.arch)) - address >= LEAST_PAGE;
+	return address >= SMALLEST_PAGE &&
+	       low_bits(word_bits(fields->maker.arch)) - address >= SMALLEST_PAGE;
 }
 
 /*
@@ -96,7 +96,7 @@ static uint64_t trusted_size(const struct field_record *record, const struct cop
 	    (witnesses && witness_has_faulted(record, copy->witness)))
 		return is_proven(record, copy, address) ? copy->size : 0;
 	return witnesses == 2 && witness_has_faulted(record, copy->witness + 1U)
-		       ? LEAST_PAGE - address % LEAST_PAGE
+		       ? SMALLEST_PAGE - address % SMALLEST_PAGE
 		       : copy->size;
 }
 

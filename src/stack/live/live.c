@@ -47,7 +47,8 @@ static bool read_unchanged(void *data, uint64_t address, void *buffer, size_t si
 	const struct live *live = data;
 	if (snapshot_read(&live->snapshot, address, buffer, size))
 		return true;
-	const struct process_mapping *mapping = snapshot_mapping_at(&live->snapshot, address);
+	const struct process_mapping *mapping =
+		process_mapping_at(&live->snapshot.mappings, address);
 	return mapping && mapping->is_executable && !mapping->is_writable &&
 	       size <= mapping->range.end - address && read_running(data, address, buffer, size);
 }
@@ -72,7 +73,8 @@ static bool read_in_rehearsal(void *data, uint64_t address, void *buffer, size_t
 	struct live *live = data;
 	if (read_unchanged(data, address, buffer, size))
 		return true;
-	const struct process_mapping *mapping = snapshot_mapping_at(&live->snapshot, address);
+	const struct process_mapping *mapping =
+		process_mapping_at(&live->snapshot.mappings, address);
 	if (!mapping || !mapping->is_writable || live->wanted_size > MAX_WANTED_SIZE ||
 	    !read_running(data, address, buffer, size))
 		return false;

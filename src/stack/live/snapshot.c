@@ -138,12 +138,3 @@ bool snapshot_read(const struct snapshot *snapshot, uint64_t address, void *buff
 	}
 	return true;
 }
-
-const struct process_mapping *snapshot_mapping_at(const struct snapshot *snapshot, uint64_t address)
-{
-	const struct process_mapping *items = snapshot->mappings.items;
-	size_t index = PARTITION_POINT(i, snapshot->mappings.count, items[i].range.end <= address);
-	return index < snapshot->mappings.count && items[index].range.start <= address
-		       ? &items[index]
-		       : NULL;
-}

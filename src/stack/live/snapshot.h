@@ -18,8 +18,5 @@ MUST_USE struct dwfind_error *snapshot_take(struct process *process, const struc
 void snapshot_release(struct snapshot *snapshot);
 
 bool snapshot_read(const struct snapshot *snapshot, uint64_t address, void *buffer, size_t size);
-/* NULL where nothing is mapped. */
-const struct process_mapping *snapshot_mapping_at(const struct snapshot *snapshot,
-						  uint64_t address);
 
 #endif

@@ -227,11 +227,9 @@ static void copy_stack(struct stop *stop, const struct live_thread *thread, size
 	uint64_t top;
 	if (!registers_get(&thread->registers, (uint64_t)stop->arch->stack_pointer, &top))
 		return;
-	const struct process_mapping *mappings = stop->mappings->items;
-	size_t index = PARTITION_POINT(i, stop->mappings->count, mappings[i].range.end <= top);
+	const struct process_mapping *mapping = process_mapping_at(stop->mappings, top);
 	/* A stack that is younger than the mappings has no known end. */
-	bool is_known = index < stop->mappings->count && mappings[index].range.start <= top;
-	uint64_t size = is_known ? mappings[index].range.end - top : UINT64_MAX;
+	uint64_t size = mapping ? mapping->range.end - top : UINT64_MAX;
 	size_t spare = stop->memory.capacity - stop->memory.count - threads_left * STACK_SHARE;
 	if (size > WHOLE_STACK_SIZE || size + RED_ZONE_SIZE > spare)
 		size = STACK_SHARE - RED_ZONE_SIZE;

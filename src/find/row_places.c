@@ -77,9 +77,11 @@ void place_by_rows(struct definition *definition)
 		}
 		keep_earlier(&place, own);
 	}
-	if (place.line) {
-		definition->file = place.file;
-		definition->is_placed_by_rows = definition->decl_line == 0;
+	if (!place.line)
+		return;
+	definition->file = place.file;
+	definition->is_placed_by_rows = definition->decl_line == 0;
+	/* Go gives a function that is ever inlined its line, but no file. */
+	if (definition->is_placed_by_rows || place.line < definition->decl_line)
 		definition->decl_line = place.line;
-	}
 }

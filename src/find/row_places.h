@@ -11,7 +11,7 @@ struct source_place {
 
 /* Where the code of an instance with a DIE starts in its own source. */
 struct source_place first_place(const struct instance *instance);
-/* Sets the file and the line of a definition, unless its rows are unreadable or show none. */
+/* Fills in the file and the line of a definition, unless its rows are unreadable or show none. */
 void place_by_rows(struct definition *definition);
 
 #endif

@@ -158,6 +158,14 @@ def test_a_listing_ends_at_the_brace(dwfind, stripped):
     assert (listing["decl_line"], listing["end_line"]) == (line_of(SOURCE, "func serve"), line_of(SOURCE, "// odd") + 1)
 
 
+def test_a_function_that_is_only_inlined_keeps_its_declared_line(dwfind, stripped, full):
+    """Before Go 1.20 nothing records that line, so its first line of code stands in."""
+    is_recorded = not re.search(r"go1\.1\d\b", run("go", "version", full).out)
+    for program in (full, stripped):
+        (function,) = dwfind(program, "--json", "-F", "main.audit").records
+        assert (function["copies"], function["decl_line"]) == (0, line_of(SOURCE, "func audit") + (not is_recorded))
+
+
 def test_each_answer_says_what_it_rests_on(dwfind, stripped, full):
     address = dwfind(full, "--json", "-P", "main.serve").records[0]["address"]
     points = [f"-P{point}" for point in ("main.serve", address, f"orders.go:{line_of(SOURCE, '// odd')}")]

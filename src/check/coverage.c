@@ -1,5 +1,7 @@
 #include "check/coverage.h"
 
+#include "check/toolchain.h"
+
 bool is_sized_function(const struct symbol *symbol)
 {
 	return symbol && symbol->size > 0 &&
@@ -30,10 +32,11 @@ static void count_functions(const struct survey *survey, const struct symbols *s
 {
 	struct symbol_span in_code = symbols_in_code(symbols);
 	VECTOR_FOREACH(symbol, &in_code) {
-		if (symbol_stands_for_code(in_code, symbol)) {
-			coverage->functions++;
-			coverage->located_functions += symbol_has_die(survey, symbol);
-		}
+		if (!symbol_stands_for_code(in_code, symbol))
+			continue;
+		bool has_die = symbol_has_die(survey, symbol);
+		coverage->located_functions += has_die;
+		coverage->functions += has_die || !toolchain_symbol_lacks(symbol->name, LACKS_DIE);
 	}
 	const struct code_piece *counted = NULL;
 	VECTOR_FOREACH(piece, &survey->pieces) {

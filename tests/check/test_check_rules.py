@@ -400,6 +400,11 @@ def test_coverage(program):
     assert "(2 of 3)" in brief and "third" not in brief
 
 
+def test_coverage_leaves_out_start_up_code(program):
+    program.symbols.append(Symbol("_start", TEXT + 0x100, SIZE))
+    assert "100.0% of functions can be located (2 of 2)" in program.check("--coverage", status=0).out
+
+
 def test_rules_are_chosen_and_silenced(program):
     program.second.attributes["decl_file"] = 2
     program.symbols[1].size = 8

@@ -22,11 +22,8 @@ foreach name : driver_names
   drivers += executable(name, 'drivers' / name + '.c', dependencies: internals_dependency)
 endforeach
 if host_machine.cpu_family() == 'x86_64'
-  printers = []
-  foreach name : ['allocation', 'escape', 'output', 'record', 'remedy', 'shown']
-    printers += '../src/cli' / name + '.c'
-  endforeach
-  drivers += executable('read_values', 'drivers/read_values.c', printers,
+  drivers += executable('read_values', 'drivers/read_values.c',
+    objects: dwfind.extract_objects(printer_sources),
     dependencies: [internals_dependency, dependency('json-c'), libunistring])
 endif
 

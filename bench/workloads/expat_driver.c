@@ -2,6 +2,8 @@
 #include <expat.h>
 #include <stdio.h>
 
+/* NOLINTBEGIN(misc-unused-parameters): the handlers need only exist. */
+
 static void on_start(void *parser, const char *name, const char **attributes)
 {
 	XML_GetCurrentLineNumber(parser);
@@ -33,6 +35,8 @@ static int on_entity(XML_Parser parser, const char *context, const char *base, c
 	return status;
 }
 
+/* NOLINTEND(misc-unused-parameters) */
+
 static void parse(const char *text, int size, int piece, int has_namespaces)
 {
 	XML_Parser parser = has_namespaces ? XML_ParserCreateNS(NULL, '|') : XML_ParserCreate(NULL);
@@ -63,7 +67,7 @@ int main(void)
 		return 1;
 	int size = (int)fread(text, 1, sizeof(text), file);
 	for (int i = 0; i < size; i++)
-		wide[2 * i] = text[i];
+		wide[2L * i] = text[i];
 	for (int piece = 1; piece < 2 * size; piece *= 7) {
 		parse(text, size, piece, piece % 3 == 1);
 		parse(wide, 2 * size, piece, 0);

@@ -1,5 +1,4 @@
-/* Runs the script that WORKLOAD names in MuJS. Parts that it has no built-in object for may fail.
- */
+/* Runs the script that WORKLOAD names in MuJS, part by part: some need objects that it lacks. */
 #include <mujs.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +11,7 @@ int main(void)
 	js_State *state = js_newstate(NULL, NULL, 0);
 	static char part[1 << 16];
 	for (char line[1024]; fgets(line, sizeof(line), script);) {
-		strcat(part, line);
+		strncat(part, line, sizeof(part) - strlen(part) - 1);
 		if (line[0] != ' ' && !strstr(line, "{\n")) {
 			js_dostring(state, part);
 			part[0] = '\0';

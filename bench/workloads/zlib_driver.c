@@ -52,7 +52,7 @@ static int stream(int level, int window, int strategy)
 	copy.avail_in = STEP;
 	inflateSync(&copy);
 	return inflateEnd(&copy) | inflateEnd(&in) | deflateEnd(&out) |
-	       memcmp(plain, unpacked, SIZE);
+	       (memcmp(plain, unpacked, SIZE) != 0);
 }
 
 static int gzip_file(void)

@@ -1,15 +1,23 @@
-cli_sources = files(
+# A driver of the tests prints with these too.
+printer_sources = files(
+  'allocation.c',
+  'escape.c',
+  'output.c',
+  'record.c',
+  'remedy.c',
+  'shown.c',
+)
+
+cli_sources = printer_sources + files(
   'addr2line.c',
   'address.c',
   'address_answers.c',
-  'allocation.c',
   'cfi.c',
   'check.c',
   'check_report.c',
   'command.c',
   'die.c',
   'drop_in.c',
-  'escape.c',
   'find.c',
   'line_reader.c',
   'log_filter.c',
@@ -18,12 +26,8 @@ cli_sources = files(
   'oops.c',
   'oops_details.c',
   'options.c',
-  'output.c',
   'path.c',
   'probe.c',
-  'record.c',
-  'remedy.c',
-  'shown.c',
   'site.c',
   'stack.c',
   'stack_folded.c',

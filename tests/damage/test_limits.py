@@ -124,7 +124,7 @@ def test_too_many_sites(tmp_path):
         ".rept 1000001\ncopy\n.endr\n"
     )
     run("gcc", "-c", "a.s", cwd=tmp_path)
-    assert "more than 1000000 sites" in capped("-P", "f*", tmp_path / "a.o").err
+    assert "1000001 copies of functions, and the limit is 1000000" in capped("-P", "f*", tmp_path / "a.o").err
 
 
 def test_too_many_frames(build, tmp_path):

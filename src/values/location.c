@@ -93,7 +93,7 @@ static const struct dwfind_term *locate_attribute(struct locator *locator, Dwarf
 	struct location_unit unit;
 	struct expression expression = {.unit = &unit, .ask_frame = ask_frame, .data = locator};
 	bool takes_empty = frame->is_inline_entry && dwarf_tag(&die) == DW_TAG_formal_parameter;
-	bool is_damaged;
+	bool is_damaged = false;
 	if (!dwarf_attr(&die, name, &attribute) ||
 	    !location_unit_init(frame->image, die.cu, &unit) ||
 	    fails(locator, choose_expression(frame, &die, &attribute, takes_empty, &expression,

@@ -27,10 +27,8 @@ struct dwfind_error *dwfind_running_kaslr_offset(struct dwfind_target *target, u
 {
 	struct image *image = target_image(target, 0);
 	TRY(require_running(target, image));
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list linked = {0};
-	TRY(image_symbols(image, &symbols));
-	TRY(symbols_named(symbols, "_stext", &linked));
+	TRY(image_symbols_named(image, "_stext", &linked));
 	if (linked.count == 0)
 		return error_new(DWFIND_ERROR_NOT_FOUND, "%s has no symbol _stext",
 				 image_path(image));

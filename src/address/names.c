@@ -72,10 +72,8 @@ static int compare_symbol_addresses(const void *left, const void *right)
 
 struct dwfind_error *code_symbols_named(struct image *image, const char *name, symbol_list *found)
 {
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list named = {0};
-	TRY(image_symbols(image, &symbols));
-	TRY(symbols_named(symbols, name, &named));
+	TRY(image_symbols_named(image, name, &named));
 	VECTOR_FOREACH(symbol, &named)
 		if ((*symbol)->kind != SYMBOL_THREAD_LOCAL &&
 		    image_is_code(image, (*symbol)->address))

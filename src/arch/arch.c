@@ -41,3 +41,8 @@ const struct arch_register *arch_register(const struct arch *arch, uint64_t numb
 		return NULL;
 	return &arch->registers[number];
 }
+
+bool arch_is_x86(const struct arch *arch)
+{
+	return arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386;
+}

@@ -54,5 +54,6 @@ const struct arch *arch_for_elf(uint16_t elf_machine, uint8_t address_size, bool
 
 /* NULL for a number that names no register. */
 const struct arch_register *arch_register(const struct arch *arch, uint64_t number);
+bool arch_is_x86(const struct arch *arch);
 
 #endif

@@ -77,7 +77,7 @@ static int retpoline_register(const struct arch *arch, const char *name)
 static void see_through_thunk(const struct arch *arch, const char *name,
 			      struct instruction *instruction)
 {
-	if (name[0] != '_' || (arch->elf_machine != EM_X86_64 && arch->elf_machine != EM_386))
+	if (name[0] != '_' || !arch_is_x86(arch))
 		return;
 	int through = retpoline_register(arch, name);
 	bool returns = instruction->flow != FLOW_CALL && strcmp(name, "__x86_return_thunk") == 0;

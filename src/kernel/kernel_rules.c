@@ -160,8 +160,7 @@ static const char *return_refusal(const struct judgement *judgement)
 			       judgement->address) ||
 	    is_cold_symbol(name))
 		return "a return probe must be at the entry of a function";
-	if (arch && (arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386) &&
-	    strcmp(name, "__switch_to") == 0)
+	if (arch && arch_is_x86(arch) && strcmp(name, "__switch_to") == 0)
 		return "it returns in another task, so the kernel allows no return probe on it";
 	return NULL;
 }

@@ -20,10 +20,8 @@ static const struct {
 
 static struct dwfind_error *has_symbol(struct image *image, const char *name, bool *has)
 {
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
-	TRY(image_symbols(image, &symbols));
-	TRY(symbols_named(symbols, name, &found));
+	TRY(image_symbols_named(image, name, &found));
 	*has = found.count > 0;
 	return NULL;
 }

@@ -101,12 +101,10 @@ struct dwfind_error *global_check_symbol(const struct site_scope *scope, const s
 					 struct value *value)
 {
 	struct image *image = scope_image(scope);
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
 	AUTO_FREE char *name = strndup(fetch->name, (size_t)fetch->name_length);
 	TRY_ALLOC(name);
-	TRY(image_symbols(image, &symbols));
-	TRY(symbols_named(symbols, name, &found));
+	TRY(image_symbols_named(image, name, &found));
 	if (found.count > 1)
 		value->caveat = "several symbols bear that name, and the kernel reads the first";
 	/* Without debuginfo, the symbols may be only those of code. */

@@ -28,11 +28,6 @@ static struct dwfind_error *refuse(const struct translation *translation, const 
 	return NULL;
 }
 
-static bool is_x86(const struct arch *arch)
-{
-	return arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386;
-}
-
 /* Whether all of `text` is a number. A constant may fill 64 bits, with a sign or without. */
 static bool parse_constant(const char *text, int64_t *value)
 {
@@ -64,7 +59,7 @@ static uint64_t register_named(const struct arch *arch, const char *spelling)
 	if ((size_t)snprintf(name, sizeof(name), "%s%s", is_bare_number ? "r" : "", spelling) >=
 	    sizeof(name))
 		return UINT64_MAX;
-	if (is_x86(arch))
+	if (arch_is_x86(arch))
 		widen_x86_name(name);
 	else if (arch->elf_machine == EM_AARCH64 && isdigit((unsigned char)name[name[0] != '\0']))
 		name[0] = strchr("wx", name[0]) ? 'x' : 'v';
@@ -178,7 +173,7 @@ static struct dwfind_error *fetch_bracketed(const struct translation *translatio
 /* The digits of an operand that is a constant, or NULL. A bare number may mean something else. */
 static const char *constant_digits(const struct arch *arch, const char *operand)
 {
-	if (is_x86(arch))
+	if (arch_is_x86(arch))
 		return operand[0] == '$' ? operand + 1 : NULL;
 	if (arch->elf_machine == EM_PPC64)
 		return operand[0] == 'i' ? operand + 1 : NULL;

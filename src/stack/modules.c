@@ -350,10 +350,8 @@ struct dwfind_error *module_open(struct modules *modules, struct module *module)
 static struct dwfind_error *kernel_address(const struct module *module, uint64_t offset,
 					   uint64_t *address, bool *exists)
 {
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list anchors = {0};
-	TRY(image_symbols(module->image, &symbols));
-	TRY(symbols_named(symbols, module->anchor, &anchors));
+	TRY(image_symbols_named(module->image, module->anchor, &anchors));
 	*exists = anchors.count > 0;
 	if (*exists)
 		*address = anchors.items[0]->address + offset;

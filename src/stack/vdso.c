@@ -30,10 +30,8 @@ struct bytes own_vdso(void)
 /* 0 where there is no such symbol. */
 static struct dwfind_error *address_of(struct image *kernel, const char *name, uint64_t *address)
 {
-	const struct symbols *symbols;
 	AUTO_VECTOR symbol_list found = {0};
-	TRY(image_symbols(kernel, &symbols));
-	TRY(symbols_named(symbols, name, &found));
+	TRY(image_symbols_named(kernel, name, &found));
 	*address = found.count ? found.items[0]->address : 0;
 	return NULL;
 }

@@ -153,6 +153,13 @@ struct dwfind_error *symbols_named(const struct symbols *symbols, const char *na
 	return NULL;
 }
 
+struct dwfind_error *image_symbols_named(struct image *image, const char *name, symbol_list *found)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(image, &symbols));
+	return symbols_named(symbols, name, found);
+}
+
 /* A cheap hash of a name's first bytes, which keeps most symbols away from the map. */
 static size_t opening_of(const char *name)
 {

@@ -55,6 +55,8 @@ bool symbols_is_thumb(const struct symbols *symbols, uint64_t address);
 /* Appends the symbols of any kind that have exactly this name, in address order. */
 MUST_USE struct dwfind_error *symbols_named(const struct symbols *symbols, const char *name,
 					    symbol_list *found);
+MUST_USE struct dwfind_error *image_symbols_named(struct image *image, const char *name,
+						  symbol_list *found);
 /* For each of the distinct names, the first global symbol that bears it, or NULL. In one pass. */
 MUST_USE struct dwfind_error *symbols_find_globals(const struct symbols *symbols,
 						   const char *const *names, size_t count,

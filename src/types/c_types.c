@@ -71,8 +71,8 @@ bool c_type_named(const struct arch *arch, const char *name, struct type *type)
 			: counts[LONG]	    ? 8
 					    : 4;
 	/* A plain char has a sign only on x86. */
-	bool is_x86 = arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386;
-	bool is_signed = size && !counts[UNSIGNED] && (size > 1 || counts[SIGNED] || is_x86);
+	bool is_signed =
+		size && !counts[UNSIGNED] && (size > 1 || counts[SIGNED] || arch_is_x86(arch));
 	*type = describe((struct type_handle){
 		.reader = &c_reader, .words = {size << SIZE_SHIFT | (is_signed ? IS_SIGNED : 0)}});
 	return true;

@@ -156,11 +156,10 @@ struct dwfind_error *oops_disassemble(const char *text, struct image *model,
 	*instructions = NULL;
 	if (!arch)
 		return NULL;
-	bool is_x86 = arch->elf_machine == EM_X86_64 || arch->elf_machine == EM_386;
 	bool is_arm = arch->elf_machine == EM_ARM || arch->elf_machine == EM_AARCH64;
 	struct dump dump = {.big_endian = image_is_big_endian(model) && !is_arm,
 			    .counter = counter};
-	if (!parse_dump(text, &dump) || is_x86 != (dump.width == 1))
+	if (!parse_dump(text, &dump) || arch_is_x86(arch) != (dump.width == 1))
 		return NULL;
 	AUTO_DECODER struct decoder *decoder = NULL;
 	TRY(context_tolerate(

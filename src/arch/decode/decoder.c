@@ -17,7 +17,7 @@ struct dwfind_error *decoder_open(const struct arch *arch, bool big_endian, bool
 	AUTO_DECODER struct decoder *opened = calloc(1, sizeof(*opened));
 	TRY_ALLOC(opened);
 	opened->is_64_bit = arch->address_size == sizeof(uint64_t);
-	if (arch->elf_machine != EM_X86_64 && arch->elf_machine != EM_386)
+	if (!arch_is_x86(arch))
 		TRY(capstone_open(arch, big_endian, is_thumb, &opened->capstone));
 	*decoder = TAKE(opened);
 	return NULL;

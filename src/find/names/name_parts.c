@@ -75,7 +75,7 @@ static const char *operator_end(const char *at, const char *end)
 			at = *at == '<' ? bracket_end(at, end) : at + 1;
 		return at;
 	}
-	for (size_t i = 0; i < sizeof(longest_first) / sizeof(*longest_first); i++) {
+	for (size_t i = 0; i < COUNT_OF(longest_first); i++) {
 		const char *after = at + strlen(longest_first[i]);
 		/* In operator<<int>, the second < opens the arguments. */
 		if (slice_starts_with(between(at, end), longest_first[i]) &&

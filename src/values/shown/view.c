@@ -130,15 +130,15 @@ static void view_float(const struct builder *builder, const struct object *objec
 		       struct view *view)
 {
 	const struct type *type = &object->type;
-	uint16_t machine = builder->maker->arch->elf_machine;
+	const struct arch *arch = builder->maker->arch;
 	bool is_long_double = type->size > sizeof(double) &&
 			      (strstr(type_tag(type), "long") || strstr(type_tag(type), "64x"));
 	view->kind = VIEW_FLOAT;
 	view->size = type->size;
-	if (is_long_double && (machine == EM_X86_64 || machine == EM_386))
+	if (is_long_double && arch_is_x86(arch))
 		view->size = X87_SIZE;
 	/* A long double of ppc64 has either of two formats, and DWARF does not say which. */
-	if (type->float_form == FLOAT_DECIMAL || (is_long_double && machine == EM_PPC64))
+	if (type->float_form == FLOAT_DECIMAL || (is_long_double && arch->elf_machine == EM_PPC64))
 		return;
 	if (view->size == sizeof(float) || view->size == sizeof(double))
 		view->term = object_number(builder->maker, object);

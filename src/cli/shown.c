@@ -12,7 +12,7 @@
 static const char ellipsis[] = "...";
 
 struct digits {
-	char text[sizeof("-1.2345678901234567e-308")];
+	char text[64]; /* 25 would do, but GCC cannot always bound the precision. */
 };
 
 /* The fewest that give the number back, but a whole number is spelt out as far as those go. */

@@ -10,7 +10,8 @@ struct mention {
 struct traffic {
 	uint32_t passages;
 	uint32_t with_statement;
-	const struct mention *site; /* The one that is placed here. */
+	const struct mention *site; /* The last that is placed in the block, */
+	uint32_t site_node;	    /* and where. */
 };
 
 typedef VECTOR(struct mention) mention_list;
@@ -18,9 +19,15 @@ typedef VECTOR(struct mention) mention_list;
 static const char SHARED[] = "other lines share this code, so it fires for them too";
 static const char UNSURE[] = "the line table does not show for sure that the line runs here";
 
-#define FOREACH_NODE_OF(node, placer, passage)                                                     \
-	for (uint32_t node = (placer)->passages->all.items[passage].first; node != NO_NODE;        \
-	     node = (placer)->copy->nodes[node].next)
+static const struct passage *passage_of(const struct placer *placer, const struct mention *mention)
+{
+	return &placer->passages->all.items[mention->passage];
+}
+
+static struct traffic *traffic_at(const struct placer *placer, uint32_t node)
+{
+	return &placer->traffic[placer->copy->nodes[node].block_end];
+}
 
 static int by_statement(const void *left, const void *right)
 {
@@ -38,8 +45,8 @@ static struct dwfind_error *open_placer(struct placer *placer)
 			  calloc(placer->copy->code->flow.nodes.count, sizeof(*placer->traffic)));
 	for (uint32_t i = 0; i < passages->all.count; i++) {
 		const struct passage *passage = &passages->all.items[i];
-		FOREACH_NODE_OF(node, placer, i)
-		placer->traffic[node].passages++;
+		FOREACH_BLOCK(block, placer->copy, passage->first)
+			traffic_at(placer, block)->passages++;
 		for (uint32_t run = 0; run < passage->run_count; run++)
 			TRY(VECTOR_PUSH(
 				&placer->mentions,
@@ -53,36 +60,29 @@ static struct dwfind_error *open_placer(struct placer *placer)
 static void count_traffic(struct placer *placer, const mention_list *mentions, int change)
 {
 	VECTOR_FOREACH(mention, mentions)
-		FOREACH_NODE_OF(node, placer, mention->passage)
-		{
-			placer->traffic[node].with_statement += (uint32_t)change;
-			placer->traffic[node].site = NULL;
+		FOREACH_BLOCK(block, placer->copy, passage_of(placer, mention)->first) {
+			traffic_at(placer, block)->with_statement += (uint32_t)change;
+			traffic_at(placer, block)->site = NULL;
 		}
 }
 
 static bool is_own(const struct placer *placer, uint32_t node)
 {
-	return placer->traffic[node].with_statement == placer->traffic[node].passages;
+	return traffic_at(placer, node)->with_statement == traffic_at(placer, node)->passages;
 }
 
 /* The run's own node, or else the last before it that no other statement's passage shares. */
 static uint32_t own_node(const struct placer *placer, const struct mention *mention)
 {
 	uint32_t own = NO_NODE;
-	FOREACH_NODE_OF(node, placer, mention->passage)
-	{
-		if (!is_own(placer, node))
+	FOREACH_BLOCK(block, placer->copy, passage_of(placer, mention)->first) {
+		if (!is_own(placer, block))
 			break;
-		own = node;
-		if (node == mention->run.node)
-			break;
+		own = placer->copy->nodes[block].block_end;
+		if (block <= mention->run.node && mention->run.node <= own)
+			return mention->run.node;
 	}
 	return own;
-}
-
-static const struct passage *passage_of(const struct placer *placer, const struct mention *mention)
-{
-	return &placer->passages->all.items[mention->passage];
 }
 
 static uint32_t fork_of(const struct placer *placer, const struct mention *mention)
@@ -212,12 +212,22 @@ static struct dwfind_error *add_site(const struct placer *placer, const struct m
 }
 
 /* Of two sites on one stretch, the later one counts the runs of both. */
-static uint32_t last_site(const struct placer *placer, const struct mention *mention)
+static const struct traffic *last_site(const struct placer *placer, const struct mention *mention)
 {
-	uint32_t last = NO_NODE;
-	FOREACH_NODE_OF(node, placer, mention->passage)
-	last = placer->traffic[node].site ? node : last;
+	const struct traffic *last = NULL;
+	FOREACH_BLOCK(block, placer->copy, passage_of(placer, mention)->first)
+		last = traffic_at(placer, block)->site ? traffic_at(placer, block) : last;
 	return last;
+}
+
+static void offer_site(struct placer *placer, const struct mention *mention, uint32_t node)
+{
+	struct traffic *block = traffic_at(placer, node);
+	if (!block->site || node > block->site_node ||
+	    (node == block->site_node && mention->run.row)) {
+		block->site = mention;
+		block->site_node = node;
+	}
 }
 
 static struct dwfind_error *add_sites(struct placer *placer, const mention_list *mentions,
@@ -225,17 +235,18 @@ static struct dwfind_error *add_sites(struct placer *placer, const mention_list 
 {
 	VECTOR_FOREACH(mention, mentions) {
 		uint32_t node = mention->run.select ? NO_NODE : own_node(placer, mention);
-		if (node != NO_NODE && (!placer->traffic[node].site || mention->run.row))
-			placer->traffic[node].site = mention;
+		if (node != NO_NODE)
+			offer_site(placer, mention, node);
 	}
 	VECTOR_FOREACH(mention, mentions) {
 		const struct run *run = &mention->run;
-		uint32_t node = last_site(placer, mention), fork = fork_of(placer, mention);
+		const struct traffic *last = last_site(placer, mention);
+		uint32_t fork = fork_of(placer, mention);
 		if (run->select) {
 			TRY(add_site(placer, mention, run->node, run->select,
 				     is_own(placer, run->node) ? NULL : SHARED, sites));
-		} else if (node != NO_NODE) {
-			TRY(add_site(placer, placer->traffic[node].site, node, DWFIND_BRANCH_NONE,
+		} else if (last) {
+			TRY(add_site(placer, last->site, last->site_node, DWFIND_BRANCH_NONE,
 				     run->certainty == RUN_LIKELY ? UNSURE : NULL, sites));
 		} else if (has_own_way(placer, mentions, mention)) {
 			bool is_taken = passage_of(placer, mention)->first != fork + 1;

@@ -9,7 +9,7 @@ struct placer {
 	const struct labelled_copy *copy;
 	const struct passages *passages;
 	VECTOR(struct mention) mentions; /* Each run, by statement. */
-	struct traffic *traffic;	 /* By node. */
+	struct traffic *traffic;	 /* By the last node of a basic block. */
 };
 
 #define AUTO_PLACER CLEANUP(placer_release)

@@ -2,6 +2,8 @@
 
 #include "points/paths/joined_tests.h"
 
+#include <sys/param.h>
+
 static const struct {
 	unsigned own;
 	unsigned shared;
@@ -57,6 +59,18 @@ static void find_stretch_ends(struct labelled_copy *copy)
 	}
 }
 
+static void find_block_ends(struct labelled_copy *copy)
+{
+	const struct flow_graph *flow = &copy->code->flow;
+	for (uint32_t node = (uint32_t)flow->nodes.count; node-- > 0;) {
+		uint32_t next = copy->nodes[node].next;
+		bool goes_on = next == node + 1 && next != flow->entry &&
+			       !node_of(copy, next)->is_orphan &&
+			       neighbours(&flow->predecessors, next).count == 1;
+		copy->nodes[node].block_end = goes_on ? copy->nodes[next].block_end : node;
+	}
+}
+
 struct dwfind_error *labelled_copy_open(struct labelled_copy *copy)
 {
 	const struct flow_graph *flow = &copy->code->flow;
@@ -71,6 +85,7 @@ struct dwfind_error *labelled_copy_open(struct labelled_copy *copy)
 	}
 	cut_rings(copy);
 	find_stretch_ends(copy);
+	find_block_ends(copy);
 	for (uint32_t node = 0; node < flow->nodes.count && !copy->hands_over; node++)
 		copy->hands_over =
 			node_of(copy, node)->flow == FLOW_CALL && calls_own_part(copy, node);
@@ -225,6 +240,7 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 		struct node_label *label = &copy->nodes[node];
 		*label = (struct node_label){.next = label->next,
 					     .last = label->last,
+					     .block_end = label->block_end,
 					     .is_fork = label->is_fork,
 					     .statement = FUNCTION_END,
 					     .first_row = NO_INDEX};
@@ -251,12 +267,15 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 	return part_joined_tests(copy);
 }
 
-bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t node)
+bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t first)
 {
-	for (; node != NO_NODE; node = copy->nodes[node].next)
-		if (copy->nodes[node].statement != FUNCTION_END || copy->nodes[node].entry ||
-		    copy->nodes[node].first_row != NO_INDEX)
-			return true;
+	FOREACH_BLOCK(block, copy, first) {
+		uint32_t end = MIN(copy->nodes[block].block_end + 1, copy->end_node);
+		for (uint32_t node = MAX(block, copy->first_node); node < end; node++)
+			if (copy->nodes[node].statement != FUNCTION_END ||
+			    copy->nodes[node].entry || copy->nodes[node].first_row != NO_INDEX)
+				return true;
+	}
 	return false;
 }
 

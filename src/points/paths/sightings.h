@@ -62,7 +62,8 @@ struct labelled_copy {
 		uint32_t next; /* NO_NODE at the end of a stretch. */
 		/* FUNCTION_END also stands for the code around an inlined copy. */
 		uint32_t statement;
-		uint32_t last; /* Of its stretch. */
+		uint32_t last;	    /* Of its stretch. */
+		uint32_t block_end; /* The last node of its basic block. */
 		uint32_t first_row;
 		const struct site *entry;
 		bool is_fork;
@@ -92,6 +93,11 @@ static inline bool has_sign(const struct labelled_copy *copy, uint32_t statement
 {
 	return copy->signs[statement] & 1 << sign;
 }
+
+/* Gives the first node of each basic block of the stretch that starts at `first`. */
+#define FOREACH_BLOCK(block, copy, first)                                                          \
+	for (uint32_t block = (first); block != NO_NODE;                                           \
+	     block = (copy)->nodes[(copy)->nodes[block].block_end].next)
 
 bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t first);
 

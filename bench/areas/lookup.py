@@ -22,11 +22,6 @@ def perf(*query: str) -> Command:
     return [*recent("perf"), "probe", *target(), *query]
 
 
-def against_perf(option: str, query: str) -> Race:
-    pair = (ours(option, query), perf(option, query))
-    return Race(f"`{option} '{query}'`", f"`perf probe {option}`", [pair])
-
-
 @functools.cache
 def random_listings() -> list[tuple[Command, Command]]:
     """Of functions that perf can list."""
@@ -61,12 +56,16 @@ def cold() -> Race:
 
 @row
 def lines() -> Race:
-    return against_perf("-L", "fs/namei.c:130-200")
+    """Against this machine's perf, since that of sid refuses a range of lines."""
+    query = ("-L", "fs/namei.c:130-200")
+    pair = (ours(*query), ["perf", "probe", *target(), *query])
+    return Race(f"`{' '.join(query)}`", "Debian 12's `perf probe -L`", [pair])
 
 
 @row
 def definition() -> Race:
-    return against_perf("-D", "vfs_read file count")
+    query = ("-D", "vfs_read file count")
+    return Race("`-D 'vfs_read file count'`", "`perf probe -D`", [(ours(*query), perf(*query))])
 
 
 @row

@@ -20,9 +20,9 @@ enum dwfind_shown_kind {
 	DWFIND_SHOWN_POINTER,	/* `number`. `text` may name a symbol, and `parts` be its target. */
 	DWFIND_SHOWN_NAME,	/* `text` is an enumerator of value `number`, or such as "None". */
 
-	DWFIND_SHOWN_TEXT,    /* `length` bytes of `text`, of any value. */
-	DWFIND_SHOWN_LIST,    /* `parts` are the first of `number` elements. */
-	DWFIND_SHOWN_OBJECT,  /* `parts`, which have names. */
+	DWFIND_SHOWN_TEXT,   /* `length` bytes of `text`, of any value. A pointer's has `number`. */
+	DWFIND_SHOWN_LIST,   /* `parts` are the first of `number` elements. */
+	DWFIND_SHOWN_OBJECT, /* `parts`, which have names. */
 	DWFIND_SHOWN_VARIANT, /* `text` names one of an enum's, with `parts` for its fields. */
 };
 

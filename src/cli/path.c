@@ -59,6 +59,15 @@ struct span {
 	size_t end;
 };
 
+/* The kernel's get_current() is of this kind, and would stand in nearly every path. */
+static bool tests_configuration(const struct dwfind_path_line *line)
+{
+	static const char TEST[] = "if (IS_ENABLED(";
+	return line->text && memmem(line->text, line->text_length, TEST, strlen(TEST)) &&
+	       !memchr(line->text, '&', line->text_length) &&
+	       !memchr(line->text, '|', line->text_length);
+}
+
 /* Whether it ends in a `return` that its last condition governs, as a check that fails does. */
 static bool returns_early(const struct dwfind_path *path, struct span call)
 {
@@ -68,7 +77,7 @@ static bool returns_early(const struct dwfind_path *path, struct span call)
 		if (line->depth != path->items[call.first]->depth)
 			continue;
 		if (last && (line->kind == DWFIND_LINE_CONDITION || line->kind == DWFIND_LINE_CASE))
-			return last->kind == DWFIND_LINE_JUMP &&
+			return last->kind == DWFIND_LINE_JUMP && !tests_configuration(line) &&
 			       margin_of(last).columns > margin_of(line).columns;
 		last = last ?: line;
 	}

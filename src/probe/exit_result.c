@@ -6,7 +6,10 @@
 #include "source/search.h"
 #include "target/go_symbols.h"
 #include "types/dwarf_types.h"
+#include "values/convention.h"
+#include "values/go_results.h"
 
+#include <dwarf.h>
 #include <elf.h>
 
 /* Go lists results among the parameters. */
@@ -108,4 +111,23 @@ struct dwfind_error *result_at_exit(const struct site_scope *scope, const struct
 		*refusal = "it is not yet known, since the function ends in code that it shares";
 		return NULL;
 	}
+}
+
+bool result_object(const struct site_scope *scope, const struct dwfind_term *word,
+		   struct object *object)
+{
+	const struct term_maker *maker = scope_maker(scope);
+	struct type type = scope->result;
+	const struct dwfind_term *place = NULL;
+	if (scope->site->shown.exit == DWFIND_EXIT_INLINE ||
+	    ((type_is_integer(&type) || type_is_pointer(&type)) &&
+	     type.size <= maker->arch->address_size))
+		place = word;
+	else if (scope->has_frame && type.size)
+		place = scope->language == DW_LANG_Go
+				? go_result_place(maker, &type)
+				: convention_result(maker, &scope->frame, &type);
+	if (place)
+		*object = object_of(type, place);
+	return place != NULL;
 }

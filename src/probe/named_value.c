@@ -4,6 +4,7 @@
 #include "probe/call_values.h"
 #include "probe/exit_result.h"
 #include "probe/global_names.h"
+#include "probe/raw_caveats.h"
 #include "probe/type_lookup.h"
 #include "types/c_types.h"
 #include "types/dwarf_types.h"
@@ -152,11 +153,12 @@ static struct dwfind_error *value_from_raw(const struct site_scope *scope,
 	TRY(value_of_raw(scope, &base, value));
 	if (value->missing)
 		return NULL;
-	struct type type = scope->result;
-	if (strcmp(base.expression, "$retval") != 0 ||
-	    !(type_is_pointer(&type) || type_is_integer(&type)))
-		c_type_named(scope_maker(scope)->arch, "unsigned long", &type);
-	*value = (struct value){.object = object_of(type, value->term), .caveat = value->caveat};
+	struct type word;
+	c_type_named(scope_maker(scope)->arch, "unsigned long", &word);
+	struct object object = object_of(word, value->term);
+	bool is_found = value->is_result && result_object(scope, value->term, &object);
+	*value = (struct value){.object = object,
+				.caveat = is_found && result_doubt(scope) ? NULL : value->caveat};
 	return value_finish(scope, request, value);
 }
 

@@ -150,13 +150,14 @@ static struct dwfind_error *warn_of_column(struct plan *plan, const struct plann
 	struct caveats caveats = site_caveats(&plan->set, NULL);
 	const struct backend *backend = plan->source.backend;
 	const char *expression = column->model.expression;
-	if (column->is_left_out && column->model.request && column->model.request->is_optional)
+	const struct argument_request *request = column->model.request;
+	if (column->is_left_out && request && request->is_optional)
 		return NULL;
 	if (column->excess)
 		return caveat_warn(caveats, "value-left-out", "leaving '%s' out of %s: %s",
 				   expression, event->name, column->excess);
 	AUTO_TEXT struct text reasons = {0};
-	size_t lacks = describe_lacks(event, column, &reasons);
+	size_t lacks = request && request->is_implied ? 0 : describe_lacks(event, column, &reasons);
 	const struct dwfind_remedy *remedy = explain_column(plan, column, lacks);
 	if (lacks && !backend->filler)
 		TRY(caveat_suggest(caveats, DWFIND_MESSAGE_NOTE, remedy, "value-left-out",

@@ -2,6 +2,7 @@
 
 #include "dwarf/dies.h"
 #include "types/dwarf_types.h"
+#include "values/class_passing.h"
 
 static enum passing passing_by_type(const struct frame *frame, const struct type *type)
 {
@@ -38,4 +39,13 @@ const struct dwfind_term *convention_argument(const struct term_maker *maker,
 											: NULL;
 	}
 	return NULL;
+}
+
+const struct dwfind_term *convention_result(const struct term_maker *maker,
+					    const struct frame *frame, const struct type *type)
+{
+	return frame_returns_by_convention(frame)
+		       ? result_place(maker, type,
+				      passing_by_type(frame, type) ?: passing_by_methods(type))
+		       : NULL;
 }

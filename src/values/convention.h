@@ -1,4 +1,5 @@
-/* Where the calling convention puts an argument, for when the debuginfo has no place for it yet. */
+/* Where the calling convention puts an argument or a result, for which the debuginfo has no place.
+ */
 #ifndef VALUES_CONVENTION_H
 #define VALUES_CONVENTION_H
 
@@ -12,5 +13,8 @@ typedef enum passing passing_finder(void *data, Dwarf_Die parameter);
 const struct dwfind_term *convention_argument(const struct term_maker *maker,
 					      const struct frame *frame, const Dwarf_Die *parameter,
 					      passing_finder *find_passing, void *data);
+/* The same for a result that is no plain word, at a return. */
+const struct dwfind_term *convention_result(const struct term_maker *maker,
+					    const struct frame *frame, const struct type *type);
 
 #endif

@@ -154,13 +154,31 @@ static bool is_c_or_cxx(const struct frame *frame)
 	       (starts_with(producer, "GNU C") || strstr(producer, "clang"));
 }
 
+static bool claims_convention(const struct frame *frame)
+{
+	Dwarf_Die die = frame->outer_die;
+	return frame->function == frame->outer && is_c_or_cxx(frame) &&
+	       !dwarf_hasattr(&die, DW_AT_calling_convention);
+}
+
+static bool has_unseen_callers(const struct frame *frame)
+{
+	const struct symbol *symbol = entry_symbol(frame);
+	return !frame_is_known_optimised(frame) || (symbol && symbol->is_global);
+}
+
 bool frame_follows_convention(const struct frame *frame)
 {
 	Dwarf_Die die = frame->outer_die;
-	if (frame->function != frame->outer || !is_c_or_cxx(frame) ||
-	    dwarf_hasattr(&die, DW_AT_abstract_origin) ||
-	    dwarf_hasattr(&die, DW_AT_calling_convention))
+	return claims_convention(frame) && !dwarf_hasattr(&die, DW_AT_abstract_origin) &&
+	       has_unseen_callers(frame);
+}
+
+bool frame_returns_by_convention(const struct frame *frame)
+{
+	if (!claims_convention(frame))
 		return false;
 	const struct symbol *symbol = entry_symbol(frame);
-	return !frame_is_known_optimised(frame) || (symbol && symbol->is_global);
+	return producer_is_gnu(frame->tree->producer) ? symbol && !strchr(symbol->name, '.')
+						      : has_unseen_callers(frame);
 }

@@ -45,5 +45,7 @@ bool frame_is_known_optimised(const struct frame *frame);
 
 /* An optimiser may change how a function is called where it sees every caller. */
 bool frame_follows_convention(const struct frame *frame);
+/* The same for its result alone, which GCC changes only in a clone. */
+bool frame_returns_by_convention(const struct frame *frame);
 
 #endif

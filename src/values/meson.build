@@ -1,9 +1,11 @@
 library_sources += files(
   'call_sites.c',
   'btf_search.c',
+  'class_passing.c',
   'convention.c',
   'expression.c',
   'frame.c',
+  'go_results.c',
   'languages/container.c',
   'languages/cxx.c',
   'languages/go.c',

@@ -14,6 +14,7 @@ enum {
 	MAX_SIZE = MAX_WORDS * WORD,
 	MAX_FLOAT_MEMBERS = 4, /* Of a record in AArch64's vector registers. */
 	VECTOR_REGISTERS = 8,
+	SECOND_RESULT = 1, /* rdx, and x1. */
 	XMM0 = 17,
 	V0 = 64,
 };
@@ -208,7 +209,19 @@ static struct shape shape_of(const struct arch *arch, const struct type *type, e
 	return shape;
 }
 
-/* AArch64 has a register apart for a result's address. x86-64 returns a long double in st0. */
+/* On x86-64, a big record is in memory whatever it holds, and a long double is in st0. */
+static struct shape result_shape(const struct arch *arch, const struct type *result,
+				 enum passing passing)
+{
+	bool is_big =
+		is_x86_64(arch) && result->kind == DWFIND_TYPE_RECORD && result->size > MAX_SIZE;
+	struct shape shape = shape_of(arch, result, is_big ? PASSING_VALUE : passing);
+	if (shape.route == ROUTE_STACK)
+		shape.route = !is_big && shape.alignment > WORD ? ROUTE_FLOATS : ROUTE_POINTER;
+	return shape;
+}
+
+/* AArch64 has a register apart for a result's address. */
 struct assignment assignment_start(const struct term_maker *maker, const struct type *result,
 				   enum passing passing)
 {
@@ -218,12 +231,9 @@ struct assignment assignment_start(const struct term_maker *maker, const struct 
 	    (type_is_scalar(result) && result->size <= arch->address_size) ||
 	    (knows_all_types(arch) && !is_x86_64(arch)))
 		return assignment;
-	bool is_big = result->kind == DWFIND_TYPE_RECORD && result->size > MAX_SIZE;
-	struct shape shape = shape_of(arch, result, is_big ? PASSING_VALUE : passing);
-	bool is_x87 = shape.route == ROUTE_STACK && !is_big && shape.alignment > WORD;
-	assignment.general =
-		shape.route == ROUTE_POINTER || (shape.route == ROUTE_STACK && !is_x87);
-	assignment.is_lost = shape.route == ROUTE_UNKNOWN;
+	enum route route = result_shape(arch, result, passing).route;
+	assignment.general = route == ROUTE_POINTER;
+	assignment.is_lost = route == ROUTE_UNKNOWN;
 	return assignment;
 }
 
@@ -246,16 +256,16 @@ static const struct dwfind_term *take_stack(struct assignment *assignment,
 }
 
 static const struct dwfind_term *take_registers(struct assignment *assignment,
-						const struct shape *shape)
+						const struct shape *shape, const uint16_t *generals)
 {
 	const struct term_maker *maker = assignment->maker;
 	const struct dwfind_term *parts[MAX_FLOAT_MEMBERS], *pieces = NULL;
 	size_t count = part_count(shape);
 	for (size_t i = 0; i < count; i++)
-		parts[i] = term_register(
-			maker, shape->vectors >> i & 1
-				       ? (is_x86_64(maker->arch) ? XMM0 : V0) + assignment->vector++
-				       : maker->arch->arguments.items[assignment->general++]);
+		parts[i] = term_register(maker, shape->vectors >> i & 1
+							? (is_x86_64(maker->arch) ? XMM0 : V0) +
+								  assignment->vector++
+							: generals[assignment->general++]);
 	if (count <= 1)
 		return count ? parts[0] : term_missing(LOSS_OPTIMISED_OUT);
 	for (size_t i = count; i-- > 0;)
@@ -279,7 +289,7 @@ static const struct dwfind_term *take(struct assignment *assignment, const struc
 		assignment->general = roundup(assignment->general, 2);
 	if (assignment->general + generals <= arch->arguments.count &&
 	    assignment->vector + vectors <= VECTOR_REGISTERS)
-		return take_registers(assignment, shape);
+		return take_registers(assignment, shape, arch->arguments.items);
 	/* x86-64 gives the registers that are left to later arguments. */
 	if (is_aarch64 && vectors)
 		assignment->vector = VECTOR_REGISTERS;
@@ -302,4 +312,18 @@ const struct dwfind_term *assignment_next(struct assignment *assignment, const s
 	shape = word_shape(WORD);
 	const struct dwfind_term *pointer = take(assignment, &shape);
 	return pointer ? term_load(assignment->maker, pointer, 8 * type->size, false) : NULL;
+}
+
+/* Only x86-64 gives the address of a result in memory back. */
+const struct dwfind_term *result_place(const struct term_maker *maker, const struct type *type,
+				       enum passing passing)
+{
+	const struct arch *arch = maker->arch;
+	const uint16_t generals[MAX_WORDS] = {(uint16_t)arch->return_value, SECOND_RESULT};
+	struct shape shape = result_shape(arch, type, passing);
+	if (shape.route == ROUTE_WORDS && part_count(&shape) <= MAX_WORDS)
+		return take_registers(&(struct assignment){.maker = maker}, &shape, generals);
+	return shape.route == ROUTE_POINTER && is_x86_64(arch)
+		       ? term_load(maker, term_register(maker, generals[0]), 8 * type->size, false)
+		       : NULL;
 }

@@ -1,6 +1,7 @@
 /*
- * Where C's calling convention puts each argument, at a function's first instruction. Words in
- * registers are counted on every machine; all else only on x86-64 and AArch64.
+ * Where C's calling convention puts each argument, at a function's first instruction, and the
+ * result at its last. Words in registers are counted on every machine; all else only on x86-64 and
+ * AArch64.
  */
 #ifndef VALUES_PASSING_H
 #define VALUES_PASSING_H
@@ -32,5 +33,9 @@ struct assignment assignment_start(const struct term_maker *maker, const struct 
 /* The place of the next argument. NULL unless that is beyond doubt. */
 const struct dwfind_term *assignment_next(struct assignment *assignment, const struct type *type,
 					  enum passing passing);
+
+/* The place of a result that is no plain word. NULL unless that is beyond doubt. */
+const struct dwfind_term *result_place(const struct term_maker *maker, const struct type *type,
+				       enum passing passing);
 
 #endif

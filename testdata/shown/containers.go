@@ -27,7 +27,21 @@ func nested(words []string, order *Order) {
 	sink += len(words) + len(words[0]) + len(order.Points)
 }
 
+type Reply struct {
+	Ok    bool
+	Text  string
+	Price float64
+	Code  int16
+}
+
+//go:noinline
+func reply(length int, done func()) Reply {
+	done()
+	return Reply{true, "answered"[:length], 0.5, -7}
+}
+
 func main() {
 	take("sliced here"[:6], []int{1, -2, 3, 4}[:3], &Point{3, -4})
 	nested([]string{"one", ""}, &Order{"Ada", []Point{{1, 2}}, 2.5, true})
+	sink += len(reply(6, func() { sink++ }).Text)
 }

@@ -35,6 +35,13 @@ pub fn variants(shape: &Shape, result: &Result<char, (u8, f32)>) {
     keep(&(shape, result));
 }
 
+#[no_mangle]
+#[inline(never)]
+pub fn counted(text: &Rc<str>, numbers: &std::sync::Arc<[i64]>) -> Option<u32> {
+    keep(&(text, numbers));
+    Some(text.len() as u32)
+}
+
 fn main() {
     borrowed(&"sliced here"[..6], &[1, -2, 3], Some(7));
     borrowed("", &[], None);
@@ -46,4 +53,5 @@ fn main() {
     variants(&Shape::Circle { radius: 9 }, &Err((1, 0.5)));
     variants(&Shape::Line(-1, 1 << 40), &Ok('x'));
     variants(&Shape::Label("label".to_string()), &Ok('x'));
+    keep(&counted(&Rc::from("shared"), &vec![5, -6].into()));
 }

@@ -157,9 +157,9 @@ static void print_hit(const char *mode, const struct breakpoint *breakpoint)
 	fill_record(breakpoint->line, bytes);
 	VECTOR_FOREACH(argument, &breakpoint->site->arguments) {
 		const struct view *view = argument->value.view;
-		struct dwfind_shown *shown =
-			allocated(strcmp(mode, "direct") == 0 ? view_show(view, &process, &arena)
-							      : fields_show(&record, view, &arena));
+		struct dwfind_shown *shown = allocated(
+			strcmp(mode, "direct") == 0 ? view_show(view, &process, &arena)
+						    : fields_show(&record, view, false, &arena));
 		shown->name = argument->name ? argument->name : argument->expression;
 		*link = shown;
 		link = &shown->next;

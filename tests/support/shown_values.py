@@ -63,6 +63,7 @@ RUST = {
         {"shape": {"Line": [-1, 1 << 40]}, "result": {"Ok": ord("x")}},
         {"shape": {"Label": "label"}, "result": {"Ok": ord("x")}},
     ],
+    "counted $params": [{"text": "shared", "numbers": [5, -6]}],
 }
 
 GO = {
@@ -77,6 +78,21 @@ GO = {
             "order": {"Customer": "Ada", "Points": [{"X": 1, "Y": 2}], "Price": 2.5, "Paid": True},
         }
     ],
+    "main.reply $params": [{"length": 6, "done": ADDRESS}],
+    "main.reply%exit r=$retval": [{"r": {"Ok": True, "Text": "answer", "Price": None, "Code": -7}}],
+}
+
+RESULTS = {
+    "point": [{"x": 3, "y": -3}],
+    "pair": [{"first": 3, "second": 77}],
+    "mixed": [{"real": None, "whole": 3}],
+    "big": [{"a": 3, "b": 2, "c": 3}],
+    "holder": [{"inner": {"first": 3, "second": 6}}],
+    "wide": [hex(3 << 64)],
+    "text": ["zzz"],
+    "viewed": ["hel"],
+    "maybe": [4, "nullopt"],
+    "owned": [{"x": 3, "y": 4}],
 }
 
 

@@ -81,6 +81,8 @@ def test_bad_grammar_is_pointed_at(plan, condition, place):
     [
         (["--trace", "sell if amount == O_RDONLY"], 1, "For a macro, give its number"),
         (["--trace", "sell if item->size"], 1, "no member 'size'"),
+        (["--trace", "sell if *item != NULL"], 2, "as a whole; name a member"),
+        (["--trace", 'sell if "1" == amount'], 2, "'amount' is a number, and is compared with a string"),
         (["--trace", "sell if " + "!" * 1000 + "amount"], 2, "at most 256 parts"),
         (["--trace", "sell", "--trace", "sell%exit price"], 1, "no variable 'price'"),
         (["--trace", "group:event=sell"], 2, "a group of its own"),

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support.guest import Guest
-from support.shown_values import ADDRESS, CXX, GO, RUST, build_go, hits_in
+from support.shown_values import ADDRESS, CXX, GO, RESULTS, RUST, build_go, hits_in
 from support.traces import add_dwfind, add_vmlinux, run_steps
 
 pytestmark = [pytest.mark.guest, pytest.mark.corpus]
@@ -19,6 +19,29 @@ KERNEL_PROBES = [
     "vfs_read%exit $retval if count == 778",
     "returned=vfs_read%return $retval if count == 778",
 ]
+# For each program, conditions and how many of its calls pass them.
+CONDITIONS = {
+    "kinds": {
+        "text if string == NULL": 1,
+        "text if !string": 1,
+        "text if string": 8,
+        'text if string == "plain"': 1,
+        "numbers if reals->single == 0.1": 1,
+    },
+    "libstdc++": {
+        "by_reference if limit": 2,
+        "by_reference if limit == nullopt": 1,
+        "by_reference if limit == 0": 1,
+        "by_reference if limit != 7": 2,
+    },
+    "rust": {
+        "borrowed if limit == None": 1,
+        "niches if point": 1,
+        "variants if shape == Shape::Circle": 1,
+        "variants if shape != Empty": 3,
+        "niches if name == truth": 0,
+    },
+}
 
 
 def trace(options, probes, program):
@@ -38,12 +61,17 @@ def steps(tmp_path_factory, build, kernel):
         "rust": build("rustc -g -O", "shown/containers.rs"),
         "go": build_go(folder),
         "kinds": build("gcc -O2 -g", "shown/kinds.c"),
+        "results": build("g++ -O2 -g", "shown/results.cc"),
         "system_calls": build("gcc -O2 -g", "shown/system_calls.c"),
     }
     for name, program in programs.items():
         guest.add_program(program, name)
     steps = {name: trace(f"-x {name} --json", probes, name) for name, probes in LANGUAGES.items()}
     steps["kinds"] = trace("-x kinds --json", ["text string", "calls callback", "numbers $params"], "kinds")
+    for name, conditions in CONDITIONS.items():
+        named = [f"c{i}={probe}" for i, probe in enumerate(conditions)]
+        steps[name, "conditions"] = trace(f"-x {name} --json --count", named, name)
+    steps["paths"] = trace("-x results --json --path", [*RESULTS, "real", "nothing"], "results")
     steps["kernel"] = trace("--json", ["vfs_read if count == 0", *KERNEL_PROBES], "system_calls")
     steps["text"] = trace("", ["vfs_read%return $retval"], "system_calls")
     guest.add_module("arch/x86/kernel/msr.ko", "msr.ko")
@@ -60,6 +88,17 @@ def values(step, event):
 @pytest.mark.parametrize("name", LANGUAGES)
 def test_every_argument_has_its_true_value(steps, name):
     assert [hit["values"] for hit in steps[name].records] == hits_in(LANGUAGES[name]), steps[name].err
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+def test_conditions_on_pointers_floats_and_variants(steps, name):
+    step = steps[name, "conditions"]
+    assert dict(zip(CONDITIONS[name], (total["count"] for total in step.records))) == CONDITIONS[name], step.err
+
+
+def test_a_path_has_the_true_result_or_none(steps):
+    assert [call["result"] for call in steps["paths"].records] == hits_in(RESULTS) + [None, None]
+    assert "$retval" not in steps["paths"].err
 
 
 def test_a_programs_strings_and_functions(steps):

@@ -3,7 +3,7 @@
 import pytest
 from support.replay import replay
 from support.running import BUILD, run
-from support.shown_values import ADDRESS, CXX, GO, LONG, RUST, build_go, hits_in
+from support.shown_values import ADDRESS, CXX, GO, LONG, RESULTS, RUST, build_go, hits_in
 
 LIBCXX = "clang++-19 -std=c++17 -stdlib=libc++ -O2 -g"
 CXX_BUILDS = ["g++ -O2 -g", "g++ -O0 -gdwarf-4", LIBCXX, "clang++-19 -std=c++17 -O2 -g -fstandalone-debug"]
@@ -136,6 +136,22 @@ def test_the_operators_of_containers(build, command):
         {"third": None, "letter": ord(" "), "limit": None, "y": None},
         {"word": LONG, "x": 3, "maybe": "here", "mode": "Fast", "past": None},
     ]
+
+
+@pytest.mark.parametrize("command", ["g++ -O2 -g", "g++ -O0 -g", LIBCXX])
+def test_results_are_found_by_the_calling_convention(build, command):
+    program = build(command, "shown/results.cc")
+    result = read("json", program, *(f"{name}%exit r=$retval" for name in RESULTS))
+    assert [hit["r"] for hit in result.records] == hits_in(RESULTS)
+    assert read("json", program, "pair%exit $retval.second").records == [{"second": 77}]
+
+
+def test_a_result_that_is_not_found_is_refused_and_not_a_leftover(build):
+    program = build("g++ -O2 -g", "shown/results.cc")
+    assert "returns nothing" in read("json", program, "nothing%exit $retval", status=1).err
+    assert "%xmm0" in read("json", program, "real%exit $retval", status=1).err
+    rust = build(RUST_BUILDS[0], "shown/containers.rs")
+    assert "no calling convention" in read("json", rust, "counted%exit $retval", status=1).err
 
 
 def test_a_definition_takes_an_element_but_cannot_check_the_index(dwfind, build):

@@ -30,6 +30,11 @@ struct condition_node {
 	int length;
 };
 
+static inline bool condition_is_comparison(const struct condition_node *node)
+{
+	return node->kind >= NODE_EQUAL && node->kind <= NODE_LESS_EQUAL;
+}
+
 typedef VECTOR(struct argument_request) request_list;
 
 /*

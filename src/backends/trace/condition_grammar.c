@@ -212,7 +212,7 @@ static const struct binary *take_operator(struct parser *parser, size_t level)
 static bool is_bare_comparison(const struct condition_node *node, const char *start)
 {
 	const struct condition_node *inner = node->kind == NODE_NOT ? node->a : node;
-	return inner->text == start && inner->kind >= NODE_EQUAL && inner->kind <= NODE_LESS_EQUAL;
+	return inner->text == start && condition_is_comparison(inner);
 }
 
 static struct dwfind_error *parse_level(struct parser *parser, size_t level,

@@ -40,8 +40,6 @@ static enum truth truth_of_order(enum condition_kind kind, int order)
 static enum truth compare_texts(enum condition_kind kind, const struct dwfind_shown *a,
 				const struct dwfind_shown *b)
 {
-	if (!a->text || !b->text)
-		return kind == NODE_EQUAL ? TRUTH_FALSE : TRUTH_UNKNOWN;
 	size_t a_length = a->kind == DWFIND_SHOWN_TEXT ? a->length : strlen(a->text);
 	size_t b_length = b->kind == DWFIND_SHOWN_TEXT ? b->length : strlen(b->text);
 	int order = memcmp(a->text, b->text, MIN(a_length, b_length));
@@ -51,28 +49,98 @@ static enum truth compare_texts(enum condition_kind kind, const struct dwfind_sh
 	return truth_of_order(kind, order ?: ORDER(a_length, b_length));
 }
 
-/* A pointer to characters is shown as its text, unless it is null. */
-static bool is_null(const struct dwfind_shown *value)
+static enum truth unequal(enum condition_kind kind)
 {
-	return is_integer(value) && value->number == 0 && !value->text;
+	return kind == NODE_EQUAL ? TRUTH_FALSE : TRUTH_UNKNOWN;
+}
+
+static bool is_number(const struct dwfind_shown *value)
+{
+	return is_integer(value) || value->kind == DWFIND_SHOWN_FLOAT;
+}
+
+static bool is_single(const struct dwfind_shown *value)
+{
+	return value->kind == DWFIND_SHOWN_FLOAT && value->length == sizeof(float);
+}
+
+/* A float that is shown as 0.1 equals the constant 0.1, which has no length. */
+static double real_beside(const struct dwfind_shown *value, const struct dwfind_shown *other)
+{
+	return is_single(other) && !value->length ? (double)(float)real_of(value) : real_of(value);
+}
+
+static enum truth compare_numbers(enum condition_kind kind, const struct dwfind_shown *a,
+				  const struct dwfind_shown *b)
+{
+	if (is_integer(a) && is_integer(b))
+		return truth_of_order(kind, ORDER(is_below_zero(b), is_below_zero(a))
+						    ?: ORDER(a->number, b->number));
+	double x = real_beside(a, b), y = real_beside(b, a);
+	return truth_from((kind != NODE_EQUAL && x < y) || (kind != NODE_LESS && x == y));
+}
+
+/* Two with fields are not looked into. */
+static enum truth compare_variants(enum condition_kind kind, const struct dwfind_shown *a,
+				   const struct dwfind_shown *b)
+{
+	if (compare_strings(a->text, b->text) != 0)
+		return unequal(kind);
+	return kind == NODE_EQUAL && !(a->parts && b->parts) ? TRUTH_TRUE : TRUTH_UNKNOWN;
+}
+
+/* A pointer stands beside a text where its own cannot be read, or where it has no symbol. */
+static enum truth compare_with_text(enum condition_kind kind, const struct dwfind_shown *a,
+				    const struct dwfind_shown *b)
+{
+	const struct dwfind_shown *text = a->kind == DWFIND_SHOWN_TEXT ? a : b;
+	const struct dwfind_shown *other = text == a ? b : a;
+	if (other->text && other->kind != DWFIND_SHOWN_WIDE)
+		return compare_texts(kind, a, b);
+	if (!is_integer(other))
+		return TRUTH_UNKNOWN;
+	if (text->number)
+		return truth_of_order(kind, ORDER(a->number, b->number));
+	return other->kind == DWFIND_SHOWN_POINTER && other->number ? TRUTH_UNKNOWN : unequal(kind);
+}
+
+static bool is_variant(const struct dwfind_shown *value, bool has_name)
+{
+	return value->kind == DWFIND_SHOWN_VARIANT && (value->text != NULL) == has_name;
 }
 
 static enum truth compare(enum condition_kind kind, const struct dwfind_shown *a,
 			  const struct dwfind_shown *b)
 {
+	/* As in C++, an optional compares as its value, but not with nullopt. */
+	while (is_variant(a, false) && !is_variant(b, true))
+		a = a->parts;
+	while (is_variant(b, false) && !is_variant(a, true))
+		b = b->parts;
 	if (a->kind == DWFIND_SHOWN_MISSING || b->kind == DWFIND_SHOWN_MISSING)
 		return TRUTH_UNKNOWN;
-	if (is_integer(a) && is_integer(b))
-		return truth_of_order(kind, ORDER(is_below_zero(b), is_below_zero(a))
-						    ?: ORDER(a->number, b->number));
-	if ((is_integer(a) || a->kind == DWFIND_SHOWN_FLOAT) &&
-	    (is_integer(b) || b->kind == DWFIND_SHOWN_FLOAT))
-		return truth_from((kind != NODE_EQUAL && real_of(a) < real_of(b)) ||
-				  (kind != NODE_LESS && real_of(a) == real_of(b)));
-	if ((a->kind == DWFIND_SHOWN_TEXT || is_null(a)) ||
-	    (b->kind == DWFIND_SHOWN_TEXT || is_null(b)))
-		return compare_texts(kind, a, b);
-	return TRUTH_UNKNOWN;
+	if (is_number(a) && is_number(b))
+		return compare_numbers(kind, a, b);
+	if (a->kind == DWFIND_SHOWN_TEXT || b->kind == DWFIND_SHOWN_TEXT)
+		return compare_with_text(kind, a, b);
+	if (a->kind == DWFIND_SHOWN_VARIANT && b->kind == DWFIND_SHOWN_VARIANT)
+		return compare_variants(kind, a, b);
+	return (is_variant(a, true) && !a->parts) || (is_variant(b, true) && !b->parts)
+		       ? unequal(kind)
+		       : TRUTH_UNKNOWN;
+}
+
+static enum truth truth_of(const struct dwfind_shown *value)
+{
+	if (is_number(value))
+		return truth_from(real_of(value) != 0);
+	if (value->kind != DWFIND_SHOWN_VARIANT)
+		return value->kind == DWFIND_SHOWN_MISSING ? TRUTH_UNKNOWN : TRUTH_TRUE;
+	if (!value->text || strcmp(value->text, "Some") == 0)
+		return TRUTH_TRUE;
+	return strcmp(value->text, "None") == 0 || strcmp(value->text, "nullopt") == 0
+		       ? TRUTH_FALSE
+		       : TRUTH_UNKNOWN;
 }
 
 static struct dwfind_shown negated(struct dwfind_shown value)
@@ -126,10 +194,7 @@ enum truth condition_test(const struct condition_node *condition,
 		return compare(condition->kind, &a, &b);
 	}
 	struct dwfind_shown value = value_of(condition, values);
-	if (value.kind == DWFIND_SHOWN_MISSING)
-		return TRUTH_UNKNOWN;
-	return truth_from(value.kind == DWFIND_SHOWN_FLOAT ? value.real != 0
-							   : !is_integer(&value) || value.number);
+	return truth_of(&value);
 }
 
 /* NOLINTEND(misc-no-recursion) */

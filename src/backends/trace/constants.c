@@ -2,12 +2,13 @@
 
 #include "types/btf_types.h"
 #include "types/dwarf_types.h"
+#include "values/shown/errno_names.h"
+#include "values/shown/view.h"
 
 #include <dwarf.h>
 
 enum {
 	MAX_NESTING = 8,
-	MAX_ERRNO = 4095,
 };
 
 struct search {
@@ -26,6 +27,19 @@ static void search_type(struct search *search, const struct type *type)
 		*search->found = (struct dwfind_shown){
 			.kind = type->is_signed ? DWFIND_SHOWN_SIGNED : DWFIND_SHOWN_UNSIGNED,
 			.number = each.number};
+	}
+}
+
+/* Rust's variants and nullopt have no number. A choice may guard another, as in v[2]. */
+/* NOLINTNEXTLINE(misc-no-recursion): a view has a bounded depth. */
+static void search_variants(struct search *search, const struct view *view)
+{
+	for (const struct view *part = view->parts; part && view->kind == VIEW_CHOICE;
+	     part = part->next) {
+		if (compare_strings(part->text, search->name) == 0)
+			*search->found = (struct dwfind_shown){.kind = DWFIND_SHOWN_VARIANT,
+							       .text = part->text};
+		search_variants(search, part);
 	}
 }
 
@@ -102,8 +116,10 @@ struct dwfind_error *constant_by_name(const struct traced_probe *probe, const ch
 	*constant = (struct dwfind_shown){.kind = DWFIND_SHOWN_MISSING};
 	VECTOR_FOREACH(site, &probe->sites) {
 		VECTOR_FOREACH(each, &site->values) {
-			if (each->value && !traced_value_is_shown(probe, each))
-				search_type(&search, &each->value->object.type);
+			if (!each->value || traced_value_is_shown(probe, each))
+				continue;
+			search_type(&search, &each->value->object.type);
+			search_variants(&search, each->value->view);
 		}
 	}
 	TRY(search_units(&search, probe));

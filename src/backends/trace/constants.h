@@ -5,8 +5,8 @@
 #include "backends/trace/traced_probe.h"
 
 /*
- * Seeks an enumerator in the types of the probe's values, then in the units of its sites, and then
- * takes an errno, true, false or NULL. `constant` is missing where the name is none of these.
+ * Seeks an enumerator or a variant in the types of the probe's values, then in the units of its
+ * sites, and then takes an errno, true, false or NULL. `constant` is missing where it is none.
  */
 MUST_USE struct dwfind_error *constant_by_name(const struct traced_probe *probe, const char *name,
 					       struct dwfind_shown *constant);

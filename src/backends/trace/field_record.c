@@ -182,10 +182,12 @@ static const char *find_symbol(void *data, uint64_t address, struct arena *arena
 }
 
 struct dwfind_shown *fields_show(const struct field_record *record, const struct view *view,
-				 struct arena *arena)
+				 bool is_for_test, struct arena *arena)
 {
 	struct field_record copy = *record;
 	return view_show(view,
-			 &(struct view_source){read_number, read_text, find_symbol, .data = &copy},
+			 &(struct view_source){read_number, read_text, find_symbol, .data = &copy,
+					       .has_bad_pointers = is_for_test,
+					       .is_for_test = is_for_test},
 			 arena);
 }

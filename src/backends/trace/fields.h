@@ -42,6 +42,6 @@ bool fields_evaluate(const struct field_record *record, const struct dwfind_term
 		     uint64_t *number);
 /* A NULL view is missing. The result is in `arena`, and NULL without memory. */
 struct dwfind_shown *fields_show(const struct field_record *record, const struct view *view,
-				 struct arena *arena);
+				 bool is_for_test, struct arena *arena);
 
 #endif

@@ -36,9 +36,9 @@ static struct call_key key_of(const struct reading *reading, const struct task *
 }
 
 static struct dwfind_shown *show(struct hit_reader *reader, const struct reading *reading,
-				 const struct traced_value *value)
+				 const struct traced_value *value, bool is_for_test)
 {
-	return fields_show(&reading->record, value->value ? value->value->view : NULL,
+	return fields_show(&reading->record, value->value ? value->value->view : NULL, is_for_test,
 			   &reader->arena);
 }
 
@@ -58,11 +58,12 @@ static struct dwfind_error *test(struct hit_reader *reader, const struct reading
 	for (const struct reading *reading = readings->items; reading->site; reading++) {
 		VECTOR_FOREACH(each, &reading->site->values) {
 			if (!traced_value_is_shown(probe, each))
-				TRY_ALLOC(values[each->request] = show(reader, reading, each));
+				TRY_ALLOC(values[each->request] =
+						  show(reader, reading, each, true));
 		}
 	}
 	for (size_t i = 0; reader->hit.result && i < probe->requests.count; i++)
-		if (path_may_give(probe, i))
+		if (path_may_give(probe, i) && (!values[i] || !values[i]->kind))
 			values[i] = reader->hit.result;
 	*truth = condition_test(probe->condition, values);
 	return NULL;
@@ -82,7 +83,7 @@ static struct dwfind_error *show_values(struct hit_reader *reader, const struct 
 				bool is_lacking = lacks_entry && reading->site->role == ROLE_ENTRY;
 				struct dwfind_shown *value =
 					show(reader, reading,
-					     is_lacking ? &(struct traced_value){0} : each);
+					     is_lacking ? &(struct traced_value){0} : each, false);
 				TRY_ALLOC(value);
 				value->name = each->name;
 				*link = value;
@@ -110,7 +111,7 @@ static struct dwfind_error *find_result(struct hit_reader *reader, const struct 
 	VECTOR_FOREACH(each, &reading->site->values) {
 		if (each->request != reading->site->probe->requests.count - 1)
 			continue;
-		const struct dwfind_shown *result = show(reader, reading, each);
+		const struct dwfind_shown *result = show(reader, reading, each, false);
 		TRY_ALLOC(result);
 		reader->hit.result =
 			result->kind != DWFIND_SHOWN_MISSING || result->text ? result : NULL;

@@ -196,19 +196,51 @@ static struct dwfind_error *check_request(struct traced_probe *probe, const bool
 	return NULL;
 }
 
+static struct dwfind_error *check_operand(const struct traced_probe *probe, size_t request,
+					  bool is_beside_text)
+{
+	VECTOR_FOREACH(site, &probe->sites) {
+		VECTOR_FOREACH(each, &site->values) {
+			const struct view *view =
+				each->request == request && each->value ? each->value->view : NULL;
+			if (view && is_beside_text && view->kind == VIEW_NUMBER &&
+			    !view->enumerators && !view->is_code)
+				return error_new(
+					DWFIND_ERROR_USAGE,
+					"'%s' is a number, and is compared with a string%s",
+					probe->requests.items[request].expression,
+					view->shown == DWFIND_SHOWN_POINTER
+						? "; add :string to read what it points to"
+						: "");
+			if (view && (view->kind == VIEW_OBJECT || view->kind == VIEW_LIST))
+				return error_new(DWFIND_ERROR_USAGE,
+						 "a condition cannot test '%s' as a whole; name %s",
+						 probe->requests.items[request].expression,
+						 view->kind == VIEW_LIST ? "an element"
+									 : "a member");
+		}
+	}
+	return NULL;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): the grammar bounds it. */
 static struct dwfind_error *settle_names(struct traced_probe *probe, const bool *at_entry,
-					 struct condition_node *node)
+					 struct condition_node *node,
+					 const struct condition_node *beside)
 {
+	bool is_comparison = condition_is_comparison(node);
 	if (node->a)
-		TRY(settle_names(probe, at_entry, node->a));
+		TRY(settle_names(probe, at_entry, node->a, is_comparison ? node->b : NULL));
 	if (node->b)
-		TRY(settle_names(probe, at_entry, node->b));
+		TRY(settle_names(probe, at_entry, node->b, is_comparison ? node->a : NULL));
 	if (node->kind != NODE_VALUE || path_may_give(probe, node->request))
 		return NULL;
 	const struct argument_request *request = &probe->requests.items[node->request];
 	AUTO_ERROR struct dwfind_error *error = check_request(probe, at_entry, node->request);
-	if (!error || request->steps || !request->variable)
+	if (!error)
+		return check_operand(probe, node->request,
+				     beside && beside->constant.kind == DWFIND_SHOWN_TEXT);
+	if (request->steps || !request->variable)
 		return TAKE(error);
 	TRY(constant_by_name(probe, request->variable, &node->constant));
 	if (node->constant.kind == DWFIND_SHOWN_MISSING)
@@ -278,7 +310,7 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 	for (size_t i = 0; i < probe->shown_count; i++)
 		TRY(check_request(probe, at_entry, i));
 	if (probe->condition)
-		TRY(settle_names(probe, at_entry, probe->condition));
+		TRY(settle_names(probe, at_entry, probe->condition, NULL));
 	if (probe->has_paths)
 		TRY(path_add_steps(probe));
 	return plan_warn(&probe->plan);

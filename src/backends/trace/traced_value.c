@@ -2,6 +2,7 @@
 #include "backends/trace/fields.h"
 
 #include "backends/format.h"
+#include "probe/exit_result.h"
 #include "probe/raw_caveats.h"
 #include "probe/type_lookup.h"
 
@@ -92,13 +93,25 @@ static struct dwfind_error *view_by_format(const struct site_scope *scope,
 	return NULL;
 }
 
-/* Only an integer or a pointer is sure to be in the register. */
-static void give_result_its_type(const struct site_scope *scope, struct value *value)
+/* Only where its type is not known does a result stay the register, in hex. */
+static struct dwfind_error *give_result_its_type(const struct site_scope *scope,
+						 struct value *value)
 {
-	struct type type = scope->result;
-	if ((type_is_integer(&type) || type_is_pointer(&type)) &&
-	    type.size <= scope_maker(scope)->arch->address_size)
-		value->object = object_of(type, value->term);
+	const char *doubt = result_doubt(scope);
+	if (result_object(scope, value->term, &value->object)) {
+		value->caveat = doubt ? NULL : value->caveat;
+		return NULL;
+	}
+	if (scope->result.kind == DWFIND_TYPE_VOID)
+		return doubt ? value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+					    "the function returns nothing")
+			     : NULL;
+	AUTO_TEXT struct text name = {0};
+	type_name(&scope->result, &name);
+	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+			    "its type is %s, and no calling convention tells where this function "
+			    "puts that; $retval:x64 is the first register of results",
+			    text_string(&name));
 }
 
 static struct dwfind_error *guard_view(const struct site_scope *scope, struct value *value)
@@ -222,11 +235,10 @@ struct dwfind_error *trace_record(const struct site_scope *scope,
 	bool is_result = value->is_result;
 	if (!scope_maker(scope)->arch)
 		return value_lose(scope, term_missing(LOSS_UNSUPPORTED), value);
-	if (is_result && request && request->is_implied && result_doubt(scope))
-		return value_refuse(scope, value, DWFIND_ERROR_REFUSED, "the function %s",
-				    result_doubt(scope));
 	if (is_result)
-		give_result_its_type(scope, value);
+		TRY(give_result_its_type(scope, value));
+	if (value->missing)
+		return NULL;
 	if (is_name_in_bytes(request, &value->object.type)) {
 		struct argument_request as_text = *request;
 		as_text.cast.format = FORMAT_STRING;

@@ -46,27 +46,41 @@ static const char *target_name(const char *tag)
 	return "";
 }
 
-/* A struct with an unsized tail has such a pointer too, whose length is only that of the tail. */
+/* A struct with an unsized tail has a wide pointer too, whose length is only that of the tail. */
+static enum container_kind unsized_kind(const char *name)
+{
+	if (starts_with(name, "str") && !is_word_character(name[strlen("str")]))
+		return CONTAINER_TEXT;
+	return name[0] == '[' ? CONTAINER_SEQUENCE : CONTAINER_NONE;
+}
+
 static struct container read_wide_pointer(struct study *study)
 {
 	struct object pointer = study_own(study, "data_ptr"), length = study_own(study, "length");
-	const char *target = target_name(study->tag);
-	if (starts_with(target, "str") && !is_word_character(target[strlen("str")]))
-		return study_text(study, pointer, length);
-	return target[0] == '[' ? study_sequence(study, pointer, length)
-				: (struct container){.kind = CONTAINER_NONE};
+	enum container_kind kind = unsized_kind(target_name(study->tag));
+	if (kind == CONTAINER_NONE)
+		return (struct container){.kind = CONTAINER_NONE};
+	return (kind == CONTAINER_TEXT ? study_text : study_sequence)(study, pointer, length);
 }
 
-/* Rc and Arc point to their counts, which the value follows. */
+/* Rc and Arc point to their counts, which the value follows, or the first of its elements. */
 static struct container read_counted(struct study *study, const char *member)
 {
-	struct object inner = unwrapped(study_own(study, "ptr"));
+	const struct container none = {.kind = CONTAINER_NONE};
+	struct object pointer = study_own(study, "ptr.pointer"), inner = unwrapped(pointer);
 	if (inner.type.kind != DWFIND_TYPE_POINTER)
-		return (struct container){.kind = CONTAINER_NONE};
+		return none;
 	object_follow(study->maker, &inner, type_target(&inner.type), 0, false);
 	struct object value = study_member(study, inner, member);
-	return (struct container){.kind = object_exists(value) ? CONTAINER_WRAPPER : CONTAINER_NONE,
-				  value};
+	if (!object_exists(value))
+		return none;
+	if (pointer.type.kind == DWFIND_TYPE_POINTER)
+		return (struct container){.kind = CONTAINER_WRAPPER, value};
+	enum container_kind kind = unsized_kind(strchr(study->tag, '<') + 1);
+	struct object length = study_member(study, pointer, "length");
+	return kind && object_exists(length)
+		       ? (struct container){.kind = kind, value, study_number(study, length)}
+		       : none;
 }
 
 struct container rust_container(struct study *study)

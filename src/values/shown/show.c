@@ -111,14 +111,15 @@ static struct bytes read_text(const struct showing *showing, const struct view *
 
 static void show_text(struct showing *showing, const struct view *view, struct dwfind_shown *shown)
 {
-	uint64_t length = 0, address;
+	uint64_t length = 0, address = 0;
 	if (view->length && !evaluate(showing, view->length, &length))
 		return;
+	bool has_address = view->term->kind == DWFIND_TERM_LOAD &&
+			   evaluate(showing, view->term->operands[0], &address);
 	struct bytes bytes = view->length && length == 0 ? (struct bytes){(const uint8_t *)"", 0}
 							 : read_text(showing, view);
 	if (!bytes.data) {
-		if (view->term->kind != DWFIND_TERM_LOAD ||
-		    !evaluate(showing, view->term->operands[0], &address))
+		if (!has_address)
 			return;
 		if (showing->source->has_bad_pointers && view->shown == DWFIND_SHOWN_POINTER)
 			show_number(showing, view, address, shown);
@@ -133,6 +134,7 @@ static void show_text(struct showing *showing, const struct view *view, struct d
 		shown->is_cut = length == bytes.size && (view->is_cut || bytes.size < view->size);
 	}
 	shown->kind = DWFIND_SHOWN_TEXT;
+	shown->number = view->shown == DWFIND_SHOWN_POINTER ? address : 0;
 	shown->length = (size_t)MIN(length, bytes.size);
 	char *copy = ARENA_NEW(showing->arena, char, shown->length + 1);
 	shown->text = copy ? memcpy(copy, bytes.data, shown->length) : NULL;
@@ -221,7 +223,9 @@ static void show(struct showing *showing, const struct view *view, struct dwfind
 		break;
 	case VIEW_NAME:
 	case VIEW_VARIANT:
-		shown->kind = view->kind == VIEW_VARIANT ? DWFIND_SHOWN_VARIANT : DWFIND_SHOWN_NAME;
+		shown->kind = view->kind == VIEW_VARIANT || showing->source->is_for_test
+				      ? DWFIND_SHOWN_VARIANT
+				      : DWFIND_SHOWN_NAME;
 		shown->text = view->text;
 		show_parts(showing, view, UINT64_MAX, shown);
 		break;
@@ -235,7 +239,12 @@ static void show(struct showing *showing, const struct view *view, struct dwfind
 		show_holder(showing, view, shown);
 		break;
 	case VIEW_CHOICE:
-		show(showing, chosen_part(view, number), shown);
+		if (view->is_optional && number == 1 && showing->source->is_for_test) {
+			shown->kind = DWFIND_SHOWN_VARIANT;
+			show_parts(showing, view, 1, shown);
+		} else {
+			show(showing, chosen_part(view, number), shown);
+		}
 		break;
 	case VIEW_RESULT:
 		if (-number - 1 >= MAX_ERRNO) {

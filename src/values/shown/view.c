@@ -282,6 +282,7 @@ static struct dwfind_error *view_optional(struct builder *builder, const struct 
 {
 	struct view **link = &view->parts, *empty;
 	view->kind = VIEW_CHOICE;
+	view->is_optional = true;
 	view->term = optional->length;
 	TRY(add_built(builder, &link, NULL, optional->content, inside(position, false)));
 	view->parts->selector = 1;
@@ -453,6 +454,12 @@ static struct dwfind_error *build(struct builder *builder, struct object object,
 	*view = (struct view){.name = view->name, .term = term_missing(LOSS_UNSUPPORTED)};
 	if (type_is_integer(&object.type))
 		return view_integer(builder, &object, view);
+	/* Go's func is a pointer to a closure. */
+	if (object.type.kind == DWFIND_TYPE_FUNCTION && builder->inspector->language == DW_LANG_Go)
+		object = object_of(
+			type_pointer_to(&(struct type){.kind = DWFIND_TYPE_VOID},
+					builder->maker->arch->address_size),
+			object_bits(builder->maker, &object, 0, word_bits(builder->maker->arch)));
 	if (type_is_pointer(&object.type))
 		return view_pointer(builder, object, position, false, view);
 	if (object.type.kind == DWFIND_TYPE_FLOAT && object.type.float_form == FLOAT_COMPLEX)

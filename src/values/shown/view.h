@@ -43,8 +43,9 @@ struct view {
 	const struct dwfind_enumerator *enumerators;
 	uint64_t selector;
 	bool is_default;
-	bool is_cut;  /* The object has more members, or the text may have more bytes. */
-	bool is_code; /* The number is worth a symbol. */
+	bool is_cut;	  /* The object has more members, or the text may have more bytes. */
+	bool is_code;	  /* The number is worth a symbol. */
+	bool is_optional; /* The choice is C++'s, of a value or nullopt. */
 };
 
 enum view_flags {
@@ -67,6 +68,11 @@ struct view_source {
 	const char *(*symbol)(void *data, uint64_t address, struct arena *arena);
 	void *data;
 	bool has_bad_pointers; /* A pointer to a text that cannot be read is shown as a pointer. */
+	/*
+	 * For a condition, which must tell apart what reads alike. A name with no number is then a
+	 * variant, and an optional's value is the part of a variant with no name.
+	 */
+	bool is_for_test;
 };
 
 /* A NULL view is missing. The result is in `arena`, and NULL without memory. Safe on any thread. */

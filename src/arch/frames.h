@@ -7,6 +7,8 @@
 
 /* A layout lists the register in each of a run of words. These stand beside the DWARF numbers. */
 enum {
+	/* Only where the program's thread-local block ends at it. */
+	LAYOUT_THREAD_POINTER = UINT16_MAX - 2,
 	LAYOUT_PC = UINT16_MAX - 1,
 	LAYOUT_SKIP = UINT16_MAX,
 };

@@ -65,9 +65,9 @@ static uint64_t plt_slot(struct bytes stubs, uint64_t start, size_t offset)
 }
 
 static const struct arch_frames frames = {
-	.core_layout =
-		REGISTER_LIST(R15, R14, R13, R12, RBP, RBX, R11, R10, R9, R8, RAX, RCX, RDX, RSI,
-			      RDI, LAYOUT_SKIP, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP, RSP),
+	.core_layout = REGISTER_LIST(R15, R14, R13, R12, RBP, RBX, R11, R10, R9, R8, RAX, RCX, RDX,
+				     RSI, RDI, LAYOUT_SKIP, LAYOUT_PC, LAYOUT_SKIP, LAYOUT_SKIP,
+				     RSP, LAYOUT_SKIP, LAYOUT_THREAD_POINTER),
 	.core_vector_layout = {.first = RIP + 1, .count = 16, .offset = 160},
 	.perf_layout = REGISTER_LIST(RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, LAYOUT_PC, SKIP_4,
 				     LAYOUT_SKIP, LAYOUT_SKIP, LAYOUT_SKIP, R8, R9, R10, R11, R12,

@@ -123,15 +123,6 @@ static struct dwfind_error *map_segments(struct mapper *mapper, struct module *m
 	return NULL;
 }
 
-static uint64_t segment_address(struct image *image, GElf_Word type)
-{
-	GElf_Phdr header;
-	for (int i = 0; gelf_getphdr(image_elf(image), i, &header); i++)
-		if (header.p_type == type)
-			return header.p_vaddr;
-	return 0;
-}
-
 static struct cursor cursor_at(const struct mapper *mapper, uint64_t address)
 {
 	const struct arch *arch = mapper->core->arch;
@@ -159,7 +150,7 @@ static struct dwfind_error *map_library(struct mapper *mapper, const char *path,
 	TRY(module_with_header_at(mapper, path, bias, &module));
 	TRY(module_open(mapper->modules, module));
 	if (module->image &&
-	    to_word(mapper->core->arch, bias + segment_address(module->image, PT_DYNAMIC)) ==
+	    to_word(mapper->core->arch, bias + image_segment(module->image, PT_DYNAMIC).p_vaddr) ==
 		    dynamic_section)
 		return map_segments(mapper, module, bias);
 	if (module->image)
@@ -174,7 +165,7 @@ static struct dwfind_error *map_libraries(struct mapper *mapper, struct image *p
 					  uint64_t program_bias)
 {
 	unsigned word = mapper->core->arch->address_size;
-	uint64_t dynamic_section = segment_address(program, PT_DYNAMIC);
+	uint64_t dynamic_section = image_segment(program, PT_DYNAMIC).p_vaddr;
 	uint64_t next = dynamic_section ? first_library(mapper, program_bias + dynamic_section) : 0;
 	for (size_t count = 0; next && count < MAX_LIBRARIES; count++) {
 		struct cursor link = cursor_at(mapper, next);
@@ -210,8 +201,8 @@ static struct dwfind_error *map_program(struct mapper *mapper)
 	uint64_t bias = core_auxiliary_value(mapper->core, AT_ENTRY) - header->e_entry;
 
 	struct module *module;
-	TRY(module_with_header_at(mapper, image_path(image), bias + segment_address(image, PT_LOAD),
-				  &module));
+	TRY(module_with_header_at(mapper, image_path(image),
+				  bias + image_segment(image, PT_LOAD).p_vaddr, &module));
 	TRY(use_program(mapper, module));
 	if (!fits_layout(mapper, header, bias))
 		return error_new(

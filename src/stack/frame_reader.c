@@ -107,6 +107,21 @@ static bool read_vector(const struct frame_reader *reader, uint64_t number, uint
 	return !state.failed;
 }
 
+/* The ABI places the program's block. Only the loader knows where it has put a library's. */
+static bool find_thread_block(const struct frame_reader *reader, uint64_t *start)
+{
+	uint64_t end = reader->trace->thread_pointer;
+	if (!end || !frame_has_image(reader->frame))
+		return false;
+	const struct image *image = reader->frame->place->module->image;
+	GElf_Phdr block = image_segment(image, PT_TLS);
+	if (!block.p_memsz || !image_is_executable(image))
+		return false;
+	*start = end - block.p_memsz;
+	*start -= (*start - block.p_vaddr) % (block.p_align ?: 1);
+	return true;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a term's weight bounds it. */
 bool frame_read_term(void *data, const struct dwfind_term *term, uint64_t *number)
 {
@@ -124,6 +139,12 @@ bool frame_read_term(void *data, const struct dwfind_term *term, uint64_t *numbe
 	case DWFIND_TERM_LOAD:
 		return frame_evaluate(reader, term->operands[0], &address) &&
 		       read_number(reader, address, term->bits, number);
+	case DWFIND_TERM_THREAD_ADDRESS:
+		if (!find_thread_block(reader, &address) ||
+		    !frame_evaluate(reader, term->operands[0], number))
+			return false;
+		*number += address;
+		return true;
 	case DWFIND_TERM_ENTRY_VALUE:
 		return reader->entry_value &&
 		       reader->entry_value(reader, term->operands[0], number);

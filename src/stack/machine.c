@@ -31,6 +31,8 @@ void registers_set(struct registers *registers, uint64_t number, uint64_t value)
 	} else if (number == LAYOUT_PC) {
 		registers->pc = to_word(registers->arch, value);
 		registers->has_pc = true;
+	} else if (number == LAYOUT_THREAD_POINTER) {
+		registers->thread_pointer = value;
 	}
 }
 

@@ -17,7 +17,8 @@ struct registers {
 	const struct arch *arch;
 	uint64_t pc;
 	bool has_pc;
-	uint64_t known; /* A bit for each slot. */
+	uint64_t thread_pointer; /* 0 where unknown. */
+	uint64_t known;		 /* A bit for each slot. */
 	uint64_t values[REGISTER_SLOTS];
 };
 

@@ -46,6 +46,7 @@ struct trace {
 	struct thread thread;
 	const struct arch *arch;
 	VECTOR(uint64_t) registers;
+	uint64_t thread_pointer;
 	uint64_t walked_count;
 	struct memory_copy stack_copy; /* For the thread's memory, where it has no other home. */
 

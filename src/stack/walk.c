@@ -297,6 +297,7 @@ struct dwfind_error *walk_stack(struct trace *trace, const struct thread *thread
 	trace->stack.frame_count = 0;
 	trace->thread = *thread;
 	trace->thread.registers = NULL;
+	trace->thread_pointer = thread->registers->thread_pointer;
 	trace->arch = walk.registers.arch;
 	trace->registers.count = 0;
 	TRY(place_at(&trace->places, thread->space, walk.registers.pc, false, &walk.place));

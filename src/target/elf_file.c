@@ -295,14 +295,14 @@ const struct elf_section *elf_file_section_at(const struct elf_file *file, uint6
 	return NULL;
 }
 
-uint64_t elf_file_segment_address(const struct elf_file *file, GElf_Word type)
+GElf_Phdr elf_file_segment(const struct elf_file *file, GElf_Word type)
 {
 	GElf_Phdr segment;
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == type)
-			return segment.p_vaddr;
+			return segment;
 	}
-	return 0;
+	return (GElf_Phdr){0};
 }
 
 struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section)

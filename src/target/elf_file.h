@@ -57,8 +57,8 @@ struct elf_section *elf_file_section(const struct elf_file *file, const char *na
 struct elf_section *elf_file_section_of_type(const struct elf_file *file, GElf_Word type);
 /* The loaded section that holds an address, or NULL. */
 const struct elf_section *elf_file_section_at(const struct elf_file *file, uint64_t address);
-/* That of the first program header of a type, or 0. */
-uint64_t elf_file_segment_address(const struct elf_file *file, GElf_Word type);
+/* The first program header of a type. It is zeroed where there is none. */
+GElf_Phdr elf_file_segment(const struct elf_file *file, GElf_Word type);
 /* The bytes of the section that `section` links to. */
 struct bytes elf_file_linked_bytes(const struct elf_file *file, const struct elf_section *section);
 /* What follows ".debug_" or ".zdebug_" in a section's name, or NULL. */

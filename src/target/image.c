@@ -264,9 +264,20 @@ bool image_lacks_section_headers(const struct image *image)
 	return image->file->has_made_sections;
 }
 
-uint64_t image_segment_address(const struct image *image, GElf_Word type)
+GElf_Phdr image_segment(const struct image *image, GElf_Word type)
 {
-	return elf_file_segment_address(image->file, type);
+	return elf_file_segment(image->file, type);
+}
+
+bool image_is_executable(const struct image *image)
+{
+	unsigned word = image_address_size(image);
+	struct cursor entries = elf_file_cursor(
+		image->file, image_bytes_at(image, image_segment(image, PT_DYNAMIC).p_vaddr));
+	for (uint64_t tag; (tag = cursor_uint(&entries, word)) != DT_NULL;)
+		if ((cursor_uint(&entries, word) & DF_1_PIE) && tag == DT_FLAGS_1)
+			return true;
+	return image_header(image)->e_type == ET_EXEC;
 }
 
 struct bytes image_build_id(const struct image *image)

@@ -82,8 +82,10 @@ const GElf_Ehdr *image_header(const struct image *image);
 Elf *image_elf(const struct image *image);
 /* Its sections then stand for whole segments. */
 bool image_lacks_section_headers(const struct image *image);
-/* That of its first program header of a type, or 0. */
-uint64_t image_segment_address(const struct image *image, GElf_Word type);
+/* Its first program header of a type. It is zeroed where there is none. */
+GElf_Phdr image_segment(const struct image *image, GElf_Word type);
+/* A program, not a library. False also for a PIE whose linker did not mark it. */
+bool image_is_executable(const struct image *image);
 struct bytes image_build_id(const struct image *image);
 /* Allows for perf, which cuts or pads the build IDs that it records to one length. */
 bool is_same_build(struct bytes wanted, struct bytes actual);

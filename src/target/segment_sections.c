@@ -84,7 +84,7 @@ static uint64_t count_symbols(const struct elf_file *file, const struct dynamic_
 /* They are not marked as loaded, since they lie inside the sections of the segments. */
 static struct dwfind_error *add_dynamic_tables(struct elf_file *file)
 {
-	struct bytes dynamic = bytes_at(file, elf_file_segment_address(file, PT_DYNAMIC));
+	struct bytes dynamic = bytes_at(file, elf_file_segment(file, PT_DYNAMIC).p_vaddr);
 	struct dynamic_tags tags = read_tags(file, dynamic);
 	uint64_t symbols_size =
 		count_symbols(file, &tags) * gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);

@@ -1,6 +1,7 @@
 #include "values/location.h"
 
 #include "dwarf/cfi/cfi.h"
+#include "dwarf/dies.h"
 #include "dwarf/producer.h"
 #include "dwarf/ranges.h"
 #include "types/dwarf_types.h"
@@ -478,6 +479,38 @@ struct dwfind_error *attribute_compute(const struct term_maker *maker, const str
 					.is_value = true};
 	*term = expression_decode(maker, &expression, NUMBER_BITS);
 	return locator.error;
+}
+
+/* A bound is an expression, or a variable that the compiler made for it. */
+static struct dwfind_error *compute_bound(const struct term_maker *maker, const struct frame *frame,
+					  Dwarf_Die range, unsigned name,
+					  const struct dwfind_term **term)
+{
+	Dwarf_Die holder;
+	if (!die_follow(&range, name, &holder))
+		return attribute_compute(maker, frame, range, name, term);
+	struct variable variable = variable_from(holder);
+	struct object bound;
+	TRY(variable_locate(maker, frame, &variable, &bound));
+	*term = term_extend(maker, object_number(maker, &bound), 8 * (unsigned)bound.type.size,
+			    bound.type.is_signed);
+	return NULL;
+}
+
+struct dwfind_error *array_length_compute(const struct term_maker *maker, const struct frame *frame,
+					  const struct type *array,
+					  const struct dwfind_term **length)
+{
+	Dwarf_Die die = type_die(array), range = {0};
+	*length = term_missing(LOSS_OPTIMISED_OUT);
+	if (!die.addr || !next_child_tagged(&die, DW_TAG_subrange_type, &range))
+		return NULL;
+	if (dwarf_hasattr(&range, DW_AT_count))
+		return compute_bound(maker, frame, range, DW_AT_count, length);
+	TRY(compute_bound(maker, frame, range, DW_AT_upper_bound, length));
+	*length = term_extend(maker, term_add(maker, *length, 1 - (uint64_t)array->first_index),
+			      word_bits(maker->arch), false);
+	return NULL;
 }
 
 bool variable_has_fixed_home(const struct variable *variable)

@@ -19,6 +19,11 @@ MUST_USE struct dwfind_error *variable_locate_as_recorded(const struct term_make
 MUST_USE struct dwfind_error *attribute_compute(const struct term_maker *maker,
 						const struct frame *frame, Dwarf_Die die,
 						unsigned name, const struct dwfind_term **term);
+/* The elements in the first dimension of an array whose length is set at run time, or missing. */
+MUST_USE struct dwfind_error *array_length_compute(const struct term_maker *maker,
+						   const struct frame *frame,
+						   const struct type *array,
+						   const struct dwfind_term **length);
 /* Whether the variable stays in one place in memory, as all do in unoptimised code. */
 bool variable_has_fixed_home(const struct variable *variable);
 

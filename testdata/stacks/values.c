@@ -142,6 +142,20 @@ APART long forwards(long first, int second, long third)
 	return hook(first + one, second * 2, third);
 }
 
+/* Each thread's block has both, and the first moves the second off its start. */
+_Alignas(64) __thread char spacer[3] = "ab";
+
+APART long sized_late(int count)
+{
+	static __thread int own = 50;
+	short squares[count];
+	for (int i = 0; i < count; i++)
+		squares[i] = i * i * one;
+	own += spacer[one] == 'b';
+	__asm__ volatile("" : : "r"(squares), "r"(&own) : "memory");
+	return crash(one, half) + squares[one] + count;
+}
+
 int main(int count, char **words)
 {
 	struct job other = {8}, job = {7, BUSY, "backup", &other, 1, 19, {1, -2, 3}};
@@ -156,6 +170,8 @@ int main(int count, char **words)
 		sink = cloned(one, 31) + cloned(one + 1, 32);
 	else if (strcmp(how, "cycle") == 0)
 		sink = ping(1, 55);
+	else if (strcmp(how, "late") == 0)
+		sink = sized_late(one * 4);
 	else if (strcmp(how, "hook") == 0)
 		sink = forwards(10, 20, 30);
 	else

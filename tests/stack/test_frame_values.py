@@ -1,6 +1,7 @@
 """--full, against the values that the sources give their variables."""
 
 import pytest
+from support.running import run
 from support.stacks import MACHINES, emulated_core, functions, native_core, record
 
 SOURCE = "stacks/values.c"
@@ -108,6 +109,24 @@ def test_values_of_rust(crash):
 def test_an_entry_value_is_handed_down_any_number_of_frames(crash, machine):
     frames = [frame["values"] for frame in crash(machine, "gcc", SOURCE, "deep") if frame["function"] == "hands_down"]
     assert [(each["token"], each["level"]) for each in frames] == [(4242, level) for level in range(3001)]
+
+
+@pytest.mark.parametrize("machine", BOTH)
+@pytest.mark.parametrize("compiler", ["gcc", "unoptimised", "clang-19 --target={} -O0 -g"])
+def test_an_array_of_variable_length(crash, machine, compiler):
+    assert values_in(crash(machine, compiler, SOURCE, "late"), "sized_late")["squares"] == [0, 1, 4, 9]
+
+
+@pytest.mark.parametrize("link", ["gcc", "gcc -static", "gcc -static-pie", "clang-19 -fuse-ld=lld"])
+def test_a_thread_local_variable(crash, link):
+    assert values_in(crash("x86-64", f"{link} -O2 -g", SOURCE, "late"), "sized_late")["own"] == 51
+
+
+def test_a_library_does_not_get_the_programs_thread_locals(dwfind, build, tmp_path):
+    library = build("gcc -O2 -g -shared -fPIC", SOURCE, name="libvalues.so")
+    run("gcc", library, "-o", tmp_path / "runner")
+    (stack,) = dwfind("--stack", native_core(tmp_path, tmp_path / "runner", "late"), "--full", "--json").records
+    assert values_in(stack["frames"], "sized_late")["own"] == Unknown(51)
 
 
 def test_a_parameter_that_a_clone_is_not_passed(crash):

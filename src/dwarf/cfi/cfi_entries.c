@@ -240,7 +240,7 @@ static struct dwfind_error *read_relocations(struct indexer *indexer,
 static void find_through_header(struct cfi_source *source)
 {
 	struct cfi_source header = *source;
-	header.address = image_segment_address(source->image, PT_GNU_EH_FRAME);
+	header.address = image_segment(source->image, PT_GNU_EH_FRAME).p_vaddr;
 	header.bytes = image_bytes_at(source->image, header.address);
 	struct cursor cursor = cursor_over(header.bytes, header.big_endian);
 	uint8_t version = cursor_u8(&cursor);

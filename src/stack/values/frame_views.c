@@ -81,12 +81,24 @@ static struct dwfind_error *unique_name(struct builder *builder, const struct va
 	return NULL;
 }
 
+static struct dwfind_error *make_view(const struct builder *builder,
+				      const struct variable *variable, struct view **view)
+{
+	const struct term_maker *maker = builder->inspector.maker;
+	const struct dwfind_term *length;
+	struct object object;
+	TRY(variable_locate(maker, &builder->frame, variable, &object));
+	if (object.type.kind != DWFIND_TYPE_ARRAY || object.type.count ||
+	    term_is_missing(object.whole))
+		return view_of(&builder->inspector, object, VIEW_FOLLOWS, view);
+	TRY(array_length_compute(maker, &builder->frame, &object.type, &length));
+	return view_of_array(&builder->inspector, object, length, view);
+}
+
 static struct dwfind_error *add_view(struct builder *builder, const struct variable *variable)
 {
-	struct object object;
 	struct view *view;
-	TRY(variable_locate(builder->inspector.maker, &builder->frame, variable, &object));
-	TRY(view_of(&builder->inspector, object, VIEW_FOLLOWS, &view));
+	TRY(make_view(builder, variable, &view));
 	TRY(unique_name(builder, variable, &view->name));
 	*builder->link = view;
 	builder->link = &view->next;

@@ -257,10 +257,10 @@ static struct dwfind_error *view_elements(struct builder *builder, const struct 
 
 /* An array whose length is not known stands for its address, as in C. */
 static struct dwfind_error *view_array(struct builder *builder, struct object array,
-				       struct position position, struct view *view)
+				       const struct dwfind_term *length, struct position position,
+				       struct view *view)
 {
-	struct container all = {
-		.kind = CONTAINER_SEQUENCE, array, term_constant(builder->maker, array.type.count)};
+	struct container all = {.kind = CONTAINER_SEQUENCE, array, length};
 	uint64_t count = array.type.count, limit = extents[position.level].text;
 	object_enter_element(&all.content, 0);
 	if (is_text_unit(&all.content.type) && array.type.stride == 1 &&
@@ -268,7 +268,7 @@ static struct dwfind_error *view_array(struct builder *builder, struct object ar
 		view->is_cut = view->size != count;
 		return NULL;
 	}
-	if (count && array.type.stride)
+	if (!term_is_missing(length) && array.type.stride)
 		return view_elements(builder, &all, array.type.stride, position, view);
 	const struct dwfind_term *place = object_in_memory(builder->maker, &array, 8);
 	view->shown = DWFIND_SHOWN_POINTER;
@@ -469,7 +469,11 @@ static struct dwfind_error *build(struct builder *builder, struct object object,
 	if (position.depth >= MAX_DEPTH)
 		return NULL;
 	if (object.type.kind == DWFIND_TYPE_ARRAY)
-		return view_array(builder, object, position, view);
+		return view_array(builder, object,
+				  object.type.count
+					  ? term_constant(builder->maker, object.type.count)
+					  : term_missing(LOSS_UNSUPPORTED),
+				  position, view);
 	return object.type.kind == DWFIND_TYPE_RECORD ? view_record(builder, object, position, view)
 						      : NULL;
 }
@@ -512,4 +516,13 @@ struct dwfind_error *view_of(const struct inspector *inspector, struct object ob
 	TRY_ALLOC(*view = ARENA_NEW(inspector->maker->arena, struct view, 1));
 	TRY(build(&builder, object, (struct position){.follows = flags & VIEW_FOLLOWS}, *view));
 	return flags & VIEW_KERNEL_RESULT ? allow_errno(&builder, &object, view) : NULL;
+}
+
+struct dwfind_error *view_of_array(const struct inspector *inspector, struct object array,
+				   const struct dwfind_term *length, struct view **view)
+{
+	struct builder builder = {.inspector = inspector, inspector->maker, .limit = MAX_VIEWS};
+	TRY_ALLOC(*view = ARENA_NEW(inspector->maker->arena, struct view, 1));
+	(*view)->term = term_missing(LOSS_UNSUPPORTED);
+	return view_array(&builder, array, length, (struct position){0}, *view);
 }

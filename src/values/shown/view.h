@@ -56,6 +56,9 @@ enum view_flags {
 /* The view is in the arena of the inspector's maker. What cannot be shown has a missing term. */
 MUST_USE struct dwfind_error *view_of(const struct inspector *inspector, struct object object,
 				      unsigned flags, struct view **view);
+/* The same for an array whose type lacks its `length`. */
+MUST_USE struct dwfind_error *view_of_array(const struct inspector *inspector, struct object array,
+					    const struct dwfind_term *length, struct view **view);
 /* Replaces each whole term of the view and of its parts. */
 void view_rewrite(struct view *view, term_rewriter *rewrite, void *data);
 

@@ -241,9 +241,9 @@ static bool is_wanted(const struct weighing *weighing, const struct map *default
 	const struct name_pattern *name = weighing->query->name;
 	if (symbol->kind == SYMBOL_OBJECT || symbol->kind == SYMBOL_THREAD_LOCAL)
 		return false;
-	/* A label may be a section's bound, or the middle of a function. */
+	/* A label may be a section's bound, the middle of a function, or the padding before one. */
 	if (symbol->kind == SYMBOL_LABEL && (!name || name->style == NAME_GLOB) &&
-	    symbol->size == 0)
+	    (symbol->size == 0 || is_padding_symbol(symbol->name)))
 		return false;
 	if (symbol->version && !symbol->is_default_version && !(name && name->version) &&
 	    map_get_string(default_versions, symbol->name))

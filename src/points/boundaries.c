@@ -22,8 +22,9 @@ struct dwfind_error *boundary_check(struct image *image, const char *name, uint6
 		code_reader_open(&reader, image, (struct range){start, address}, DECODE_FLOW);
 	TRY(take_if_fatal(&error));
 	if (error || image_bytes_at(image, start).size == 0) {
-		*unchecked = error ? "this machine's code cannot be decoded"
-				   : "the file holds debuginfo but no code";
+		*unchecked = error			? "this machine's code cannot be decoded"
+			     : image_is_stand_in(image) ? "no file of its code is here"
+							: "the file holds debuginfo but no code";
 		return NULL;
 	}
 	while (code_reader_next(&reader))

@@ -56,6 +56,11 @@ def test_a_function_is_not_shadowed(build):
     ]
 
 
+def test_padding_is_no_function(dwfind, build):
+    program = build("gcc -nostdlib -static", "target/symbols.s")
+    assert dwfind("-x", program, "-F", "*outer").lines == ["__outer", "outer"]
+
+
 def test_thumb_is_told_from_arm(build):
     for flag, ending in (("-mthumb", ["thumb"]), ("-marm", [])):
         program = build(f"arm-linux-gnueabihf-gcc -O2 {flag}", STORE)

@@ -41,6 +41,17 @@ def test_a_symbol_right_after_a_code(dwfind, module, form):
     assert f"{frame} {address['frames'][0]['file']}:" in dwfind("--oops", "-m", module, stdin=form.format(frame)).out
 
 
+@pytest.mark.parametrize("plain, spelt", [("/", "\\/"), ("+", "\\u002B"), ("+", "&#43;")])
+def test_a_symbol_as_json_and_web_pages_escape_it(dwfind, module, plain, spelt):
+    (record,) = dwfind("--json", "--oops", "-m", module, stdin="fill+0x1/0x2".replace(plain, spelt), status=1).records
+    assert record["addresses"][0]["query"] == "fill+0x1/0x2"
+
+
+@pytest.mark.parametrize("marked", ["\\u003c0f\\u003e", "&lt;0f&gt;"])
+def test_code_whose_mark_is_escaped(dwfind, module, marked):
+    assert "ud2" in dwfind("--oops", "-m", module, stdin=f"Code: 90 {marked} 0b", status=None).out
+
+
 @pytest.mark.parametrize("gap", ["\x1b[0m \x1b[33m", "\u00a0"])
 def test_a_module_after_a_code_is_not_lost(dwfind, module, gap):
     result = dwfind("--json", "--oops", "-m", module, stdin=f"fill+0x1/0x2{gap}[other]", status=1)

@@ -149,3 +149,10 @@ def test_a_segfault_line_must_fit_the_file(symbolize, build, with_offset):
     assert own_frames(symbolize(fault_line(program, with_offset), cwd=program.parent)) == FAULT[:2]
     assert "another build" in symbolize(fault_line(program, with_offset, 0x3000), program, status=1).err
     assert "with -x" in symbolize(fault_line(program, with_offset), status=1).err
+
+
+def test_a_wild_jump_casts_no_doubt_on_the_file(symbolize, build):
+    program = build("gcc -O2 -g", SOURCE)
+    wild = "prog[7]: segfault at 0 ip 0000000000000000 sp 00007ffc00000000 error 14 in prog[55d0c0de0000+3000]"
+    result = symbolize(f"{wild}\n{fault_line(program, False)}\n", program)
+    assert "jumped to 0x0" in result.err and result.records[1]["addresses"][0]["notes"] == []

@@ -13,12 +13,15 @@ static const struct {
 	{"#015", '\r'},	   {"\\r", '\r'},	{"^M", '\r'},	   {"#011", '\t'},
 	{"\\t", '\t'},	   {"#033", ESCAPE},	{"\\033", ESCAPE}, {"\\x1b", ESCAPE},
 	{"\\x1B", ESCAPE}, {"\\u001b", ESCAPE}, {"^[", ESCAPE},	   {"#000", ' '},
-	{"\\x00", ' '},	   {"\u00a0", ' '},
+	{"\\x00", ' '},	   {"\u00a0", ' '},	{"&nbsp;", ' '},   {"\\/", '/'},
+	{"\\u002B", '+'},  {"\\u002b", '+'},	{"&#43;", '+'},	   {"\\u003c", '<'},
+	{"\\u003C", '<'},  {"&lt;", '<'},	{"\\u003e", '>'},  {"\\u003E", '>'},
+	{"&gt;", '>'},	   {"\\u001B", ESCAPE},
 };
 
 static char take_character(const char **text)
 {
-	for (size_t i = 0; strchr("#\\^\xc2", **text) && i < COUNT_OF(spellings); i++) {
+	for (size_t i = 0; strchr("#&\\^\xc2", **text) && i < COUNT_OF(spellings); i++) {
 		const char *end = skip_text(*text, spellings[i].spelling);
 		if (end) {
 			*text = end;

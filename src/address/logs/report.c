@@ -135,6 +135,13 @@ static struct dwfind_error *place_frame(struct dwfind_symbolizer *symbolizer,
 	symbolizer->follows_signal =
 		memmem(frame->whole.start, (size_t)(frame->whole.end - frame->whole.start),
 		       "sigreturn+", strlen("sigreturn+"));
+	/* Where no mapping holds the address, older kernels name the next one. */
+	if (frame->form == FORM_FAULT &&
+	    frame->address - frame->mapping_start >= frame->mapping_size)
+		return error_new(DWFIND_ERROR_NOT_FOUND,
+				 "the program jumped to 0x%" PRIx64 ", which is not in that file; "
+				 "only a core tells from where",
+				 frame->address);
 	TRY(report_files_find(&symbolizer->files, frame, &place->image));
 	place->address = frame->offset;
 	if (frame->form == FORM_BACKTRACE)

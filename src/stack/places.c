@@ -61,6 +61,17 @@ static struct dwfind_error *describe(struct places *places, const struct code_po
 	return NULL;
 }
 
+/* makecontext() has a coroutine return to the first byte of one of these, which called nothing. */
+static bool is_context_end(const struct symbols *symbols, uint64_t address)
+{
+	struct symbol_span found = symbols_starting_at(symbols, address);
+	VECTOR_FOREACH(symbol, &found)
+		if (strcmp(symbol->name, "__start_context") == 0 ||
+		    strcmp(symbol->name, "__startcontext") == 0)
+			return true;
+	return false;
+}
+
 static struct dwfind_error *new_place(struct places *places, struct module *module, uint64_t offset,
 				      bool is_return, struct place **place)
 {
@@ -73,13 +84,17 @@ static struct dwfind_error *new_place(struct places *places, struct module *modu
 
 	const struct symbols *symbols;
 	TRY(image_symbols(module->image, &symbols));
+	bool ends_context = is_return && is_context_end(symbols, point.address);
+	point.is_return &= !ends_context;
 	point.symbol = symbol_holding(symbols, lookup_address(&point));
 
 	TRY_ALLOC(*place = ARENA_NEW(&places->modules.arena, struct place, 1));
 	(*place)->module = module;
 	(*place)->address = point.address;
+	(*place)->lookup_address = lookup_address(&point);
+	(*place)->rules.is_outermost = ends_context;
 	/* The kernel has walked its own frames. */
-	if (module->kind != MODULE_KERNEL && module->kind != MODULE_KERNEL_MODULE)
+	if (!ends_context && module->kind != MODULE_KERNEL && module->kind != MODULE_KERNEL_MODULE)
 		TRY(rules_at(&point, &places->modules.arena, &(*place)->rules));
 	return describe(places, &point, *place);
 }

@@ -7,8 +7,9 @@
 #include "stack/rules.h"
 
 struct place {
-	struct module *module; /* NULL where no code is mapped. */
-	uint64_t address;      /* As linked; 0 where it lies in no file that is open. */
+	struct module *module;	 /* NULL where no code is mapped. */
+	uint64_t address;	 /* As linked; 0 where it lies in no file that is open. */
+	uint64_t lookup_address; /* One less, where a call returns there. */
 	struct rules rules;
 	const struct dwfind_code *code;
 };

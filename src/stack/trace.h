@@ -32,7 +32,7 @@ static inline bool frame_is_at_return(const struct traced_frame *traced)
 /* The link address that the frame's function, line and variables are looked up by. */
 static inline uint64_t frame_lookup_address(const struct traced_frame *traced)
 {
-	return traced->place->address - frame_is_at_return(traced);
+	return traced->place->lookup_address;
 }
 
 struct trace {

@@ -9,6 +9,9 @@
 #include <dirent.h>
 #include <stdio.h>
 
+/* What the kernel adds to the path of a file that is mapped, but has lost that name. */
+#define DELETED_MARK " (deleted)"
+
 /* Absolute, and with no symbolic link, if the file exists. NULL without memory. */
 const char *path_canonical(struct arena *arena, const char *path);
 const char *path_folder(struct arena *arena, const char *path);

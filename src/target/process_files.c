@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DELETED_MARK " (deleted)"
-
 void process_release(struct process *process)
 {
 	arena_release(&process->arena);

@@ -1,4 +1,5 @@
 /* Opening the files that a core or a perf recording names. */
+#include "base/text.h"
 #include "target/file_search.h"
 #include "target/files.h"
 #include "target/image_private.h"
@@ -21,6 +22,10 @@ static struct dwfind_error *not_found(struct file_search *search, const char *ro
 {
 	if (search->rejection)
 		return error_new(DWFIND_ERROR_MISSING_FILE, "%s", search->rejection);
+	if (ends_with(path, DELETED_MARK))
+		return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE,
+					       "it was deleted or replaced while in use"),
+				     REMEDY(NAME_PROGRAM, NULL));
 	return error_suggest(error_new(DWFIND_ERROR_MISSING_FILE, "%s is not %s%s; copy it there",
 				       path, root ? "under " : "on this machine", root ?: ""),
 			     REMEDY(SET_SYSROOT, NULL));
@@ -44,6 +49,9 @@ struct dwfind_error *image_open_recorded(struct dwfind_context *context, const c
 	TRY(search_set_debug_folders(&search, root, NULL));
 	if (path[0] != '[')
 		search_try(&search, root, "%s", path);
+	/* A package may have put the same build back, which only a build ID can show. */
+	if (build_id.size && ends_with(path, DELETED_MARK))
+		search_try(&search, root, "%.*s", (int)(strlen(path) - strlen(DELETED_MARK)), path);
 	bool is_copy = !search.found;
 	search_try_build_id(&search, "");
 	try_perf_cache(&search, path);

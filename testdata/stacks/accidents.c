@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
 
 #define KEEP __attribute__((noipa))
 
@@ -71,6 +73,22 @@ KEEP void smash(size_t size)
 	*nowhere = 1;
 }
 
+KEEP void coroutine(void)
+{
+	*nowhere = 1;
+}
+
+KEEP void run_coroutine(void)
+{
+	static char memory[1 << 16];
+	static ucontext_t caller, callee;
+	getcontext(&callee);
+	callee.uc_stack = (stack_t){.ss_sp = memory, .ss_size = sizeof(memory)};
+	callee.uc_link = &caller;
+	makecontext(&callee, coroutine, 0);
+	swapcontext(&caller, &callee);
+}
+
 KEEP void victim(const char *accident)
 {
 	pthread_t thread;
@@ -88,6 +106,8 @@ KEEP void victim(const char *accident)
 		clock_gettime(CLOCK_MONOTONIC_COARSE, (struct timespec *)nowhere);
 	else if (strstr(accident, "smash"))
 		smash(64);
+	else if (strstr(accident, "coroutine"))
+		run_coroutine();
 	else if (strstr(accident, "deep"))
 		descend(3000);
 	else
@@ -103,6 +123,8 @@ KEEP void outer(const char *accident)
 
 int main(int argc, char **argv)
 {
+	if (strcmp(argv[argc - 1], "unlink") == 0)
+		unlink(argv[0]);
 	outer(argv[argc - 1]); /* the call in main */
 	return sink;
 }

@@ -163,6 +163,24 @@ def test_file_of_another_build_is_not_used(dwfind, build, plain, tmp_path):
     assert functions(stack) == CRASH_STACK
 
 
+def test_a_program_that_was_deleted_as_it_ran(dwfind, build, tmp_path):
+    program, copy = build("gcc -O2 -g", ACCIDENTS), tmp_path / "gone"
+    shutil.copy(program, copy)
+    core = native_core(tmp_path, copy, "unlink")
+    assert "deleted or replaced" in (err := dwfind("--stack", core).err) and "with -x" in err
+    shutil.copy(build("gcc -O1 -g", ACCIDENTS), copy)
+    assert dwfind("--stack", core, "--json").records[0]["end"] == "missing-file"
+    shutil.copy(program, copy)
+    assert functions(dwfind("--stack", core, "--json").records[0]) == INLINE_STACK
+
+
+@pytest.mark.parametrize("machine", ["x86-64", "aarch64"])
+def test_a_coroutine_ends_where_its_context_starts(crash, machine):
+    (stack,) = crash(machine, ACCIDENTS, "coroutine")
+    assert [name.replace("_", "") for name in functions(stack)] == ["coroutine", "startcontext"]
+    assert stack["end"] == "complete"
+
+
 def test_debug_file_is_no_program(dwfind, plain, tmp_path):
     run("objcopy", "--only-keep-debug", plain[0], tmp_path / "debug")
     assert "holds no code" in dwfind("--stack", plain[1], "-x", tmp_path / "debug", status=1).err

@@ -9,11 +9,14 @@ enum {
 	LONGEST_TEARDOWN = 7,
 };
 
-static const char *const stack_switchers[] = {
-	"runtime.systemstack",
-	"runtime.mcall",
-	"runtime.morestack",
-	"runtime.asmcgocall",
+static const struct {
+	const char *name;
+	enum go_switch kind;
+} stack_switchers[] = {
+	{"runtime.systemstack", GO_SWITCH_WAITS},
+	{"runtime.asmcgocall", GO_SWITCH_WAITS},
+	{"runtime.mcall", GO_SWITCH_LEAVES},
+	{"runtime.morestack", GO_SWITCH_MAY_LEAVE},
 };
 
 /* The C code of a Go program has its CFI in .eh_frame. */
@@ -32,10 +35,10 @@ bool go_has_record(const struct code_point *point, const struct cfi_row *row)
 				    row->high - point->address > LONGEST_TEARDOWN);
 }
 
-bool go_has_switched_stacks(const struct code_point *point)
+enum go_switch go_switch_before(const struct code_point *point)
 {
 	for (size_t i = 0; point->is_return && point->symbol && i < COUNT_OF(stack_switchers); i++)
-		if (is_made_from(point->symbol->name, stack_switchers[i]))
-			return true;
-	return false;
+		if (is_made_from(point->symbol->name, stack_switchers[i].name))
+			return stack_switchers[i].kind;
+	return GO_SWITCH_NONE;
 }

@@ -9,7 +9,15 @@ bool go_is_code(const struct code_point *point, const struct cfi_row *row);
 /* Whether this is Go code for x86-64 that has set its frame pointer, which no row says. */
 bool go_has_record(const struct code_point *point, const struct cfi_row *row);
 
-/* Whether this is a call that Go's runtime made after it had changed to another stack. */
-bool go_has_switched_stacks(const struct code_point *point);
+/* What becomes of a goroutine while its thread is on another stack. */
+enum go_switch {
+	GO_SWITCH_NONE,
+	GO_SWITCH_WAITS,
+	GO_SWITCH_LEAVES, /* It is handed to the scheduler. */
+	GO_SWITCH_MAY_LEAVE,
+};
+
+/* For a call that Go's runtime made after it had changed to another stack. */
+enum go_switch go_switch_before(const struct code_point *point);
 
 #endif

@@ -218,8 +218,11 @@ static struct dwfind_error *rules_with_cfi(const struct code_point *point,
 	}
 	/* A call overwrites the link register, so a caller must have saved it. */
 	bool lost_link = rules->is_linked && (point->is_return || phase == PHASE_LINKED);
-	if (lost_link || go_has_switched_stacks(point)) {
-		*rules = (struct rules){.trouble = DWFIND_STACK_BAD_CFI};
+	enum go_switch change = go_switch_before(point);
+	if (lost_link || change) {
+		*rules = (struct rules){.trouble = DWFIND_STACK_BAD_CFI,
+					.has_switched_stacks = change == GO_SWITCH_WAITS,
+					.has_left_caller = change == GO_SWITCH_LEAVES};
 		return NULL;
 	}
 	rules->saves_nothing = go_is_code(point, row);

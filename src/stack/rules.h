@@ -17,6 +17,8 @@ struct rules {
 	bool is_outermost;
 	bool is_outermost_in_child; /* Which is the thread whose result register is 0. */
 	bool is_signal_frame;
+	bool has_switched_stacks; /* Its caller's frame may lie anywhere. */
+	bool has_left_caller;	  /* For good, so that frame may be gone. */
 	/* A chain of frame pointers that passes through here lacks the caller. */
 	bool lacks_record;
 	/* The link register holds the return address, whether or not it is also saved. */

@@ -51,14 +51,16 @@ static bool is_new_slot(const struct walk *walk, const struct step *step)
 			return false;
 	if (!walk->range_count || step->slot > walk->ranges[walk->range_count - 1].high)
 		return true;
-	return step->method != DWFIND_METHOD_FRAME_POINTER &&
+	return (step->method != DWFIND_METHOD_FRAME_POINTER ||
+		walk->place->rules.has_switched_stacks) &&
 	       walk->range_count < MAX_STACK_SWITCHES;
 }
 
 static void use_slot(struct walk *walk, const struct step *step)
 {
 	struct slot_range *last = walk->range_count ? &walk->ranges[walk->range_count - 1] : NULL;
-	bool may_switch = step->method == DWFIND_METHOD_SIGNAL || walk->is_interrupted;
+	bool may_switch = step->method == DWFIND_METHOD_SIGNAL || walk->is_interrupted ||
+			  walk->place->rules.has_switched_stacks;
 	if (last && step->slot > last->high &&
 	    (!may_switch || walk->range_count == MAX_STACK_SWITCHES))
 		last->high = step->slot;
@@ -212,6 +214,8 @@ static struct dwfind_error *find_caller(struct walk *walk, struct attempt *attem
 	enum dwfind_stack_reason failure = attempt->failure;
 	if (!may_use_frame_pointer(walk, failure))
 		return NULL;
+	if (walk->place->rules.has_switched_stacks)
+		registers_forget(&walk->registers, (uint64_t)walk->registers.arch->stack_pointer);
 	attempt->failure =
 		step_by_frame_pointer(&walk->registers, &walk->thread->memory, &attempt->step);
 	TRY(examine_guess(walk, attempt));
@@ -266,7 +270,7 @@ static bool is_outermost(const struct walk *walk)
 {
 	const struct rules *rules = &walk->place->rules;
 	uint64_t result;
-	return rules->is_outermost ||
+	return rules->is_outermost || rules->has_left_caller ||
 	       (rules->is_outermost_in_child &&
 		registers_get(&walk->registers, (uint64_t)walk->registers.arch->return_value,
 			      &result) &&

@@ -62,6 +62,16 @@ def test_position_independent_programs(dwfind, tmp_path):
         assert_core_is_read(dwfind, go(SOURCE, ldflags, "-buildmode=pie"), tmp_path)
 
 
+@pytest.mark.parametrize("ldflags", ["-s -w", ""])
+def test_a_crash_in_c_leads_back_to_its_goroutine(dwfind, go, ldflags, tmp_path):
+    crashed, *others = dwfind("--stack", native_core(tmp_path, go("go/foreign.go", ldflags)), "--json").records
+    names = [frame["function"] or "" for frame in crashed["frames"]]
+    assert [name for name in names if re.fullmatch(r"main\.[a-z]+", name)] == ["main.inner", "main.outer", "main.main"]
+    assert crashed["end"] == "complete"
+    idle = [stack for stack in others if "runtime.mcall" in (frame["function"] for frame in stack["frames"])]
+    assert {(stack["frames"][-1]["function"], stack["end"]) for stack in idle} == {("runtime.mcall", "complete")}
+
+
 def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):
     bare = tmp_path / "bare"
     run("llvm-objcopy-19", "--strip-sections", stripped, bare)

@@ -108,7 +108,7 @@ static bool read_vector(const struct frame_reader *reader, uint64_t number, uint
 }
 
 /* The ABI places the program's block. Only the loader knows where it has put a library's. */
-static bool find_thread_block(const struct frame_reader *reader, uint64_t *start)
+static bool find_thread_local(const struct frame_reader *reader, uint64_t offset, uint64_t *address)
 {
 	uint64_t end = reader->trace->thread_pointer;
 	if (!end || !frame_has_image(reader->frame))
@@ -117,9 +117,12 @@ static bool find_thread_block(const struct frame_reader *reader, uint64_t *start
 	GElf_Phdr block = image_segment(image, PT_TLS);
 	if (!block.p_memsz || !image_is_executable(image))
 		return false;
-	*start = end - block.p_memsz;
-	*start -= (*start - block.p_vaddr) % (block.p_align ?: 1);
-	return true;
+	/* For split DWARF, GCC gives the address in the block's template, not the offset. */
+	bool is_in_template = offset - block.p_vaddr < block.p_memsz;
+	uint64_t start = end - block.p_memsz;
+	start -= (start - block.p_vaddr) % (block.p_align ?: 1);
+	*address = start + offset - (is_in_template ? block.p_vaddr : 0);
+	return is_in_template != (offset < block.p_memsz);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a term's weight bounds it. */
@@ -140,11 +143,8 @@ bool frame_read_term(void *data, const struct dwfind_term *term, uint64_t *numbe
 		return frame_evaluate(reader, term->operands[0], &address) &&
 		       read_number(reader, address, term->bits, number);
 	case DWFIND_TERM_THREAD_ADDRESS:
-		if (!find_thread_block(reader, &address) ||
-		    !frame_evaluate(reader, term->operands[0], number))
-			return false;
-		*number += address;
-		return true;
+		return frame_evaluate(reader, term->operands[0], &address) &&
+		       find_thread_local(reader, address, number);
 	case DWFIND_TERM_ENTRY_VALUE:
 		return reader->entry_value &&
 		       reader->entry_value(reader, term->operands[0], number);

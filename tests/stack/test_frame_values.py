@@ -117,7 +117,7 @@ def test_an_array_of_variable_length(crash, machine, compiler):
     assert values_in(crash(machine, compiler, SOURCE, "late"), "sized_late")["squares"] == [0, 1, 4, 9]
 
 
-@pytest.mark.parametrize("link", ["gcc", "gcc -static", "gcc -static-pie", "clang-19 -fuse-ld=lld"])
+@pytest.mark.parametrize("link", ["gcc", "gcc -static", "gcc -static-pie", "gcc -gsplit-dwarf", "clang-19 -fuse-ld=lld"])
 def test_a_thread_local_variable(crash, link):
     assert values_in(crash("x86-64", f"{link} -O2 -g", SOURCE, "late"), "sized_late")["own"] == 51
 

@@ -20,4 +20,12 @@ enum go_switch {
 /* For a call that Go's runtime made after it had changed to another stack. */
 enum go_switch go_switch_before(const struct code_point *point);
 
+/* Whether this is a function that Go's signal handler makes the interrupted code seem to call. */
+bool go_is_injected(const struct code_point *point);
+/* The room in which the handler then saves the link register. */
+unsigned go_injection_size(const struct arch *arch);
+
+/* With a link register, Go's CFI calls the signal handler outermost. */
+void go_amend_rules(const struct code_point *point, struct rules *rules);
+
 #endif

@@ -212,6 +212,7 @@ static struct dwfind_error *rules_with_cfi(const struct code_point *point,
 	const struct arch *arch = image_arch(point->image);
 	enum frame_phase phase = phase_at(point, row->fde);
 	*rules = rules_of_row(arch, row);
+	go_amend_rules(point, rules);
 	if (phase_overrules(arch, rules, phase)) {
 		*rules = rules_in_phase(arch, phase);
 		return NULL;
@@ -303,6 +304,7 @@ struct dwfind_error *rules_at(const struct code_point *point, struct arena *aren
 	else
 		*rules = rules_without_cfi(point);
 	rules->fde = error ? NULL : row.fde;
+	rules->is_injected = go_is_injected(point);
 	if ((rules->trouble || !rules->fde) &&
 	    (is_entry_code(point) || (point->is_return && is_in_clone(point))))
 		rules->is_outermost = true;

@@ -17,6 +17,9 @@ struct rules {
 	bool is_outermost;
 	bool is_outermost_in_child; /* Which is the thread whose result register is 0. */
 	bool is_signal_frame;
+	/* A handler made it look called by interrupted code, and saved any link register above it.
+	 */
+	bool is_injected;
 	bool has_switched_stacks; /* Its caller's frame may lie anywhere. */
 	bool has_left_caller;	  /* For good, so that frame may be gone. */
 	/* A chain of frame pointers that passes through here lacks the caller. */

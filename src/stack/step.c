@@ -1,6 +1,7 @@
 #include "stack/step.h"
 
 #include "stack/expression.h"
+#include "stack/go_frames.h"
 
 struct frame {
 	const struct registers *registers;
@@ -137,6 +138,20 @@ static void restore_saved(const struct rules *rules, const struct frame *frame,
 	}
 }
 
+static void undo_injection(const struct memory *memory, struct step *step)
+{
+	struct registers *caller = &step->caller;
+	const struct arch *arch = caller->arch;
+	uint64_t top, link;
+	step->method = DWFIND_METHOD_SIGNAL;
+	if (arch->link_register == NO_REGISTER ||
+	    !registers_get(caller, (uint64_t)arch->stack_pointer, &top))
+		return;
+	if (memory_read_word(memory, arch, top, &link))
+		registers_set(caller, (uint64_t)arch->link_register, link);
+	registers_set(caller, (uint64_t)arch->stack_pointer, top + go_injection_size(arch));
+}
+
 enum dwfind_stack_reason step_by_rules(const struct rules *rules, const struct registers *callee,
 				       const struct memory *memory, struct step *step)
 {
@@ -162,6 +177,8 @@ enum dwfind_stack_reason step_by_rules(const struct rules *rules, const struct r
 	registers_set(&step->caller, LAYOUT_PC, return_address.value);
 	step->has_slot = return_address.has_slot;
 	step->slot = return_address.slot;
+	if (rules->is_injected)
+		undo_injection(memory, step);
 	return DWFIND_STACK_COMPLETE;
 }
 

@@ -229,12 +229,12 @@ static struct dwfind_error *advance(struct walk *walk, const struct attempt *att
 	const struct step *step = &attempt->step;
 	if (step->has_slot)
 		use_slot(walk, step);
+	if (step->method == DWFIND_METHOD_SIGNAL && !walk->place->rules.is_injected)
+		trace_last(walk->trace)->frame.is_signal_trampoline = true;
 	walk->registers = step->caller;
 	walk->place = attempt->place;
 	walk->is_interrupted = step->method == DWFIND_METHOD_SIGNAL;
 	walk->came_from_register = !step->has_slot;
-	if (walk->is_interrupted)
-		trace_last(walk->trace)->frame.is_signal_trampoline = true;
 	TRY(trace_add(walk->trace, step->caller.pc, attempt->place, step->method));
 	return trace_keep_registers(walk->trace, &walk->registers);
 }

@@ -15,6 +15,7 @@ from support.running import run
 from support.stacks import emulated_core, native_core, record
 
 SOURCE = "go/orders.go"
+PANICS = "go/panics.go"
 EXTERNAL = "-s -w -linkmode=external"
 
 
@@ -72,6 +73,24 @@ def test_a_crash_in_c_leads_back_to_its_goroutine(dwfind, go, ldflags, tmp_path)
     assert {(stack["frames"][-1]["function"], stack["end"]) for stack in idle} == {("runtime.mcall", "complete")}
 
 
+def assert_panic_is_placed(stack, function):
+    frames = [(frame["function"], frame["line"]) for frame in stack["frames"]]
+    below = frames[[name for name, _ in frames].index("runtime.sigpanic") + 1 :]
+    assert below[:2] == [
+        (f"main.{function}", line_of(PANICS, f"// {function}")),
+        ("main.main", line_of(PANICS, f"// calls {function}")),
+    ]
+    assert [name for name, _ in below[2:]] == ["runtime.main", "runtime.goexit"] and stack["end"] == "complete"
+
+
+@pytest.mark.parametrize("function, arguments", [("first", []), ("later", ["x"])])
+def test_a_panic_has_the_line_that_faulted(dwfind, go, function, arguments, tmp_path):
+    core = tmp_path / "core"
+    script = ["-ex", "handle SIGURG nostop", "-ex", "run", "-ex", "continue", "-ex", f"generate-core-file {core}"]
+    run("gdb", "-nx", "-batch", "-readnever", *script, "--args", go(PANICS), *arguments)
+    assert_panic_is_placed(dwfind("--stack", core, "--json").records[0], function)
+
+
 def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):
     bare = tmp_path / "bare"
     run("llvm-objcopy-19", "--strip-sections", stripped, bare)
@@ -79,7 +98,7 @@ def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):
 
 
 @pytest.mark.corpus
-def test_a_core_of_a_machine_with_a_link_register(dwfind, tmp_path):
+def test_a_core_of_a_machine_with_a_link_register(dwfind, tmp_path, monkeypatch):
     go = GoBuilder(tmp_path)
     program, full = (go(SOURCE, ldflags, GOARCH="arm64", CGO_ENABLED=0) for ldflags in ("-s -w", ""))
     assert_same_cfi(dwfind, program, full)
@@ -87,6 +106,14 @@ def test_a_core_of_a_machine_with_a_link_register(dwfind, tmp_path):
     stack = dwfind("--stack", core, "-x", program, "--json").records[0]
     assert_stack_is_the_runtimes(stack, run("qemu-aarch64", program).err)
     assert stack["end"] == "complete"
+
+    program = go(PANICS, GOARCH="arm64", CGO_ENABLED=0)
+    core = emulated_core(tmp_path, "aarch64", program)
+    assert_panic_is_placed(dwfind("--stack", core, "-x", program, "--json").records[0], "first")
+    # The runtime aborts from within its own signal handler.
+    monkeypatch.setenv("GOTRACEBACK", "crash")
+    core = emulated_core(tmp_path, "aarch64", program)
+    assert_panic_is_placed(dwfind("--stack", core, "-x", program, "--json").records[0], "first")
 
 
 def test_functions_and_entries_are_those_of_dwarf(dwfind, stripped, full):

@@ -111,9 +111,9 @@ static struct dwfind_error *follow_chain(struct tracer *tracer, struct cursor ch
 		const struct place *place;
 		if (arch)
 			address = space_plain_address(tracer->space, arch, address);
-		TRY(place_at(&trace->places, tracer->space, address, true, &place));
-
 		struct traced_frame *callee = trace_last(trace);
+		TRY(place_at(&trace->places, tracer->space, address,
+			     !callee->place->rules.is_injected, &place));
 		enum dwfind_stack_reason doubt =
 			doubt_after(callee->place, callee->frame.method == DWFIND_METHOD_REGISTERS);
 		/* The kernel follows whatever the frame pointer holds. */

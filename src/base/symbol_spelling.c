@@ -7,6 +7,25 @@ bool is_made_from(const char *symbol, const char *name)
 	       (symbol[length] == '\0' || symbol[length] == '.');
 }
 
+bool is_arm64_exception_entry(const char *symbol)
+{
+	static const char *const names[] = {
+		"el1h_64_sync", "el1h_64_irq", "el1h_64_fiq", "el1h_64_error",
+		"el1_sync",	"el1_irq",     "el1_error",
+	};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (starts_with(symbol, names[i]) && strcspn(symbol, "+") == strlen(names[i]))
+			return true;
+	return false;
+}
+
+bool is_x86_exception_entry(const char *symbol)
+{
+	return starts_with(symbol, "asm_exc_") || starts_with(symbol, "asm_sysvec_") ||
+	       starts_with(symbol, "asm_common_interrupt") ||
+	       starts_with(symbol, "asm_spurious_interrupt");
+}
+
 /* A suffix that ends in a dot has a number after it, unlike Go's main.part.func1. */
 static bool starts_with_suffix(const char *text, const char *suffix)
 {

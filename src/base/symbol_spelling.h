@@ -30,6 +30,13 @@ static inline bool is_stub_symbol(const char *symbol)
 /* Whether `symbol` is `name` itself, or `name` with a suffix such as .isra.0. */
 bool is_made_from(const char *symbol, const char *name);
 
+/*
+ * In a kernel's stack, the frame after one of these is where an exception or an interrupt struck.
+ * An offset may follow the symbol.
+ */
+bool is_arm64_exception_entry(const char *symbol);
+bool is_x86_exception_entry(const char *symbol);
+
 /* Where a compiler's own suffix starts, as in f.isra.0 or f.llvm.123; else the end. */
 size_t length_without_suffix(const char *symbol);
 

@@ -183,15 +183,27 @@ def test_the_vdso_of_this_machine_is_not_taken_for_another_kernels(dwfind):
     assert "neither its code nor its build ID" in result.err and "with -k" in result.err
 
 
-def test_the_folder_of_kcore_names_the_kernels_frames(dwfind, tmp_path):
+def kernel_frames(dwfind, folder, functions, *offsets):
+    """Those of one sample, in a kernel whose `functions` start at 0x100, 0x200 and so on."""
     pipe = Pipe()
     pipe.map_kernel(KERNEL_TEXT)
-    pipe.kernel_sample(1, KERNEL_TEXT + 0x120)
-    (tmp_path / "data").write_bytes(pipe.bytes)
-    (tmp_path / "kcore_dir").mkdir()
-    symbols = {"_text": 0, "_stext": 0, "vfs_read": 0x100, "vfs_write": 0x200, "_etext": 0x300}
-    (tmp_path / "kcore_dir/kallsyms").write_text(
-        "".join(f"{KERNEL_TEXT + at:x} T {name}\n" for name, at in symbols.items())
-    )
-    ((frame,),) = (s["frames"] for s in dwfind("--stack", tmp_path, "--json").records)
-    assert (frame["symbol"], frame["offset"]) == ("vfs_read", 0x20)
+    address, *callers = (KERNEL_TEXT + offset for offset in offsets)
+    pipe.kernel_sample(1, address, callers=callers)
+    (folder / "data").write_bytes(pipe.bytes)
+    (folder / "kcore_dir").mkdir()
+    symbols = [(0, "_text"), *enumerate(["_stext", *functions, "_etext"])]
+    (folder / "kcore_dir/kallsyms").write_text("".join(f"{KERNEL_TEXT + 0x100 * at:x} T {name}\n" for at, name in symbols))
+    (stack,) = dwfind("--stack", folder, "--json").records
+    return [(frame["symbol"], frame["offset"]) for frame in stack["frames"]]
+
+
+@pytest.mark.parametrize(
+    "callee, caller",
+    [("asm_exc_page_fault", ("vfs_write", 0)), ("el1h_64_irq", ("vfs_write", 0)), ("el1h_64_irq_handler", ("vfs_read", 0x100))],
+)
+def test_an_interrupted_kernel_frame_is_no_return_address(dwfind, tmp_path, callee, caller):
+    assert kernel_frames(dwfind, tmp_path, [callee, "vfs_read", "vfs_write"], 0x120, 0x300)[1] == caller
+
+
+def test_the_folder_of_kcore_names_the_kernels_frames(dwfind, tmp_path):
+    assert kernel_frames(dwfind, tmp_path, ["vfs_read", "vfs_write"], 0x120) == [("vfs_read", 0x20)]

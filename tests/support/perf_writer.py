@@ -51,8 +51,8 @@ class Pipe:
         words = [time, len(chain) + 1, USER_CONTEXT, *chain, ABI_64, link]
         self.add(SAMPLE, self.pack(f"QII{len(words)}Q", chain[0], PID, PID, *words))
 
-    def kernel_sample(self, time, address, cookie=None, tid=PID):
-        chain = [KERNEL_CONTEXT, address, *([DEFERRED_CONTEXT, cookie] if cookie else [])]
+    def kernel_sample(self, time, address, cookie=None, tid=PID, callers=()):
+        chain = [KERNEL_CONTEXT, address, *callers, *([DEFERRED_CONTEXT, cookie] if cookie else [])]
         words = [time, len(chain), *chain, 0]
         self.add(SAMPLE, self.pack(f"QII{len(words)}Q", address, PID, tid, *words), KERNEL_MODE)
 

@@ -4,6 +4,7 @@
 #include "address/logs/oops_fault.h"
 #include "address/logs/oops_release.h"
 #include "address/names.h"
+#include "base/symbol_spelling.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -37,12 +38,6 @@ static const char *const counter_labels[] = {
 
 /* What stands right before the return address of a frame. */
 static const char *const frame_leads[] = {"  ", "] ", "=> ", "lr : ", "ra : "};
-
-/* In an arm64 trace, the frame after one of these is where the exception struck. */
-static const char *const exception_entries[] = {
-	"el1h_64_sync+", "el1h_64_irq+", "el1h_64_fiq+", "el1h_64_error+",
-	"el1_sync+",	 "el1_irq+",	 "el1_error+",
-};
 
 static bool is_name_character(char character)
 {
@@ -89,14 +84,6 @@ static bool has_counter_label(const char *text, size_t length)
 	return false;
 }
 
-static bool is_exception_entry(const char *text)
-{
-	for (size_t i = 0; i < COUNT_OF(exception_entries); i++)
-		if (starts_with(text, exception_entries[i]))
-			return true;
-	return false;
-}
-
 /* A trace prints a kprobe's hit as "EVENT: (PLACE)", and a kretprobe's as "(CALLER <- NAME)". */
 static bool is_probe_hit(const char *line, struct reference reference)
 {
@@ -137,7 +124,8 @@ static struct dwfind_error *classify(struct dwfind_oops *oops, const char *line,
 	*is_return = !is_counter && !is_repeat && !is_marked && !oops->follows_exception &&
 		     !is_probe_hit(line, reference) && !is_pointer(line, reference);
 
-	oops->follows_exception = is_exception_entry(text);
+	/* x86 prints a line of its own for the place that an exception struck. */
+	oops->follows_exception = is_arm64_exception_entry(text);
 	if (is_counter) {
 		free(oops->program_counter);
 		TRY_ALLOC(oops->program_counter = strndup(text, reference.length));

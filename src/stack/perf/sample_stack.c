@@ -1,5 +1,6 @@
 #include "stack/perf/sample_stack.h"
 
+#include "base/symbol_spelling.h"
 #include "stack/walk.h"
 
 #include <linux/perf_event.h>
@@ -15,11 +16,18 @@ struct tracer {
 	struct registers registers; /* Its machine is NULL where that is unknown. */
 };
 
+static bool follows_exception(struct trace *trace)
+{
+	const char *symbol = trace_last(trace)->place->code->symbol;
+	return symbol && (is_x86_exception_entry(symbol) || is_arm64_exception_entry(symbol));
+}
+
 static struct dwfind_error *add_frame(struct trace *trace, const struct address_space *space,
 				      uint64_t address, enum dwfind_frame_method method)
 {
 	const struct place *place;
-	TRY(place_at(&trace->places, space, address, method != DWFIND_METHOD_REGISTERS, &place));
+	bool is_return = method != DWFIND_METHOD_REGISTERS && !follows_exception(trace);
+	TRY(place_at(&trace->places, space, address, is_return, &place));
 	return trace_add(trace, address, place, method);
 }
 

@@ -84,7 +84,8 @@ static inline struct dwfind_error *emit(struct machine *machine)
 	const struct line_row *row = &machine->row;
 	table->rows.items[table->rows.count++] = (struct line_row){
 		.address = row->address,
-		.line = row->line,
+		/* Under cgo, Go gives the jump of an endless loop a negative line. */
+		.line = row->line > INT32_MAX ? 0 : row->line,
 		.file = row->file,
 		.column = row->column,
 		.view = row->view,

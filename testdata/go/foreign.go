@@ -23,8 +23,12 @@ func inner(code int) int { return int(C.give_up(C.int(code))) + 1 }
 //go:noinline
 func outer(code int) int { return inner(code) + 1 }
 
+//go:noinline
+func spin() { for {} }
+
 func main() {
 	// This leaves other threads idle in the scheduler.
 	time.Sleep(20 * time.Millisecond)
 	outer(1)
+	spin()
 }

@@ -91,6 +91,11 @@ def test_a_panic_has_the_line_that_faulted(dwfind, go, function, arguments, tmp_
     assert_panic_is_placed(dwfind("--stack", core, "--json").records[0], function)
 
 
+def test_an_endless_loop_has_no_line_beyond_its_file(dwfind, go):
+    (answer,) = dwfind(go("go/foreign.go", ""), "--json", "-A", "main.spin+1").records
+    assert (answer["frames"][0]["line"] or 0) <= line_of("go/foreign.go", "func spin")
+
+
 def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):
     bare = tmp_path / "bare"
     run("llvm-objcopy-19", "--strip-sections", stripped, bare)

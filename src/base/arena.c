@@ -10,7 +10,8 @@
 enum {
 	FIRST_BLOCK_SIZE = 1024,
 	HUGE_PAGE = 2 << 20,
-	LAST_BLOCK_SIZE = 2 * HUGE_PAGE,
+	/* The end of each block wastes up to a huge page, so blocks hold many. */
+	LAST_BLOCK_SIZE = 16 * HUGE_PAGE,
 };
 
 struct arena_block {

@@ -65,7 +65,7 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 	/* Offsets from a tombstone can look like live addresses. */
 	die->is_discarded = die->is_inlined && die->parent != NO_INDEX &&
 			    tree->functions.items[die->parent].is_discarded;
-	if (die->is_discarded)
+	if (die->is_discarded || (!has_address && !die_has(values, SLOT_ENTRY_PC)))
 		return NULL;
 	struct range_losses losses;
 	TRY(die_ranges_read(view, values, &tree->ranges, &losses));
@@ -89,46 +89,55 @@ static struct dwfind_error *read_addresses(struct pass *pass, struct function_di
 	return NULL;
 }
 
-static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_inlined,
-					 struct level *level)
+static inline void describe(const struct unit_view *view, const struct die_values *values,
+			    die_id id, struct function_die *die)
 {
-	const struct die_values *values = &pass->values;
-	const struct unit_view *view = &pass->root.view;
-	uint32_t index = (uint32_t)pass->tree->functions.count;
-	struct function_die die = {
+	*die = (struct function_die){
 		.id = id,
 		.name = die_string(view, values, SLOT_NAME),
 		.linkage_name = die_string(view, values, SLOT_LINKAGE_NAME),
-		.parent = level->function,
-		.end = index + 1,
-		.scope = level->scope,
 		.decl_file = (uint32_t)die_number(values, SLOT_DECL_FILE, NO_INDEX),
 		.decl_line = (uint32_t)die_number(values, SLOT_DECL_LINE, 0),
 		.decl_column = (uint32_t)die_number(values, SLOT_DECL_COLUMN, 0),
 		.call_file = (uint32_t)die_number(values, SLOT_CALL_FILE, NO_INDEX),
 		.call_line = (uint32_t)die_number(values, SLOT_CALL_LINE, 0),
 		.call_column = (uint32_t)die_number(values, SLOT_CALL_COLUMN, 0),
-		.is_inlined = is_inlined,
 		.is_declaration = die_number(values, SLOT_DECLARATION, 0) != 0,
 		.is_abstract = die_has(values, SLOT_INLINE),
 		.is_external = die_number(values, SLOT_EXTERNAL, 0) != 0,
 		.is_noreturn = die_number(values, SLOT_NORETURN, 0) != 0,
 		.is_artificial = die_number(values, SLOT_ARTIFICIAL, 0) != 0,
 	};
+}
+
+static struct dwfind_error *add_function(struct pass *pass, die_id id, bool is_inlined,
+					 struct level *level)
+{
+	struct function_tree *tree = pass->tree;
+	const struct die_values *values = &pass->values;
+	const struct unit_view *view = &pass->root.view;
+	uint32_t index = (uint32_t)tree->functions.count;
+	TRY(VECTOR_RESERVE(&tree->functions, 1));
+	struct function_die *die = &tree->functions.items[tree->functions.count++];
+	describe(view, values, id, die);
+	die->parent = level->function;
+	die->end = index + 1;
+	die->scope = level->scope;
+	die->is_inlined = is_inlined;
 	enum slot link = die_has(values, SLOT_ORIGIN) ? SLOT_ORIGIN : SLOT_SPECIFICATION;
 	if (die_has(values, link)) {
-		die.link = value_reference(view, &values->of[link]);
-		die.has_broken_link = die.link == NO_DIE;
+		die->link = value_reference(view, &values->of[link]);
+		die->has_broken_link = die->link == NO_DIE;
 	}
-	pass->tree->marks_prototypes |= die.is_declaration && die.decl_line != 0;
-	TRY(read_addresses(pass, &die));
-	pass->tree->is_damaged |= die.has_broken_link || die.has_broken_ranges;
+	tree->marks_prototypes |= die->is_declaration && die->decl_line != 0;
+	TRY(read_addresses(pass, die));
+	tree->is_damaged |= die->has_broken_link || die->has_broken_ranges;
 	*level = (struct level){LEVEL_FUNCTION, index, NO_INDEX, index};
 	/* Bisecting a whole C++ unit for each link would take as long as reading it. */
 	while (pass->types_hold_functions &&
-	       pass->tree->block_starts.count <= die_offset_in_unit(id) / BLOCK_SIZE)
-		TRY(VECTOR_PUSH(&pass->tree->block_starts, index));
-	return VECTOR_PUSH(&pass->tree->functions, die);
+	       tree->block_starts.count <= die_offset_in_unit(id) / BLOCK_SIZE)
+		TRY(VECTOR_PUSH(&tree->block_starts, index));
+	return NULL;
 }
 
 static struct dwfind_error *add_scope(struct pass *pass, uint16_t tag, struct level *level)
@@ -377,15 +386,95 @@ struct dwfind_error *function_tree_read(const struct unit *unit, struct function
 void function_tree_release(struct function_tree *tree)
 {
 	vector_release(&tree->functions);
+	vector_release(&tree->idle);
 	vector_release(&tree->scopes);
 	vector_release(&tree->ranges);
 	vector_release(&tree->block_starts);
+}
+
+struct dwfind_error *function_tree_read_idle(const struct function_tree *tree,
+					     function_die_list *dies)
+{
+	if (tree->idle.count == 0)
+		return NULL;
+	struct unit_root root;
+	TRY(unit_root_read_full(tree->unit, &root));
+	const struct unit *header = &root.view.header;
+	TRY(VECTOR_RESERVE(dies, tree->idle.count));
+	VECTOR_FOREACH(idle, &tree->idle) {
+		struct cursor cursor =
+			cursor_over(bytes_from(header->bytes, idle->offset), root.view.big_endian);
+		const struct abbrev *abbrev;
+		TRY(abbrev_find(root.abbrevs, cursor_uleb(&cursor), &abbrev));
+		if (!abbrev)
+			return unit_damaged(tree->unit, "a DIE has no abbreviation");
+		die_read(&cursor, root.abbrevs, abbrev, &root.values);
+		struct function_die *die = &dies->items[dies->count++];
+		describe(&root.view, &root.values, die_id_in(header, idle->offset), die);
+		die->scope = idle->scope;
+		die->parent = tree->scopes.items[idle->scope].function;
+	}
+	return NULL;
+}
+
+/* Whether it says no more than that a function of this name exists. */
+static bool only_declares(const struct function_die *die, uint32_t index)
+{
+	return die->is_declaration && die->scope != NO_INDEX && die->end == index + 1 &&
+	       die->link == NO_DIE && die->range_count == 0 && !die->is_inlined &&
+	       !die->is_abstract && !die->is_noreturn && !die->is_discarded && !die->has_entry_pc &&
+	       !die->has_broken_link && !die->has_broken_ranges;
+}
+
+static uint32_t moved(const uint32_t *places, uint32_t index)
+{
+	return index == NO_INDEX ? NO_INDEX : places[index];
+}
+
+static struct dwfind_error *set_idle_aside(struct function_tree *tree)
+{
+	struct function_die *dies = tree->functions.items;
+	uint32_t count = (uint32_t)tree->functions.count;
+	/* First whether each is linked to, and then its new index. */
+	AUTO_FREE uint32_t *places = calloc((size_t)count + 1, sizeof(*places));
+	TRY_ALLOC(places);
+	VECTOR_FOREACH(die, &tree->functions) {
+		const struct function_die *linked =
+			die->link == NO_DIE ? NULL : function_tree_find(tree, die->link);
+		if (linked)
+			places[linked - dies] = true;
+	}
+	uint32_t kept = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		bool is_idle = !places[i] && only_declares(&dies[i], i);
+		places[i] = kept;
+		if (is_idle)
+			TRY(VECTOR_PUSH(&tree->idle,
+					(struct idle_declaration){die_offset_in_unit(dies[i].id),
+								  dies[i].scope}));
+		else
+			dies[kept++] = dies[i];
+	}
+	tree->functions.count = places[count] = kept;
+	VECTOR_FOREACH(die, &tree->functions) {
+		die->parent = moved(places, die->parent);
+		die->end = places[die->end];
+	}
+	VECTOR_FOREACH(scope, &tree->scopes)
+		scope->function = moved(places, scope->function);
+	VECTOR_FOREACH(start, &tree->block_starts)
+		*start = places[*start];
+	return NULL;
 }
 
 static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 {
 	struct function_tree *tree = zeroed;
 	TRY(function_tree_read(unit, tree));
+	if (tree->scopes.count > 0)
+		TRY(set_idle_aside(tree));
+	TRY(VECTOR_SETTLE(&tree->idle, debuginfo_arena(unit->info)));
+	TRY(VECTOR_SETTLE(&tree->scopes, debuginfo_arena(unit->info)));
 	TRY(VECTOR_SETTLE(&tree->functions, debuginfo_arena(unit->info)));
 	TRY(VECTOR_SETTLE(&tree->block_starts, debuginfo_arena(unit->info)));
 	return VECTOR_SETTLE(&tree->ranges, debuginfo_arena(unit->info));
@@ -419,6 +508,27 @@ struct dwfind_error *function_tree_damage(const struct function_tree *tree)
 	return NULL;
 }
 
+static struct dwfind_error *read_idle_part(const struct unit *unit, void *zeroed)
+{
+	const struct function_tree *tree;
+	TRY(unit_functions(unit, &tree));
+	return function_tree_read_idle(tree, zeroed);
+}
+
+/* Other units may link to one. Decoding it again can fail only for lack of memory. */
+static const struct function_die *find_idle(const struct function_tree *tree, die_id id)
+{
+	static const struct unit_part_reader reader = {
+		UNIT_IDLE_DECLARATIONS, sizeof(function_die_list), read_idle_part, vector_release};
+	const struct idle_declaration *idle = tree->idle.items;
+	size_t at = PARTITION_POINT(i, tree->idle.count, idle[i].offset < die_offset_in_unit(id));
+	if (at == tree->idle.count || die_id_in(tree->unit, idle[at].offset) != id)
+		return NULL;
+	void *dies;
+	AUTO_ERROR struct dwfind_error *error = unit_part(tree->unit, &reader, &dies);
+	return error ? NULL : &((function_die_list *)dies)->items[at];
+}
+
 const struct function_die *function_tree_find(const struct function_tree *tree, die_id id)
 {
 	const struct function_die *dies = tree->functions.items;
@@ -431,7 +541,8 @@ const struct function_die *function_tree_find(const struct function_tree *tree, 
 	} else {
 		index = PARTITION_POINT(i, tree->functions.count, dies[i].id < id);
 	}
-	return index < tree->functions.count && dies[index].id == id ? &dies[index] : NULL;
+	return index < tree->functions.count && dies[index].id == id ? &dies[index]
+								     : find_idle(tree, id);
 }
 
 struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die)

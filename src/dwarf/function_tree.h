@@ -50,13 +50,22 @@ struct scope_die {
 	bool is_inline; /* Source may leave an inline namespace out of a name. */
 };
 
+typedef VECTOR(struct function_die) function_die_list;
+
+/* A declaration in a scope, which nothing in its unit links to. Most DIEs of C++ are such. */
+struct idle_declaration {
+	uint32_t offset; /* In the unit. */
+	uint32_t scope;
+};
+
 struct function_tree {
 	const struct unit *unit;
 	const char *producer; /* These two are the split unit's, where unit_facts() has none. */
 	unsigned language;
 	bool marks_prototypes; /* Some have DW_AT_declaration, so it is free of GCC bug 97060. */
 	bool is_damaged;       /* Some function has a broken link or broken ranges. */
-	VECTOR(struct function_die) functions; /* In file order: parents come first. */
+	function_die_list functions;	      /* In file order: parents come first. */
+	VECTOR(struct idle_declaration) idle; /* In file order, and not among `functions`. */
 	VECTOR(struct scope_die) scopes;
 	range_list ranges;
 	VECTOR(uint32_t) block_starts; /* How many functions lie before each block of the unit. */
@@ -68,26 +77,30 @@ bool language_is_c(unsigned language);
 MUST_USE struct dwfind_error *function_tree_read(const struct unit *unit,
 						 struct function_tree *tree);
 void function_tree_release(struct function_tree *tree);
-/* The same, read on first use and owned by the debuginfo. */
+/* The same, read on first use and owned by the debuginfo. Only this sets DIEs aside as idle. */
 MUST_USE struct dwfind_error *unit_functions(const struct unit *unit,
 					     const struct function_tree **tree);
+
+/* Decodes the tree's idle declarations, for the caller to release. */
+MUST_USE struct dwfind_error *function_tree_read_idle(const struct function_tree *tree,
+						      function_die_list *dies);
 
 /* Says so where a function of the tree has lost its name or its addresses; else NULL. */
 MUST_USE struct dwfind_error *function_tree_damage(const struct function_tree *tree);
 
 /* For a loop over all functions that reads their names, and has come to `index`. */
-static inline void function_prefetch_names(const struct function_tree *tree, size_t index)
+static inline void function_prefetch_names(const function_die_list *dies, size_t index)
 {
 	const size_t distance = 16;
-	if (index + distance >= tree->functions.count)
+	if (index + distance >= dies->count)
 		return;
 	/* Prefetching NULL would walk the page tables each time. */
-	const struct function_die *ahead = &tree->functions.items[index + distance];
+	const struct function_die *ahead = &dies->items[index + distance];
 	__builtin_prefetch(ahead->name ?: (const char *)ahead);
 	__builtin_prefetch(ahead->linkage_name ?: (const char *)ahead);
 }
 
-/* NULL where `id` is no function DIE of this tree. */
+/* NULL where `id` is no function DIE of this tree. An idle one is decoded now, and kept. */
 const struct function_die *function_tree_find(const struct function_tree *tree, die_id id);
 /* In the DIE's own order, so the first need not be the lowest. */
 struct range_span function_ranges(const struct function_tree *tree, const struct function_die *die);

@@ -97,19 +97,31 @@ static struct dwfind_error *add_function(struct share *share, const struct funct
 	return add_key(share, key_of_die(die->link));
 }
 
+static struct dwfind_error *add_functions(struct share *share, const struct function_tree *tree,
+					  const function_die_list *dies, bool *is_plain)
+{
+	for (size_t i = 0; i < dies->count; i++) {
+		function_prefetch_names(dies, i);
+		TRY(add_function(share, tree, &dies->items[i], is_plain));
+	}
+	return NULL;
+}
+
 static struct dwfind_error *add_tree(struct share *share, const struct function_tree *tree)
 {
 	bool has_bodies = tree_may_have_bodies(tree);
 	bool is_plain = language_is_c(tree->language) && !has_bodies;
-	for (size_t i = 0; i < tree->functions.count; i++) {
-		function_prefetch_names(tree, i);
-		TRY(add_function(share, tree, &tree->functions.items[i], &is_plain));
-	}
+	AUTO_VECTOR function_die_list idle = {0};
+	TRY(function_tree_read_idle(tree, &idle));
+	TRY(add_functions(share, tree, &tree->functions, &is_plain));
+	TRY(add_functions(share, tree, &idle, &is_plain));
 	/* Of an async function, only the scope around its body may be left. */
 	VECTOR_FOREACH(scope, &tree->scopes)
 		if (has_bodies && scope->name)
 			TRY(add_key(share, key_of_name(scope->name, false)));
-	return is_plain || tree->functions.count == 0 ? NULL : add_key(share, KEY_OF_OTHER_UNITS);
+	return is_plain || tree->functions.count + idle.count == 0
+		       ? NULL
+		       : add_key(share, KEY_OF_OTHER_UNITS);
 }
 
 static struct dwfind_error *own_share(struct index_builder *builder, struct share **share)

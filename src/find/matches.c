@@ -15,6 +15,7 @@ struct unit_matches {
 	bool is_read;
 	VECTOR(struct candidate) candidates;
 	function_ref_list bodies;
+	struct arena arena; /* The DIEs of candidates that their tree has set aside. */
 };
 
 struct search {
@@ -31,6 +32,7 @@ static void search_release(struct search *search)
 	for (size_t i = 0; search->by_unit && i < debuginfo_units(search->info).count; i++) {
 		vector_release(&search->by_unit[i].candidates);
 		vector_release(&search->by_unit[i].bodies);
+		arena_release(&search->by_unit[i].arena);
 	}
 	free(search->by_unit);
 	vector_release(&search->round);
@@ -44,10 +46,25 @@ static void test_own_names(const struct name_pattern *name, const struct functio
 {
 	const struct function_die *dies = tree->functions.items;
 	for (size_t i = 0; i < tree->functions.count; i++) {
-		function_prefetch_names(tree, i);
+		function_prefetch_names(&tree->functions, i);
 		passes[i] = (dies[i].name || dies[i].linkage_name) &&
 			    name_may_match(name, (struct function_ref){tree, &dies[i]});
 	}
+}
+
+static struct dwfind_error *idle_that_may_match(const struct name_pattern *name,
+						const struct function_tree *tree,
+						struct arena *arena, function_die_list *dies)
+{
+	TRY(function_tree_read_idle(tree, dies));
+	size_t kept = 0;
+	for (size_t i = 0; i < dies->count; i++) {
+		function_prefetch_names(dies, i);
+		if (name_may_match(name, (struct function_ref){tree, &dies->items[i]}))
+			dies->items[kept++] = dies->items[i];
+	}
+	dies->count = kept;
+	return kept > 0 ? VECTOR_SETTLE(dies, arena) : NULL;
 }
 
 static struct dwfind_error *chain_may_match(const struct name_pattern *name,
@@ -55,10 +72,12 @@ static struct dwfind_error *chain_may_match(const struct name_pattern *name,
 					    bool *may_match)
 {
 	const struct function_tree *home = ref.tree;
+	bool is_at_home = true;
 	*may_match = false;
 	for (unsigned hops = 0; ref.die && hops < MAX_LINK_CHAIN && !*may_match; hops++) {
-		*may_match = ref.tree == home ? own_name_passes[ref.die - home->functions.items]
-					      : name_may_match(name, ref);
+		is_at_home &= ref.tree == home;
+		*may_match = is_at_home ? own_name_passes[ref.die - home->functions.items]
+					: name_may_match(name, ref);
 		TRY(function_follow(&ref));
 	}
 	return NULL;
@@ -135,11 +154,17 @@ static struct dwfind_error *match_unit(const struct search *search, const struct
 	TRY(unit_functions(unit, &tree));
 	TRY(index_builder_add(search->builder, tree));
 	AUTO_FREE bool *own_name_passes = NULL;
+	AUTO_VECTOR function_die_list idle = {0};
 	if (query->name) {
+		TRY(idle_that_may_match(query->name, tree, &found->arena, &idle));
 		TRY_ALLOC(own_name_passes = calloc(tree->functions.count + 1, sizeof(bool)));
 		test_own_names(query->name, tree, own_name_passes);
 	}
+	size_t next_idle = 0;
 	VECTOR_FOREACH(die, &tree->functions) {
+		while (next_idle < idle.count && idle.items[next_idle].id < die->id)
+			TRY(consider(query, (struct function_ref){tree, &idle.items[next_idle++]},
+				     found));
 		struct function_ref ref = {tree, die};
 		bool may_match = !die->is_declaration;
 		if (query->name)
@@ -147,6 +172,8 @@ static struct dwfind_error *match_unit(const struct search *search, const struct
 		if (may_match)
 			TRY(consider(query, ref, found));
 	}
+	while (next_idle < idle.count)
+		TRY(consider(query, (struct function_ref){tree, &idle.items[next_idle++]}, found));
 	if ((query->name || query->file) && tree_may_have_bodies(tree))
 		TRY(match_bodies(query->name, tree, &found->bodies));
 	uint32_t file_limit;
@@ -252,6 +279,7 @@ struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *
 		VECTOR_FOREACH(body, &search.by_unit[i].bodies)
 			TRY(VECTOR_PUSH(bodies, *body));
 		vector_release(&search.by_unit[i].candidates);
+		arena_absorb(&lookup->arena, &search.by_unit[i].arena);
 	}
 	lookup->missing = unit_losses_summary(&search.losses, search.info);
 	return NULL;

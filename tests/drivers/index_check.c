@@ -93,9 +93,9 @@ static struct dwfind_error *check_file(struct dwfind_context *context, const cha
 	TRY(index_build(tally->info));
 	struct unit_span units = debuginfo_units(tally->info);
 	VECTOR_FOREACH(unit, &units) {
-		const struct function_tree *tree;
-		TRY(unit_functions(unit, &tree));
-		VECTOR_FOREACH(die, &tree->functions) {
+		CLEANUP(function_tree_release) struct function_tree tree = {0};
+		TRY(function_tree_read(unit, &tree));
+		VECTOR_FOREACH(die, &tree.functions) {
 			TRY(check_name(tally, unit, die->name));
 			TRY(check_name(tally, unit, die->linkage_name));
 			TRY(check_link(tally, unit, die->link));

@@ -132,7 +132,7 @@ static struct dwfind_error *compare(struct image *image, size_t stride, struct w
 		TRY(unit_functions(unit, &walk->tree));
 		walk->next = 0;
 		TRY(walk_children(walk, &root));
-		if (walk->next != walk->tree->functions.count)
+		if (walk->next != walk->tree->functions.count + walk->tree->idle.count)
 			differ(walk, die_id_in(unit, unit->header_size),
 			       "the count of functions differs");
 	}

@@ -45,8 +45,6 @@ static void prepare(const struct image_check *check, const struct unit_contents 
 static struct dwfind_error *inspect_die(void *data, const struct walked_die *die)
 {
 	struct unit_check *check = data;
-	if (!die->present)
-		return NULL;
 	for (struct inspection **at = check->die_inspections; *at; at++) {
 		if ((*at)->rule->die_attributes & die->present)
 			TRY((*at)->rule->inspect_die(*at, die));
@@ -83,7 +81,7 @@ static struct dwfind_error *check_unit(void *data, size_t index)
 	TRY(take_if_fatal(&contents.die_damage));
 	check.survey->facts = contents.facts;
 	check.survey->is_readable = !contents.die_damage;
-	TRY(survey_add_functions(check.survey, &contents, image->common.symbols));
+	TRY(survey_add_functions(image->common.survey, &contents, image->common.symbols));
 	VECTOR_FOREACH(inspection, &check.inspections) {
 		if (inspection->rule->inspect_unit)
 			TRY(inspection->rule->inspect_unit(inspection));

@@ -9,17 +9,20 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-/* What the first DIE of an abbreviation has shown of all. */
-struct shape {
-	bool is_plain; /* It has no attribute that libdw is needed for. */
-	bool is_quick; /* Also, its size is fixed, and it has no call_file. */
-	bool is_bare;  /* Also, it has no children, and its decl_file is a byte at most. */
-	uint32_t size;
-	uint32_t file_offset;	    /* Where in a quick DIE its decl_file is. */
-	struct attribute_spec file; /* Zeroed where it has none. */
+/* How to pass over a DIE in which only the file could be wrong. With no `size`, it is visited. */
+struct shortcut {
+	uint8_t size; /* With the code, as is `file_offset`. */
+	uint8_t file_offset;
+	uint8_t file_mask;
+	int8_t descent;
 };
 
-/* Most DIEs describe types, and are stepped over by the quick reader. libdw decodes the others. */
+struct open_function {
+	die_id id;
+	size_t depth; /* Of its children. */
+	bool has_addresses;
+};
+
 struct walk {
 	const struct unit *unit;
 	struct unit_survey *survey;
@@ -27,52 +30,28 @@ struct walk {
 	Dwarf_Die root;
 	struct unit_root quick;
 	struct abbrev_table
-		abbrevs; /* Not the worker's, which a visitor may turn to another unit. */
-	VECTOR(struct shape) shapes; /* By the index of the abbreviation. */
-	VECTOR(die_id) functions;    /* For each open list of children, the function around it. */
+		abbrevs;     /* Not the worker's, which a visitor may turn to another unit. */
+	VECTOR(bool) is_met; /* By the index of the abbreviation. */
+	struct shortcut shortcuts[UINT8_MAX + 1]; /* By a DIE's first byte. */
+	struct die_values values;
+	size_t depth;
+	VECTOR(struct open_function) functions; /* The first stands for the unit. */
 	range_list ranges;
 	die_visitor *visit;
 	void *data;
 };
 
-static enum walked_attribute attribute_slot(unsigned name)
-{
-	switch (name) {
-	case DW_AT_abstract_origin:
-		return WALKED_ABSTRACT_ORIGIN;
-	case DW_AT_specification:
-		return WALKED_SPECIFICATION;
-	case DW_AT_call_origin:
-		return WALKED_CALL_ORIGIN;
-
-	case DW_AT_high_pc:
-		return WALKED_HIGH_PC;
-	case DW_AT_ranges:
-		return WALKED_RANGES;
-	case DW_AT_location:
-		return WALKED_LOCATION;
-	case DW_AT_frame_base:
-		return WALKED_FRAME_BASE;
-	default:
-		return WALKED_ATTRIBUTE_COUNT;
-	}
-}
-
-static int keep_attribute(Dwarf_Attribute *attribute, void *data)
-{
-	struct walked_die *die = data;
-	enum walked_attribute slot = attribute_slot(attribute->code);
-	if (slot != WALKED_ATTRIBUTE_COUNT) {
-		die->attributes[slot] = *attribute;
-		die->present |= 1U << slot;
-	}
-	return DWARF_CB_OK;
-}
-
+/* libdw has the words for what is wrong with a list. */
 static struct dwfind_error *read_ranges(struct walk *walk, struct walked_die *die)
 {
+	bool is_cut_short = false;
 	walk->ranges.count = 0;
-	TRY(die_written_ranges(walk->unit, &die->raw, &walk->ranges, &die->range_damage));
+	TRY(die_ranges_as_written(die->view, die->values, &walk->ranges, &is_cut_short));
+	if (is_cut_short) {
+		Dwarf_Die raw = die_beside(&walk->root, die->id);
+		walk->ranges.count = 0;
+		TRY(die_written_ranges(walk->unit, &raw, &walk->ranges, &die->range_damage));
+	}
 	die->ranges = (struct range_span){walk->ranges.items, walk->ranges.count};
 	return NULL;
 }
@@ -84,63 +63,76 @@ static struct dwfind_error *undecodable(struct walk *walk, die_id id, const char
 			 dwarf_dieoffset(&die), cause);
 }
 
-static struct shape plain_shape(const struct abbrev_table *table, const struct abbrev *abbrev)
+static bool is_function(const struct abbrev *abbrev)
 {
-	struct shape shape = {
-		.is_plain = true,
-		.is_quick = abbrev->has_fixed_size && !slots_have(abbrev->slots, SLOT_CALL_FILE),
-	};
+	return abbrev->tag == DW_TAG_subprogram || abbrev->tag == DW_TAG_inlined_subroutine;
+}
+
+static unsigned attributes_of(const struct abbrev *abbrev)
+{
+	return abbrev->slots & (WALKED_LINKS | WALKED_CODE | WALKED_LOCATIONS);
+}
+
+static struct shortcut shortcut_for(const struct walk *walk, const struct abbrev *abbrev)
+{
+	if (attributes_of(abbrev) || is_function(abbrev) || !abbrev->has_fixed_size ||
+	    abbrev->size >= UINT8_MAX || slots_have(abbrev->slots, SLOT_CALL_FILE))
+		return (struct shortcut){0};
+	struct shortcut shortcut = {.size = 1, .descent = (int8_t)abbrev->has_children};
 	for (uint32_t i = 0; i < abbrev->spec_count; i++) {
-		const struct attribute_spec *spec = &table->specs.items[abbrev->first_spec + i];
+		const struct attribute_spec *spec =
+			&walk->abbrevs.specs.items[abbrev->first_spec + i];
 		if (spec->slot == SLOT_DECL_FILE) {
-			shape.file = *spec;
-			break;
+			if (spec->size > 1 || (uint64_t)spec->constant >= walk->file_limit)
+				return (struct shortcut){0};
+			shortcut.file_offset = shortcut.size;
+			shortcut.file_mask = (uint8_t)spec->mask;
 		}
-		shape.file_offset += spec->size;
+		shortcut.size += spec->size;
 	}
-	shape.size = abbrev->size;
-	shape.is_bare = shape.is_quick && !abbrev->has_children && shape.file.size <= 1;
-	return shape;
+	return shortcut;
 }
 
-/* Steps over a DIE's attributes. */
-static void read_files(const struct walk *walk, const struct abbrev *abbrev,
-		       const struct shape *shape, struct cursor *cursor, struct walked_die *die)
+static int ignore_attribute(Dwarf_Attribute *attribute, void *data)
 {
-	if (!shape->is_quick) {
-		struct die_values values;
-		die_read(cursor, &walk->abbrevs, abbrev, &values);
-		die->decl_file = die_number(&values, SLOT_DECL_FILE, 0);
-		die->call_file = die_number(&values, SLOT_CALL_FILE, 0);
-		return;
-	}
-	struct cursor bytes = cursor_split(cursor, abbrev->size);
-	die->decl_file = (uint64_t)shape->file.constant;
-	if (shape->file.size > 0 && cursor_take(&bytes, shape->file_offset))
-		die->decl_file = value_read(&bytes, &walk->abbrevs.header, shape->file.form,
-					    shape->file.size)
-					 .number;
+	(void)attribute;
+	(void)data;
+	return DWARF_CB_OK;
 }
 
-static struct dwfind_error *read_attributes(struct walk *walk, const struct abbrev *abbrev,
-					    struct cursor *cursor, struct walked_die *die)
+/* Variables and types are read by libdw, so it has to decode one DIE of each abbreviation. */
+static struct dwfind_error *meet_abbrev(struct walk *walk, die_id id, uint64_t code,
+					const struct abbrev *abbrev)
 {
 	size_t index = (size_t)(abbrev - walk->abbrevs.abbrevs.items);
-	while (walk->shapes.count <= index)
-		TRY(VECTOR_PUSH(&walk->shapes, (struct shape){0}));
-	struct shape *shape = &walk->shapes.items[index];
-	read_files(walk, abbrev, shape, cursor, die);
-	if (cursor->failed)
-		return undecodable(walk, die->id, "its attributes are damaged");
-	if (shape->is_plain)
+	while (walk->is_met.count <= index)
+		TRY(VECTOR_PUSH(&walk->is_met, false));
+	if (walk->is_met.items[index])
 		return NULL;
+	walk->is_met.items[index] = true;
+	if (code <= INT8_MAX)
+		walk->shortcuts[code] = shortcut_for(walk, abbrev);
+	Dwarf_Die raw = die_beside(&walk->root, id);
+	return dwarf_getattrs(&raw, ignore_attribute, NULL, 0) < 0
+		       ? undecodable(walk, id, dwarf_errmsg(-1))
+		       : NULL;
+}
 
-	die->raw = die_beside(&walk->root, die->id);
-	if (dwarf_getattrs(&die->raw, keep_attribute, die, 0) < 0)
-		return undecodable(walk, die->id, dwarf_errmsg(-1));
-	if (die->present == 0)
-		*shape = plain_shape(&walk->abbrevs, abbrev);
-	return die->present & WALKED_CODE ? read_ranges(walk, die) : NULL;
+static const struct open_function *innermost(const struct walk *walk)
+{
+	return &walk->functions.items[walk->functions.count - 1];
+}
+
+static struct dwfind_error *descend(struct walk *walk, die_id id, const struct abbrev *abbrev)
+{
+	if (++walk->depth > MAX_DIE_DEPTH)
+		return undecodable(walk, id, "DIEs nest deeper than the limit");
+	if (!is_function(abbrev))
+		return NULL;
+	bool has_addresses =
+		slots_have(abbrev->slots, SLOT_LOW_PC) || slots_have(abbrev->slots, SLOT_RANGES);
+	return VECTOR_PUSH(&walk->functions,
+			   (struct open_function){id, walk->depth, has_addresses});
 }
 
 static struct dwfind_error *visit_die(struct walk *walk, die_id id, uint64_t code,
@@ -150,47 +142,62 @@ static struct dwfind_error *visit_die(struct walk *walk, die_id id, uint64_t cod
 	TRY(abbrev_find(&walk->abbrevs, code, &abbrev));
 	if (!abbrev)
 		return undecodable(walk, id, "it has no abbreviation");
-	Dwarf_Attribute attributes[WALKED_ATTRIBUTE_COUNT];
-	bool is_function =
-		abbrev->tag == DW_TAG_subprogram || abbrev->tag == DW_TAG_inlined_subroutine;
+	struct die_values *values = &walk->values;
+	die_read(cursor, &walk->abbrevs, abbrev, values);
+	if (cursor->failed)
+		return undecodable(walk, id, "its attributes are damaged");
+	TRY(meet_abbrev(walk, id, code, abbrev));
+	const struct open_function *around = innermost(walk);
 	struct walked_die die = {
 		.id = id,
-		.function = is_function ? id : walk->functions.items[walk->functions.count - 1],
+		.function = is_function(abbrev) ? id : around->id,
 		.tag = abbrev->tag,
-		.attributes = attributes,
+		.decl_file = die_number(values, SLOT_DECL_FILE, 0),
+		.call_file = die_number(values, SLOT_CALL_FILE, 0),
+		.present = attributes_of(abbrev),
+		.values = values,
+		.view = &walk->quick.view,
+		.cu = walk->root.cu,
 	};
-	TRY(read_attributes(walk, abbrev, cursor, &die));
-	if (die.decl_file != 0 || die.call_file != 0)
+	if (MAX(die.decl_file, die.call_file) >= walk->file_limit)
 		die.present |= WALKED_FILES;
+	if (die.tag == DW_TAG_formal_parameter && around->has_addresses &&
+	    around->depth == walk->depth)
+		die.present |= WALKED_PARAMETER;
+	if (die.present & WALKED_CODE)
+		TRY(read_ranges(walk, &die));
 	if (walk->survey)
 		survey_add_die(walk->survey, id);
-	TRY(walk->visit(walk->data, &die));
-	if (!abbrev->has_children)
-		return NULL;
-	if (walk->functions.count > MAX_DIE_DEPTH)
-		return undecodable(walk, id, "DIEs nest deeper than the limit");
-	return VECTOR_PUSH(&walk->functions, die.function);
+	if (die.present)
+		TRY(walk->visit(walk->data, &die));
+	return abbrev->has_children ? descend(walk, id, abbrev) : NULL;
 }
 
-/* Passes a run of members and plain types, in which no rule could find anything. */
-static void pass_bare_dies(const struct walk *walk, struct cursor *cursor)
+/* Most DIEs are types and their members. This passes a run of them with no branch on their kinds.
+ */
+static void take_shortcuts(struct walk *walk, struct cursor *cursor)
 {
-	const struct unit *header = &walk->quick.view.header;
-	size_t known = MIN(MIN(walk->shapes.count, walk->abbrevs.in_order), INT8_MAX);
-	const uint8_t *at = cursor->at;
-	while (at < cursor->end && (size_t)*at - 1 < known) {
-		const struct shape *shape = &walk->shapes.items[*at - 1];
-		if (!shape->is_bare || shape->size + 1 >= (size_t)(cursor->end - at))
+	size_t depth = walk->depth;
+	size_t lowest = innermost(walk)->depth + innermost(walk)->has_addresses;
+	if (depth < lowest || !walk->survey)
+		return;
+	struct bytes unit = walk->quick.view.header.bytes;
+	uint8_t *starts = walk->survey->die_starts.items;
+	uint64_t file_limit = walk->file_limit;
+	size_t at = (size_t)(cursor->at - unit.data);
+	while (unit.size - at > UINT8_MAX) {
+		uint8_t code = unit.data[at];
+		struct shortcut shortcut = walk->shortcuts[code];
+		size_t next_depth = depth + (size_t)shortcut.descent;
+		if (shortcut.size == 0 || next_depth < lowest || next_depth > MAX_DIE_DEPTH ||
+		    (unit.data[at + shortcut.file_offset] & shortcut.file_mask) >= file_limit)
 			break;
-		uint64_t file = (at[1 + shape->file_offset] & shape->file.mask) |
-				(uint64_t)shape->file.constant;
-		if (file >= walk->file_limit)
-			break;
-		survey_add_die(walk->survey,
-			       die_id_in(header, (uint32_t)(at - header->bytes.data)));
-		at += 1 + shape->size;
+		starts[at / CHAR_BIT] |= (code != 0) << at % CHAR_BIT;
+		at += shortcut.size;
+		depth = next_depth;
 	}
-	cursor->at = at;
+	cursor->at = unit.data + at;
+	walk->depth = depth;
 }
 
 static struct dwfind_error *visit_all(struct walk *walk)
@@ -198,23 +205,24 @@ static struct dwfind_error *visit_all(struct walk *walk)
 	const struct unit *header = &walk->quick.view.header;
 	struct cursor cursor = cursor_over(bytes_from(header->bytes, header->header_size),
 					   walk->quick.view.big_endian);
-	TRY(VECTOR_PUSH(&walk->functions, NO_DIE));
+	walk->shortcuts[0] = (struct shortcut){.size = 1, .descent = -1};
+	TRY(VECTOR_PUSH(&walk->functions, (struct open_function){.id = NO_DIE, .depth = 1}));
 	do {
-		pass_bare_dies(walk, &cursor);
+		take_shortcuts(walk, &cursor);
 		die_id id = die_id_in(header, (uint32_t)(cursor.at - header->bytes.data));
 		uint64_t code = cursor_uleb(&cursor);
-		if (code == 0)
-			walk->functions.count--;
-		else
+		if (code != 0)
 			TRY(visit_die(walk, id, code, &cursor));
-	} while (walk->functions.count > 1 && cursor_left(&cursor) > 0);
+		else if (walk->depth-- == innermost(walk)->depth)
+			walk->functions.count--;
+	} while (walk->depth > 0 && cursor_left(&cursor) > 0);
 	return NULL;
 }
 
 static void walk_release(struct walk *walk)
 {
 	abbrev_table_release(&walk->abbrevs);
-	vector_release(&walk->shapes);
+	vector_release(&walk->is_met);
 	vector_release(&walk->functions);
 	vector_release(&walk->ranges);
 }

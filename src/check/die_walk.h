@@ -3,27 +3,15 @@
 #define CHECK_DIE_WALK_H
 
 #include "check/rule.h"
+#include "dwarf/abbrevs.h"
 
-enum walked_attribute {
-	WALKED_ABSTRACT_ORIGIN,
-	WALKED_SPECIFICATION,
-	WALKED_CALL_ORIGIN,
-
-	WALKED_HIGH_PC,
-	WALKED_RANGES,
-	WALKED_LOCATION,
-	WALKED_FRAME_BASE,
-	WALKED_ATTRIBUTE_COUNT,
-};
-
-/* Sets of attributes. */
+/* What a DIE may have. The first three are sets of slots. */
 enum {
-	WALKED_LINKS =
-		1 << WALKED_ABSTRACT_ORIGIN | 1 << WALKED_SPECIFICATION | 1 << WALKED_CALL_ORIGIN,
-
-	WALKED_CODE = 1 << WALKED_HIGH_PC | 1 << WALKED_RANGES,
-	WALKED_LOCATIONS = 1 << WALKED_LOCATION | 1 << WALKED_FRAME_BASE,
-	WALKED_FILES = 1 << WALKED_ATTRIBUTE_COUNT, /* `decl_file` or `call_file`. */
+	WALKED_LINKS = 1 << SLOT_ORIGIN | 1 << SLOT_SPECIFICATION | 1 << SLOT_CALL_ORIGIN,
+	WALKED_CODE = 1 << SLOT_HIGH_PC | 1 << SLOT_RANGES,
+	WALKED_LOCATIONS = 1 << SLOT_LOCATION | 1 << SLOT_FRAME_BASE,
+	WALKED_FILES = 1 << 29,	    /* A `decl_file` or `call_file` that is not below the limit. */
+	WALKED_PARAMETER = 1 << 30, /* It is a parameter of a function that has addresses. */
 };
 
 struct walked_die {
@@ -32,18 +20,19 @@ struct walked_die {
 	int tag;
 	uint64_t decl_file; /* 0 where absent, as is call_file. */
 	uint64_t call_file;
-	unsigned present; /* The set of `attributes` that it has. */
-	Dwarf_Attribute *attributes;
-	Dwarf_Die raw;		  /* Set where it has any of `attributes`. */
+	unsigned present; /* WALKED_* */
+	const struct die_values *values;
+	const struct unit_view *view;
+	Dwarf_CU *cu;
 	struct range_span ranges; /* As written: also inverted ones, and those of discarded code. */
 	const char *range_damage; /* Why `ranges` ends early; else NULL. */
 };
 
-/* NULL where the DIE lacks it. */
-static inline Dwarf_Attribute *walked_attribute(const struct walked_die *die,
-						enum walked_attribute which)
+/* NO_DIE where the DIE lacks the link, or it leads outside the units. */
+static inline die_id walked_link(const struct walked_die *die, enum slot slot)
 {
-	return die->present & 1U << which ? &die->attributes[which] : NULL;
+	return die_has(die->values, slot) ? value_reference(die->view, &die->values->of[slot])
+					  : NO_DIE;
 }
 
 static inline struct subject walked_subject(const struct walked_die *die)
@@ -59,8 +48,7 @@ MUST_USE struct dwfind_error *walk_dies(const struct unit *unit, die_visitor *vi
 struct unit_survey;
 
 /*
- * The same, noting each DIE in the survey. It may pass over those that have none of the attributes,
- * and a file below the limit.
+ * The same, noting each DIE in the survey. It may pass over those that have nothing of WALKED_*.
  */
 MUST_USE struct dwfind_error *survey_dies(const struct unit *unit, uint32_t file_limit,
 					  struct unit_survey *survey, die_visitor *visit,

@@ -1,5 +1,6 @@
 #include "check/survey.h"
 
+#include "base/key_sort.h"
 #include "base/text.h"
 #include "find/symbol_evidence.h"
 #include "functions/instance.h"
@@ -7,11 +8,17 @@
 
 #include <dwarf.h>
 #include <limits.h>
+#include <stdatomic.h>
+
+enum {
+	SYMBOLLESS_NAMES = 1 << 15,
+};
 
 struct dwfind_error *survey_start(struct survey *survey, size_t unit_count)
 {
 	TRY_ALLOC(survey->units = calloc(unit_count + 1, sizeof(*survey->units)));
 	survey->unit_count = unit_count;
+	TRY_ALLOC(survey->symbolless = calloc(SYMBOLLESS_NAMES, sizeof(*survey->symbolless)));
 	return NULL;
 }
 
@@ -63,12 +70,20 @@ static struct dwfind_error *add_pieces(struct unit_survey *unit,
 }
 
 /* A DIE with no address owns only a symbol in its unit's code. */
-static struct dwfind_error *find_own_symbol(const struct unit_contents *contents,
+static struct dwfind_error *find_own_symbol(struct survey *survey,
+					    const struct unit_contents *contents,
 					    const struct symbols *symbols,
 					    struct codeless_function *function)
 {
+	/* Most are inline functions of headers, which come again in unit after unit. */
+	const char *name = symbol_name_of(&function->identity);
+	_Atomic(const char *) *recent = &survey->symbolless[(uintptr_t)name % SYMBOLLESS_NAMES];
+	if (atomic_load_explicit(recent, memory_order_relaxed) == name)
+		return NULL;
 	AUTO_VECTOR symbol_list named = {0};
-	TRY(symbols_named(symbols, symbol_name_of(&function->identity), &named));
+	TRY(symbols_named(symbols, name, &named));
+	if (named.count == 0)
+		atomic_store_explicit(recent, name, memory_order_relaxed);
 	VECTOR_FOREACH(symbol, &named)
 		if ((*symbol)->kind == SYMBOL_FUNCTION &&
 		    line_row_at(&contents->lines, (*symbol)->address))
@@ -85,7 +100,7 @@ static bool may_be_cxx_inline(const struct function_tree *tree, const struct fun
 	       (!is_member || die->parent != NO_INDEX);
 }
 
-static struct dwfind_error *add_codeless(struct unit_survey *unit,
+static struct dwfind_error *add_codeless(struct survey *survey,
 					 const struct unit_contents *contents,
 					 const struct symbols *symbols,
 					 const struct function_die *die,
@@ -100,7 +115,7 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 	TRY(function_identify(&contents->tree, die, &function.identity));
 	if (!symbol_name_of(&function.identity))
 		return NULL;
-	TRY(find_own_symbol(contents, symbols, &function));
+	TRY(find_own_symbol(survey, contents, symbols, &function));
 	/* The unit may define the function of a prototype in assembly. */
 	if (function.symbol && likeness == LIKE_PROTOTYPE &&
 	    !rows_show_definition(contents->unit, &contents->lines, function.identity.file,
@@ -113,7 +128,7 @@ static struct dwfind_error *add_codeless(struct unit_survey *unit,
 	function.likeness = has_code ? UNLIKE_PROTOTYPE : likeness;
 	if (!function.symbol && function.likeness == UNLIKE_PROTOTYPE)
 		return NULL;
-	return VECTOR_PUSH(&unit->codeless, function);
+	return VECTOR_PUSH(&survey->units[contents->unit->index].codeless, function);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -121,10 +136,16 @@ static int compare_ids(const void *a, const void *b)
 	return ORDER(*(const die_id *)a, *(const die_id *)b);
 }
 
-struct dwfind_error *survey_add_functions(struct unit_survey *unit,
+static struct dwfind_error *sort_ids(die_id *ids, size_t count)
+{
+	return key_sort(ids, count, sizeof(*ids), 0);
+}
+
+struct dwfind_error *survey_add_functions(struct survey *survey,
 					  const struct unit_contents *contents,
 					  const struct symbols *symbols)
 {
+	struct unit_survey *unit = &survey->units[contents->unit->index];
 	VECTOR_FOREACH(die, &contents->tree.functions) {
 		bool is_definition = die->range_count > 0 || die->is_discarded || die->is_inlined ||
 				     die->is_abstract;
@@ -139,18 +160,11 @@ struct dwfind_error *survey_add_functions(struct unit_survey *unit,
 		if (die->range_count > 0)
 			TRY(add_pieces(unit, contents, symbols, die));
 		else
-			TRY(add_codeless(unit, contents, symbols, die, likeness));
+			TRY(add_codeless(survey, contents, symbols, die, likeness));
 	}
-	VECTOR_SORT(&unit->origins, compare_ids);
+	TRY(sort_ids(unit->origins.items, unit->origins.count));
 	VECTOR_UNIQUE(&unit->origins, compare_ids);
 	return NULL;
-}
-
-static int compare_pieces(const void *left, const void *right)
-{
-	const struct code_piece *a = left, *b = right;
-	int order = ORDER(a->range.low, b->range.low);
-	return order ? order : ORDER(a->die, b->die);
 }
 
 static void release_functions(struct unit_survey *unit)
@@ -176,8 +190,8 @@ struct dwfind_error *survey_finish(struct survey *survey)
 {
 	for (size_t i = 0; i < survey->unit_count; i++)
 		TRY(take_functions(survey, &survey->units[i]));
-	VECTOR_SORT(&survey->origins, compare_ids);
-	VECTOR_SORT(&survey->pieces, compare_pieces);
+	TRY(sort_ids(survey->origins.items, survey->origins.count));
+	TRY(VECTOR_SORT_BY_KEY(&survey->pieces, range.low));
 
 	VECTOR_FOREACH(piece, &survey->pieces) {
 		TRY(range_index_add(&survey->pieces_by_address, piece->range,
@@ -212,9 +226,11 @@ void survey_release(struct survey *survey)
 	for (size_t i = 0; i < survey->unit_count; i++) {
 		vector_release(&survey->units[i].die_starts);
 		vector_release(&survey->units[i].links);
+		vector_release(&survey->units[i].listed);
 		release_functions(&survey->units[i]);
 	}
 	free(survey->units);
+	free(survey->symbolless);
 	vector_release(&survey->pieces);
 	vector_release(&survey->pieces_by_address);
 	vector_release(&survey->codeless);

@@ -40,9 +40,18 @@ struct pending_link {
 
 typedef VECTOR(struct pending_link) link_list;
 
+struct listed_parameter {
+	die_id function;
+	die_id id;
+	die_id origin;
+};
+
+typedef VECTOR(struct listed_parameter) parameter_list;
+
 struct unit_survey {
 	VECTOR(uint8_t) die_starts; /* A bit for each byte of the unit. */
 	link_list links;
+	parameter_list listed; /* Those of its functions with code, until they are counted. */
 	VECTOR(struct code_piece) pieces;
 	VECTOR(struct codeless_function) codeless;
 	VECTOR(die_id) origins; /* The DIEs that its instances and abstract functions lead to. */
@@ -55,6 +64,7 @@ struct unit_survey {
 struct survey {
 	struct unit_survey *units; /* By index. A thread touches only that of its unit. */
 	size_t unit_count;
+	_Atomic(const char *) *symbolless; /* Some names that no symbol has, by their addresses. */
 
 	/* survey_finish() moves these here from the units. */
 	VECTOR(struct code_piece) pieces; /* By address. */
@@ -76,7 +86,7 @@ static inline void survey_add_die(struct unit_survey *unit, die_id die)
 	unit->die_starts.items[offset / CHAR_BIT] |= 1U << offset % CHAR_BIT;
 }
 
-MUST_USE struct dwfind_error *survey_add_functions(struct unit_survey *unit,
+MUST_USE struct dwfind_error *survey_add_functions(struct survey *survey,
 						   const struct unit_contents *contents,
 						   const struct symbols *symbols);
 MUST_USE struct dwfind_error *survey_finish(struct survey *survey);

@@ -17,6 +17,7 @@ enum {
 struct entry {
 	const struct dwfind_finding *finding;
 	size_t index;
+	int producer_length;
 };
 
 static enum style severity_style(enum dwfind_severity severity)
@@ -41,7 +42,7 @@ static int producer_length(const struct entry *entry)
 
 static int compare_producers(const struct entry *a, const struct entry *b)
 {
-	int a_length = producer_length(a), b_length = producer_length(b);
+	int a_length = a->producer_length, b_length = b->producer_length;
 	int order = strncmp(producer_of(a), producer_of(b),
 			    (size_t)(a_length < b_length ? a_length : b_length));
 	return order ? order : a_length - b_length;
@@ -79,7 +80,7 @@ static void print_example(const struct dwfind_finding *finding)
 
 static void print_producer(const struct entry *entries, size_t count, size_t most)
 {
-	print_line("%*s%zu from %.*s", RULE_INDENT, "", count, producer_length(entries),
+	print_line("%*s%zu from %.*s", RULE_INDENT, "", count, entries->producer_length,
 		   producer_of(entries));
 	for (size_t i = 0; i < count && i < most; i++)
 		print_example(entries[i].finding);
@@ -106,8 +107,10 @@ static void print_rule(const struct dwfind_finding *const *findings, size_t coun
 		print_wrapped(RULE_INDENT, RULE_INDENT, findings[0]->rule->cost);
 
 	struct entry *entries = allocated(calloc(count, sizeof(*entries)));
-	for (size_t i = 0; i < count; i++)
-		entries[i] = (struct entry){findings[i], i};
+	for (size_t i = 0; i < count; i++) {
+		entries[i] = (struct entry){.finding = findings[i], .index = i};
+		entries[i].producer_length = producer_length(&entries[i]);
+	}
 	qsort(entries, count, sizeof(*entries), compare_entries);
 	size_t most = verbosity == VERBOSITY_QUIET    ? 0
 		      : verbosity == VERBOSITY_NORMAL ? EXAMPLES

@@ -15,6 +15,9 @@ enum slot {
 	SLOT_LINKAGE_NAME,
 	SLOT_ORIGIN,
 	SLOT_SPECIFICATION,
+	SLOT_CALL_ORIGIN,
+	SLOT_LOCATION,
+	SLOT_FRAME_BASE,
 	SLOT_ENTRY_PC,
 	SLOT_ENTRY_VIEW,
 	SLOT_DECL_FILE,
@@ -111,8 +114,10 @@ static inline void die_read_fixed(struct cursor *cursor, const struct abbrev_tab
 	cursor->at = at;
 }
 
-static inline void die_read(struct cursor *cursor, const struct abbrev_table *table,
-			    const struct abbrev *abbrev, struct die_values *values)
+__attribute__((always_inline)) static inline void die_read(struct cursor *cursor,
+							   const struct abbrev_table *table,
+							   const struct abbrev *abbrev,
+							   struct die_values *values)
 {
 	values->slots = abbrev->slots;
 	if (abbrev->has_fixed_size && !cursor->big_endian &&

@@ -106,6 +106,8 @@ MUST_USE struct dwfind_error *unit_unsupported(const struct unit *unit);
  */
 MUST_USE struct dwfind_error *unit_root_die(const struct unit *unit, Dwarf_Die *root);
 MUST_USE struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die *die);
+/* Spares the next debuginfo_die() its search, for a DIE that the caller has at hand. */
+void debuginfo_expect_die(struct debuginfo *info, die_id id, Dwarf_Die die);
 /* NO_DIE for a DIE in no unit of .debug_info. `near` is the unit that it was reached from. */
 die_id debuginfo_die_id(const struct unit *near, Dwarf_Die *die);
 /* The offset that a dumper prints for the DIE. */

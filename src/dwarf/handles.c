@@ -189,6 +189,12 @@ struct dwfind_error *debuginfo_die(struct debuginfo *info, die_id id, Dwarf_Die 
 	return NULL;
 }
 
+void debuginfo_expect_die(struct debuginfo *info, die_id id, Dwarf_Die die)
+{
+	struct recent_die *recent = info->workers[parallel_worker()].recent_dies;
+	recent[1] = (struct recent_die){id, die};
+}
+
 die_id debuginfo_die_id(const struct unit *near, Dwarf_Die *die)
 {
 	uintptr_t inside = (uintptr_t)die->addr - (uintptr_t)near->bytes.data;

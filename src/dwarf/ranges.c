@@ -89,9 +89,9 @@ static struct cursor find_list(const struct unit_view *view, const struct form_v
 	return cursor_over(bytes_from(section, offset), view->big_endian);
 }
 
-static struct dwfind_error *read_ranges(const struct unit_view *view,
-					const struct die_values *values, range_list *ranges,
-					bool *is_cut_short)
+struct dwfind_error *die_ranges_as_written(const struct unit_view *view,
+					   const struct die_values *values, range_list *ranges,
+					   bool *is_cut_short)
 {
 	if (die_has(values, SLOT_RANGES)) {
 		struct cursor list = find_list(view, &values->of[SLOT_RANGES]);
@@ -114,7 +114,7 @@ struct dwfind_error *die_ranges_read(const struct unit_view *view, const struct 
 {
 	*losses = (struct range_losses){0};
 	size_t kept = ranges->count;
-	TRY(read_ranges(view, values, ranges, &losses->is_cut_short));
+	TRY(die_ranges_as_written(view, values, ranges, &losses->is_cut_short));
 	const struct debuginfo *info = view->header.info;
 	for (size_t i = kept; i < ranges->count; i++) {
 		struct range range = {ranges->items[i].low + info->file->shift,

@@ -13,6 +13,10 @@ struct range_losses {
 	bool has_tombstone;
 };
 
+/* Appends all ranges: also inverted ones, and those of discarded code. */
+MUST_USE struct dwfind_error *die_ranges_as_written(const struct unit_view *view,
+						    const struct die_values *values,
+						    range_list *ranges, bool *is_cut_short);
 /* Appends the live ranges. */
 MUST_USE struct dwfind_error *die_ranges_read(const struct unit_view *view,
 					      const struct die_values *values, range_list *ranges,

@@ -47,13 +47,8 @@ static struct dwfind_error *take_call_site(void *data, const struct walked_die *
 	if (die->tag != DW_TAG_call_site && die->tag != DW_TAG_GNU_call_site)
 		return NULL;
 	const struct unit_search *in = data;
-	Dwarf_Attribute *link = walked_attribute(die, WALKED_CALL_ORIGIN)
-					?: walked_attribute(die, WALKED_ABSTRACT_ORIGIN);
-	Dwarf_Die callee;
-	if (!link || !dwarf_formref_die(link, &callee))
-		return NULL;
-	die_id id = debuginfo_die_id(in->unit, &callee);
-	if (!related_die_find(in->search->functions, id))
+	die_id id = walked_link(die, SLOT_CALL_ORIGIN) ?: walked_link(die, SLOT_ORIGIN);
+	if (id == NO_DIE || !related_die_find(in->search->functions, id))
 		return NULL;
 	return VECTOR_PUSH(&in->search->found[parallel_worker()],
 			   (struct related_die){die->id, id, die->function});

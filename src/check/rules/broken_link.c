@@ -75,28 +75,25 @@ static struct dwfind_error *judge(struct inspection *inspection, const struct pe
 }
 
 static struct dwfind_error *note_link(struct inspection *inspection, const struct walked_die *die,
-				      Dwarf_Attribute *attribute)
+				      enum slot slot, uint16_t attribute)
 {
 	const struct unit *unit = inspection->contents->unit;
-	if (!attribute || attribute->form == DW_FORM_ref_sig8)
+	if (!die_has(die->values, slot) || die->values->of[slot].form == DW_FORM_ref_sig8)
 		return NULL;
-	Dwarf_Die target;
-	die_id to =
-		dwarf_formref_die(attribute, &target) ? debuginfo_die_id(unit, &target) : NO_DIE;
+	die_id to = walked_link(die, slot);
 	if (to == NO_DIE)
 		return report_finding(inspection, walked_subject(die),
 				      "%s dangles: it leads outside the units",
-				      attribute_name(attribute->code).text);
-	struct pending_link link = {die->id, die->function, to, (uint16_t)attribute->code,
-				    (uint16_t)die->tag};
+				      attribute_name(attribute).text);
+	struct pending_link link = {die->id, die->function, to, attribute, (uint16_t)die->tag};
 	return VECTOR_PUSH(&survey_of_unit(inspection, unit)->links, link);
 }
 
 static struct dwfind_error *inspect_die(struct inspection *inspection, const struct walked_die *die)
 {
-	TRY(note_link(inspection, die, walked_attribute(die, WALKED_ABSTRACT_ORIGIN)));
-	TRY(note_link(inspection, die, walked_attribute(die, WALKED_SPECIFICATION)));
-	return note_link(inspection, die, walked_attribute(die, WALKED_CALL_ORIGIN));
+	TRY(note_link(inspection, die, SLOT_ORIGIN, DW_AT_abstract_origin));
+	TRY(note_link(inspection, die, SLOT_SPECIFICATION, DW_AT_specification));
+	return note_link(inspection, die, SLOT_CALL_ORIGIN, DW_AT_call_origin);
 }
 
 /* Judges the links within the unit, and keeps only the others. */

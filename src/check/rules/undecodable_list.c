@@ -4,25 +4,24 @@
 
 #include <dwarf.h>
 
-static bool is_list(const struct unit *unit, const Dwarf_Attribute *attribute)
+static bool is_list(const struct unit *unit, uint16_t form)
 {
-	if (attribute->form == DW_FORM_data4 || attribute->form == DW_FORM_data8)
+	if (form == DW_FORM_data4 || form == DW_FORM_data8)
 		return unit->version < 4;
-	return attribute->form == DW_FORM_sec_offset || attribute->form == DW_FORM_loclistx;
+	return form == DW_FORM_sec_offset || form == DW_FORM_loclistx;
 }
 
 /* Steps over the entries, and decodes no expression. */
 static struct dwfind_error *inspect_locations(struct inspection *inspection,
-					      const struct walked_die *die,
-					      Dwarf_Attribute *attribute)
+					      const struct walked_die *die, enum slot slot)
 {
+	const struct form_value *value = &die->values->of[slot];
 	struct location_unit unit;
-	if (!attribute || !is_list(inspection->contents->unit, attribute) ||
-	    !location_unit_init(inspection->image, attribute->cu, &unit))
+	if (!die_has(die->values, slot) || !is_list(inspection->contents->unit, value->form) ||
+	    !location_unit_init(inspection->image, die->cu, &unit))
 		return NULL;
-	Dwarf_Die raw = die->raw;
 	struct location_list list;
-	TRY(location_list_open(&unit, &raw, attribute, &list));
+	TRY(location_list_open_bare(&unit, value->form, value->number, &list));
 	size_t count = 0;
 	for (struct location_entry entry; location_list_next(&list, &entry);)
 		count++;
@@ -37,8 +36,8 @@ static struct dwfind_error *inspect_die(struct inspection *inspection, const str
 	if (die->range_damage)
 		TRY(report_finding(inspection, walked_subject(die),
 				   "the ranges cannot be decoded: %s", die->range_damage));
-	TRY(inspect_locations(inspection, die, walked_attribute(die, WALKED_LOCATION)));
-	return inspect_locations(inspection, die, walked_attribute(die, WALKED_FRAME_BASE));
+	TRY(inspect_locations(inspection, die, SLOT_LOCATION));
+	return inspect_locations(inspection, die, SLOT_FRAME_BASE);
 }
 
 const struct rule undecodable_list_rule = {

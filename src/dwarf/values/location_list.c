@@ -113,30 +113,53 @@ static bool follow_index(const struct location_unit *unit, struct bytes section,
 	return !table.failed;
 }
 
-struct dwfind_error *location_list_open(const struct location_unit *unit, Dwarf_Die *die,
-					Dwarf_Attribute *attribute, struct location_list *list)
+struct dwfind_error *location_list_open_bare(const struct location_unit *unit, unsigned form,
+					     uint64_t number, struct location_list *list)
 {
 	void *sections;
 	TRY(image_extra(unit->image, &list_sections_extra, &sections));
 	struct bytes section = list_section(unit, *(const struct list_sections *)sections);
-
-	Dwarf_Word offset = 0;
-	bool is_sound = dwarf_formudata(attribute, &offset) == 0 &&
-			(dwarf_whatform(attribute) != DW_FORM_loclistx ||
-			 follow_index(unit, section, &offset));
-	*list = (struct location_list){.unit = unit, .entries = cursor_at(unit, section, offset)};
+	bool is_sound = form != DW_FORM_loclistx || follow_index(unit, section, &number);
+	*list = (struct location_list){
+		.unit = unit, .section = section, .entries = cursor_at(unit, section, number)};
 	if (!is_sound)
 		cursor_fail(&list->entries);
-
-	Dwarf_Attribute other;
-	bool has_views = dwarf_formudata(dwarf_attr(die, DW_AT_GNU_locviews, &other), &offset) == 0;
-	list->views = cursor_at(unit, section, has_views ? offset : section.size);
-
-	Dwarf_Die root = unit->root;
-	Dwarf_Addr base;
-	if (dwarf_formaddr(dwarf_attr_integrate(&root, DW_AT_low_pc, &other), &base) == 0)
-		list->base = base;
 	return NULL;
+}
+
+struct dwfind_error *location_list_open(const struct location_unit *unit, Dwarf_Die *die,
+					Dwarf_Attribute *attribute, struct location_list *list)
+{
+	Dwarf_Word number = 0;
+	bool is_sound = dwarf_formudata(attribute, &number) == 0;
+	TRY(location_list_open_bare(unit, dwarf_whatform(attribute), number, list));
+	if (!is_sound)
+		cursor_fail(&list->entries);
+	Dwarf_Attribute views;
+	if (dwarf_formudata(dwarf_attr(die, DW_AT_GNU_locviews, &views), &number) == 0)
+		list->views = cursor_at(unit, list->section, number);
+	list->awaits_base = true;
+	return NULL;
+}
+
+/* Many lists never use their unit's address, which libdw is slow to find. */
+static uint64_t base_of(struct location_list *list)
+{
+	if (list->awaits_base) {
+		Dwarf_Die root = list->unit->root;
+		Dwarf_Attribute low;
+		Dwarf_Addr base;
+		if (dwarf_formaddr(dwarf_attr_integrate(&root, DW_AT_low_pc, &low), &base) == 0)
+			list->base = base;
+		list->awaits_base = false;
+	}
+	return list->base;
+}
+
+static void set_base(struct location_list *list, uint64_t base)
+{
+	list->base = base;
+	list->awaits_base = false;
 }
 
 static uint64_t read_address(struct location_list *list)
@@ -165,10 +188,10 @@ static enum record read_old_bounds(struct location_list *list, struct range *ran
 	if (low == 0 && high == 0)
 		return RECORD_END;
 	if (low == UINT64_MAX >> (64 - 8 * list->unit->sizes.address)) {
-		list->base = high;
+		set_base(list, high);
 		return RECORD_OTHER;
 	}
-	*range = (struct range){list->base + low, list->base + high};
+	*range = (struct range){base_of(list) + low, base_of(list) + high};
 	return RECORD_BOUNDED;
 }
 
@@ -181,10 +204,10 @@ static enum record read_bounds(struct location_list *list, struct location_entry
 	case DW_LLE_end_of_list:
 		return RECORD_END;
 	case DW_LLE_base_addressx:
-		list->base = read_indexed_address(list);
+		set_base(list, read_indexed_address(list));
 		return RECORD_OTHER;
 	case DW_LLE_base_address:
-		list->base = read_address(list);
+		set_base(list, read_address(list));
 		return RECORD_OTHER;
 	case LLE_VIEW_PAIR:
 		entry->low_view = cursor_uleb(cursor);
@@ -203,8 +226,8 @@ static enum record read_bounds(struct location_list *list, struct location_entry
 			      (list->unit->version < 5 ? cursor_u32(cursor) : cursor_uleb(cursor));
 		return RECORD_BOUNDED;
 	case DW_LLE_offset_pair:
-		range->low = list->base + cursor_uleb(cursor);
-		range->high = list->base + cursor_uleb(cursor);
+		range->low = base_of(list) + cursor_uleb(cursor);
+		range->high = base_of(list) + cursor_uleb(cursor);
 		return RECORD_BOUNDED;
 	case DW_LLE_start_end:
 		range->low = read_address(list);

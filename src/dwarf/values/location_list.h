@@ -26,9 +26,11 @@ struct location_entry {
 
 struct location_list {
 	const struct location_unit *unit;
+	struct bytes section;
 	struct cursor entries; /* It fails where the list is damaged. */
 	struct cursor views;   /* Empty where the compiler wrote none. */
 	uint64_t base;
+	bool awaits_base; /* It is the unit's address, which has not been read yet. */
 };
 
 /* False for a damaged unit. */
@@ -42,6 +44,10 @@ bool location_is_list(Dwarf_Attribute *attribute);
 MUST_USE struct dwfind_error *location_list_open(const struct location_unit *unit, Dwarf_Die *die,
 						 Dwarf_Attribute *attribute,
 						 struct location_list *list);
+/* The same from an attribute's form and number, with no views, and 0 for the unit's address. */
+MUST_USE struct dwfind_error *location_list_open_bare(const struct location_unit *unit,
+						      unsigned form, uint64_t number,
+						      struct location_list *list);
 /* False at the end of the list, or at damage. */
 bool location_list_next(struct location_list *list, struct location_entry *entry);
 

@@ -11,9 +11,14 @@
 
 #include <dwarf.h>
 
+enum {
+	MANY_CANDIDATES = 1 << 16,
+};
+
 struct unit_matches {
 	bool is_read;
 	VECTOR(struct candidate) candidates;
+	struct candidate *place; /* Where they go among those of all units. */
 	function_ref_list bodies;
 	struct arena arena; /* The DIEs of candidates that their tree has set aside. */
 };
@@ -261,6 +266,16 @@ static struct dwfind_error *read_units(struct search *search)
 	return links_across ? follow_links_back(search) : NULL;
 }
 
+static struct dwfind_error *move_candidates(void *by_unit, size_t index)
+{
+	struct unit_matches *found = (struct unit_matches *)by_unit + index;
+	if (found->candidates.count > 0)
+		memcpy(found->place, found->candidates.items,
+		       found->candidates.count * sizeof(*found->place));
+	vector_release(&found->candidates);
+	return NULL;
+}
+
 struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *query,
 				     function_ref_list *bodies)
 {
@@ -274,13 +289,16 @@ struct dwfind_error *matches_collect(struct lookup *lookup, const struct query *
 	TRY(VECTOR_RESERVE(&lookup->candidates, total));
 	ask_for_huge_pages(lookup->candidates.items, total * sizeof(struct candidate));
 	for (size_t i = 0; i < unit_count; i++) {
-		VECTOR_FOREACH(candidate, &search.by_unit[i].candidates)
-			TRY(VECTOR_PUSH(&lookup->candidates, *candidate));
+		if (search.by_unit[i].candidates.count > 0)
+			search.by_unit[i].place =
+				lookup->candidates.items + lookup->candidates.count;
+		lookup->candidates.count += search.by_unit[i].candidates.count;
 		VECTOR_FOREACH(body, &search.by_unit[i].bodies)
 			TRY(VECTOR_PUSH(bodies, *body));
-		vector_release(&search.by_unit[i].candidates);
 		arena_absorb(&lookup->arena, &search.by_unit[i].arena);
 	}
+	TRY(parallel_for(total >= MANY_CANDIDATES ? image_context(lookup->image)->jobs : 1,
+			 unit_count, move_candidates, search.by_unit));
 	lookup->missing = unit_losses_summary(&search.losses, search.info);
 	return NULL;
 }

@@ -1,10 +1,18 @@
 #include "points/sites.h"
 
 #include "base/options.h"
+#include "base/parallel.h"
 #include "base/text.h"
+#include "functions/owners.h"
 #include "points/cautions.h"
 #include "points/resolvers.h"
 #include "points/site_limit.h"
+
+#include <sys/param.h>
+
+enum {
+	SITES_PER_STEP = 256,
+};
 
 static struct dwfind_error *resolve_function(struct dwfind_target *target,
 					     const struct point *point, struct site_set *set)
@@ -166,6 +174,23 @@ static struct dwfind_error *merge_by_address(struct site_set *set, const struct 
 	return NULL;
 }
 
+/* A site in code with several symbols is checked for folding, which takes the units there. */
+static struct dwfind_error *read_ahead(void *data, size_t step)
+{
+	const struct site_set *set = data;
+	const struct symbols *symbols;
+	TRY(image_symbols(set->image, &symbols));
+	size_t end = MIN((step + 1) * SITES_PER_STEP, set->sites.count);
+	for (size_t i = step * SITES_PER_STEP; i < end; i++) {
+		const struct site *site = &set->sites.items[i];
+		struct owners owners;
+		if (site->die && site->symbol &&
+		    symbols_starting_at(symbols, site->symbol->address).count > 1)
+			TRY(owners_at(set->image, site->address, &owners));
+	}
+	return NULL;
+}
+
 /* All that follows from where a site is, whichever spelling of the point led to it. */
 static struct dwfind_error *finish(struct site_set *set, const struct point *point,
 				   const struct dwfind_site_options *options)
@@ -173,6 +198,9 @@ static struct dwfind_error *finish(struct site_set *set, const struct point *poi
 	VECTOR_SORT(&set->sites, site_order);
 	VECTOR_FOREACH(site, &set->sites)
 		TRY(site_describe(set, site));
+	if (set->sites.count > SITES_PER_STEP)
+		TRY(parallel_for(image_context(set->image)->jobs,
+				 howmany(set->sites.count, SITES_PER_STEP), read_ahead, set));
 	VECTOR_FOREACH(site, &set->sites)
 		TRY(site_add_cautions(set, site));
 	if (options->no_inlines)

@@ -2,23 +2,32 @@
 
 #include "address/answer.h"
 #include "base/key_sort.h"
+#include "dwarf/unit_part.h"
 
 enum {
-	ENTRIES_PER_STEP = 256,
+	FEW_ENTRIES = 256, /* Not worth a thread. */
+	MAX_ENTRIES_PER_STEP = 4096,
+	/* A batch so big is likely the only one, and would leave most units in memory. */
+	MANY_ENTRIES = 32768,
 	MAX_WARNINGS = 5,
 };
 
 struct sorted_entry {
-	uint64_t address;
+	uint64_t key;
 	struct batch_entry *entry;
+	const struct unit *unit; /* NULL where none claims it. */
 };
 
-/* In address order, neighbours share a unit, which stays in the processor's cache. */
+/* Entries of one unit, which stays in the processor's cache. */
+struct step {
+	const struct sorted_entry *items;
+	size_t count;
+};
+
 struct batch_work {
 	struct batch *batch;
-	VECTOR(struct sorted_entry) sorted;
-	size_t lanes;
-	size_t steps_per_lane;
+	VECTOR(struct sorted_entry) sorted; /* By unit. */
+	VECTOR(struct step) steps;
 };
 
 struct dwfind_error *batch_new_placed(struct dwfind_context *context, struct batch **batch)
@@ -83,7 +92,7 @@ struct dwfind_error *batch_add_placed(struct batch *batch, struct dwfind_address
 	return push_entry(batch, &(struct batch_entry){.shown = shown, .place = place}, error);
 }
 
-/* Entries are stored in the order given, so in address order they lie all over memory. */
+/* Entries are stored in the order given, so in that of units they lie all over memory. */
 static void prefetch_entry(const struct batch_entry *entry)
 {
 	__builtin_prefetch(&entry->shown);
@@ -91,18 +100,18 @@ static void prefetch_entry(const struct batch_entry *entry)
 	__builtin_prefetch(&entry->problem);
 }
 
-static struct dwfind_error *answer_some(void *data, size_t step)
+static struct dwfind_error *answer_some(void *data, size_t index)
 {
 	const struct batch_work *work = data;
 	struct batch *batch = work->batch;
-	/* Steps that run at once lie far apart, so that none waits for another's unit. */
-	size_t first =
-		(step % work->lanes * work->steps_per_lane + step / work->lanes) * ENTRIES_PER_STEP;
+	const struct step *step = &work->steps.items[index];
+	bool is_passing = work->sorted.count >= MANY_ENTRIES && step->count < MAX_ENTRIES_PER_STEP;
+	VISIT_UNIT(is_passing ? step->items->unit : NULL);
 	AUTO_SOURCE_LOCATION struct source_location location = {0};
-	for (size_t i = first; i < first + ENTRIES_PER_STEP && i < work->sorted.count; i++) {
-		struct batch_entry *entry = work->sorted.items[i].entry;
-		if (i + 1 < work->sorted.count)
-			prefetch_entry(work->sorted.items[i + 1].entry);
+	for (size_t i = 0; i < step->count; i++) {
+		struct batch_entry *entry = step->items[i].entry;
+		if (i + 1 < step->count)
+			prefetch_entry(step->items[i + 1].entry);
 		const struct query_place *place = &entry->place;
 		TRY(locate_in_symbol(place->image, place->symbol, place_lookup_address(place),
 				     &location));
@@ -113,25 +122,34 @@ static struct dwfind_error *answer_some(void *data, size_t step)
 	return NULL;
 }
 
-static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *work)
+static struct dwfind_error *sort_entries(struct batch_work *work)
 {
-	TRY(VECTOR_RESERVE(&work->sorted, batch->entries.count));
-	const struct image *prepared = NULL;
-	VECTOR_FOREACH(entry, &batch->entries) {
+	TRY(VECTOR_RESERVE(&work->sorted, work->batch->entries.count));
+	VECTOR_FOREACH(entry, &work->batch->entries) {
 		if (entry->shown.error)
 			continue;
-		TRY(VECTOR_PUSH(&work->sorted, (struct sorted_entry){entry->place.address, entry}));
-		if (entry->place.image != prepared)
-			TRY(locate_prepare(entry->place.image));
-		prepared = entry->place.image;
+		const struct unit *unit;
+		TRY(locate_unit(entry->place.image, place_lookup_address(&entry->place), &unit));
+		TRY(VECTOR_PUSH(&work->sorted,
+				(struct sorted_entry){(uintptr_t)unit, entry, unit}));
 	}
-	TRY(VECTOR_SORT_BY_KEY(&work->sorted, address));
+	return VECTOR_SORT_BY_KEY(&work->sorted, key);
+}
 
-	size_t steps = (work->sorted.count + ENTRIES_PER_STEP - 1) / ENTRIES_PER_STEP;
-	unsigned jobs = batch->context->jobs;
-	work->lanes = jobs > 1 && steps >= jobs ? jobs : 1;
-	work->steps_per_lane = (steps + work->lanes - 1) / work->lanes;
-	return parallel_for(jobs, work->lanes * work->steps_per_lane, answer_some, work);
+static struct dwfind_error *answer_all(struct batch *batch, struct batch_work *work)
+{
+	TRY(sort_entries(work));
+	struct step *last = NULL;
+	VECTOR_FOREACH(sorted, &work->sorted) {
+		if (!last || last->items->unit != sorted->unit ||
+		    last->count == MAX_ENTRIES_PER_STEP) {
+			TRY(VECTOR_PUSH(&work->steps, (struct step){sorted, 0}));
+			last = &work->steps.items[work->steps.count - 1];
+		}
+		last->count++;
+	}
+	return parallel_for(work->sorted.count > FEW_ENTRIES ? batch->context->jobs : 1,
+			    work->steps.count, answer_some, work);
 }
 
 /* Each unit that is unreadable has a problem of its own, and there may be thousands. */
@@ -161,6 +179,7 @@ struct dwfind_error *batch_finish(struct batch **finished, struct dwfind_address
 	struct batch_work work = {.batch = batch};
 	struct dwfind_error *error = answer_all(batch, &work);
 	vector_release(&work.sorted);
+	vector_release(&work.steps);
 	TRY(error);
 
 	const struct dwfind_address **items;

@@ -68,10 +68,14 @@ static struct dwfind_error *create_locator(struct image *image, void **value)
 
 static const struct image_extra locator_kind = {create_locator, destroy_locator};
 
-struct dwfind_error *locate_prepare(struct image *image)
+struct dwfind_error *locate_unit(struct image *image, uint64_t address, const struct unit **unit)
 {
-	void *locator;
-	return image_extra(image, &locator_kind, &locator);
+	void *value;
+	TRY(image_extra(image, &locator_kind, &value));
+	const struct locator *locator = value;
+	if (!locator->map || unit_map_find(locator->map, address, unit, 1) == 0)
+		*unit = NULL;
+	return NULL;
 }
 
 static struct dwfind_error *cached_display_name(struct locator *locator,

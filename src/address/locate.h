@@ -39,8 +39,12 @@ MUST_USE struct dwfind_error *locate_address(struct image *image, uint64_t addre
 /* The same where the symbol is known, which decides between functions folded together. */
 MUST_USE struct dwfind_error *locate_in_symbol(struct image *image, const struct symbol *symbol,
 					       uint64_t address, struct source_location *location);
-/* Optional. Called ahead of a parallel loop, it lets opening the debuginfo use all threads. */
-MUST_USE struct dwfind_error *locate_prepare(struct image *image);
+/*
+ * A unit that claims the address, or NULL. Called ahead of a parallel loop, it also lets opening
+ * the debuginfo use all threads.
+ */
+MUST_USE struct dwfind_error *locate_unit(struct image *image, uint64_t address,
+					  const struct unit **unit);
 void source_location_release(struct source_location *location);
 
 #endif

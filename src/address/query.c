@@ -3,6 +3,7 @@
 #include "base/symbol_spelling.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
@@ -112,6 +113,11 @@ struct dwfind_error *address_query_parse(const char *text, struct arena *arena,
 					 struct address_query *query)
 {
 	*query = (struct address_query){0};
+	/* Most are plain numbers, which need none of the rest. */
+	query->is_number = isdigit((unsigned char)*text) && parse_number(text, 16, &query->number);
+	if (query->is_number)
+		return NULL;
+	query->number = 0;
 	char *word;
 	TRY_ALLOC(word = arena_strdup(arena, text));
 	word = take_module(strip_trace_marks(trim(word)), query);

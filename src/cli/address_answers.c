@@ -98,7 +98,7 @@ static enum exit_status report_unanswered(const struct dwfind_address *address, 
 			      failure);
 }
 
-/* Answers were made in address order, so in the order given they lie all over memory. */
+/* Answers were made unit by unit, so in the order given they lie all over memory. */
 static void prefetch_ahead(const struct dwfind_addresses *addresses, size_t next)
 {
 	const size_t distance = 8;

@@ -473,11 +473,11 @@ static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 	TRY(function_tree_read(unit, tree));
 	if (tree->scopes.count > 0)
 		TRY(set_idle_aside(tree));
-	TRY(VECTOR_SETTLE(&tree->idle, debuginfo_arena(unit->info)));
-	TRY(VECTOR_SETTLE(&tree->scopes, debuginfo_arena(unit->info)));
-	TRY(VECTOR_SETTLE(&tree->functions, debuginfo_arena(unit->info)));
-	TRY(VECTOR_SETTLE(&tree->block_starts, debuginfo_arena(unit->info)));
-	return VECTOR_SETTLE(&tree->ranges, debuginfo_arena(unit->info));
+	TRY(UNIT_SETTLE(unit, &tree->idle));
+	TRY(UNIT_SETTLE(unit, &tree->scopes));
+	TRY(UNIT_SETTLE(unit, &tree->functions));
+	TRY(UNIT_SETTLE(unit, &tree->block_starts));
+	return UNIT_SETTLE(unit, &tree->ranges);
 }
 
 static void release_part(void *value)

@@ -255,7 +255,7 @@ static struct dwfind_error *read_part(const struct unit *unit, void *zeroed)
 {
 	struct line_table *table = zeroed;
 	TRY(read_rows(unit, table));
-	TRY(VECTOR_SETTLE(&table->rows, debuginfo_arena(unit->info)));
+	TRY(UNIT_SETTLE(unit, &table->rows));
 	link_sequences(unit, table);
 	return NULL;
 }

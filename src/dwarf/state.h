@@ -16,6 +16,7 @@ enum {
 struct unit_cache {
 	_Atomic(struct unit_reading *) parts[UNIT_PARTS];
 	atomic_bool is_beyond_libdw; /* Set as its functions are read. */
+	atomic_bool was_visited;
 };
 
 struct worker_state {
@@ -30,6 +31,8 @@ struct worker_state {
 		die_id id;
 		Dwarf_Die die;
 	} recent_dies[2]; /* The last asked for, newest first: most often a copy and its host. */
+	const struct unit_cache *visited; /* See unit_visit_begin(). */
+	struct unit_cache visit;
 	struct arena arena;
 	struct abbrev_table abbrevs; /* Of the unit last read, since dwz makes units share one. */
 };

@@ -19,18 +19,48 @@ static void reading_free(struct unit_reading *reading)
 	free(reading);
 }
 
+static struct worker_state *own_state(const struct unit *unit)
+{
+	return &unit->info->workers[parallel_worker()];
+}
+
+bool unit_is_visited(const struct unit *unit)
+{
+	return atomic_load(&unit->cache->was_visited) && own_state(unit)->visited == unit->cache;
+}
+
+const struct unit *unit_visit_begin(const struct unit *unit)
+{
+	if (unit && !atomic_exchange(&unit->cache->was_visited, true))
+		own_state(unit)->visited = unit->cache;
+	return unit;
+}
+
+void unit_visit_end(const struct unit *const *unit)
+{
+	if (!*unit)
+		return;
+	struct worker_state *worker = own_state(*unit);
+	unit_cache_release(&worker->visit);
+	worker->visited = NULL;
+}
+
 struct dwfind_error *unit_part(const struct unit *unit, const struct unit_part_reader *reader,
 			       void **value)
 {
 	_Atomic(struct unit_reading *) *slot = &unit->cache->parts[reader->part];
-	struct unit_reading *reading = atomic_load(slot);
+	_Atomic(struct unit_reading *) *own_slot =
+		reader->part >= UNIT_LINES && unit_is_visited(unit)
+			? &own_state(unit)->visit.parts[reader->part]
+			: slot;
+	struct unit_reading *reading = atomic_load(own_slot) ?: atomic_load(slot);
 	if (!reading) {
 		struct unit_reading *mine;
 		TRY_ALLOC(mine = calloc(1, sizeof(*mine) + reader->size));
 		mine->reader = reader;
 		mine->error = reader->read(unit, mine->value);
 		/* Two workers may read one part at once. That is rare, and cheaper than waiting. */
-		if (atomic_compare_exchange_strong(slot, &reading, mine))
+		if (atomic_compare_exchange_strong(mine->error ? slot : own_slot, &reading, mine))
 			reading = mine;
 		else
 			reading_free(mine);
@@ -49,7 +79,7 @@ const struct dwfind_error *unit_problem(const struct unit *unit)
 void unit_cache_release(struct unit_cache *cache)
 {
 	for (size_t part = 0; part < UNIT_PARTS; part++)
-		reading_free(atomic_load(&cache->parts[part]));
+		reading_free(atomic_exchange(&cache->parts[part], NULL));
 }
 
 struct dwfind_error *unit_damaged(const struct unit *unit, const char *what)

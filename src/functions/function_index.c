@@ -17,7 +17,7 @@ static struct dwfind_error *index_ranges(const struct unit *unit, void *zeroed)
 					    (size_t)(die - tree->functions.items)));
 	}
 	TRY(range_index_finish(&index->ranges));
-	return VECTOR_SETTLE(&index->ranges, debuginfo_arena(unit->info));
+	return UNIT_SETTLE(unit, &index->ranges);
 }
 
 static void release_index(void *value)

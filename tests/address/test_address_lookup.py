@@ -336,6 +336,17 @@ def test_a_batch_keeps_its_order_on_any_number_of_threads(dwfind, build):
 
 
 @pytest.mark.corpus
+def test_a_batch_that_drops_its_units_answers_as_small_ones_do(dwfind):
+    program = corpus("python")
+    words = [f"-A{address:#x}" for address in random_code_addresses(program, 33000)]
+    # Empty input ends a batch. The one after the big batch reads its units again.
+    small = dwfind(*words[:16000], "-A-", *words[16000:], *words[:500], program, stdin="")
+    big = dwfind(*words, "-A-", *words[:500], program, stdin="")
+    assert big.out.count("\n0x") > 33000
+    assert (big.out, big.err) == (small.out, small.err)
+
+
+@pytest.mark.corpus
 def test_the_kernel_agrees_with_llvm():
     vmlinux = corpus("vmlinux")
     addresses = random_code_addresses(vmlinux, 5000)

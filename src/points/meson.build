@@ -40,6 +40,7 @@ library_sources += files(
   'paths/runs.c',
   'paths/sightings.c',
   'paths/statement_sites.c',
+  'replay/merged_cases.c',
   'replay/path_lines.c',
   'replay/replay.c',
   'replay/results.c',

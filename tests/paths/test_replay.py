@@ -130,6 +130,13 @@ def test_a_switch_shows_the_case_that_it_chose(build):
     assert labels == [f"case {number}:" for number in range(6)] + ["default:"]
 
 
+def test_a_case_that_may_stand_for_its_twin_is_not_sure(build):
+    calls = run_driver("replay", build("gcc -O2 -g -no-pie", "paths/twins.c"), "twins").records
+    truths = [line_of("paths/twins.c", mark) for mark in ("// alone", "// first twin", "// second twin")]
+    assert not is_doubted(calls[0]) and calls[1]["exit"] == calls[2]["exit"]
+    assert all(call["exit"] == truth or is_doubted(call) for call, truth in zip(calls, truths))
+
+
 def test_without_the_source_the_rows_give_the_calls(build):
     program = compile_ways(build, "gcc -O2", f"-fdebug-prefix-map={TESTDATA}=/nowhere")
     assert "path-by-rows" in run_driver("replay", program, "guards").err

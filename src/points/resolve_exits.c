@@ -56,10 +56,27 @@ static struct dwfind_error *trace_out_of_line(const struct host *host,
 	return NULL;
 }
 
+/* Whether ways meet, or a conditional move chooses, after the last branch or call before `node`. */
+static bool follows_join(const struct flow_graph *flow, uint32_t node)
+{
+	for (size_t left = flow->nodes.count; left > 0; left--) {
+		struct node_span before = neighbours(&flow->predecessors, node);
+		if (before.count != 1)
+			return before.count > 1;
+		const struct flow_node *at = &flow->nodes.items[node = before.items[0]];
+		if (is_branch_or_call(at))
+			return false;
+		if (at->condition)
+			break;
+	}
+	return true;
+}
+
 /* A return statement seldom has an instruction, but GCC leaves its row at the one after the copy.
  */
 static struct dwfind_error *find_last_statements(const struct search *search,
-						 const struct host *host)
+						 const struct host *host,
+						 const struct flow_graph *flow)
 {
 	AUTO_VECTOR owned_row_list rows = {0};
 	TRY(host_rows(host, (struct line_bounds){host->definition->decl_line + 1, UINT32_MAX},
@@ -71,6 +88,7 @@ static struct dwfind_error *find_last_statements(const struct search *search,
 			    function_holds(site->tree, site->die, site->address))
 				continue;
 			site->last_statement = owned->row;
+			site->follows_join = follows_join(flow, flow_node_at(flow, site->address));
 			site->line = owned->row->line;
 			site->view = owned->row->view;
 		}
@@ -94,7 +112,8 @@ static struct dwfind_error *search_host(void *search, const struct host *host, s
 			    : trace_out_of_line(host, graph, found));
 		found->is_traced = true;
 	}
-	return marks_statements(host->tree) ? find_last_statements(search, host) : NULL;
+	return marks_statements(host->tree) ? find_last_statements(search, host, &graph->flow)
+					    : NULL;
 }
 
 /* Only its symbols tell the extent of the function, and of its cold part. */

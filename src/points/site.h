@@ -33,6 +33,7 @@ struct site {
 	 */
 	uint64_t last_own_address;
 	const struct line_row *last_statement;
+	bool follows_join; /* Other statements may have ended the copy, and left no row. */
 	/* Of a call: the inlined copy, or the function at `callee_entry`. Its `die` may be NULL. */
 	struct function_ref callee;
 	uint64_t callee_entry;

@@ -3,7 +3,7 @@
 #include "dwarf/dies.h"
 #include "points/clues.h"
 #include "points/lines/line_sites.h"
-#include "source/search.h"
+#include "source/tokens.h"
 #include "target/go_symbols.h"
 #include "types/dwarf_types.h"
 #include "values/convention.h"
@@ -39,15 +39,35 @@ static const char *convention_refusal(const struct site_scope *scope)
 	return NULL;
 }
 
-/* Gives NAME where the statement of the row is "return NAME;", and otherwise NULL. */
+static bool returns_only(struct function_text text, const char *name)
+{
+	struct tokens tokens = tokens_from(text.source, text.body);
+	while (*tokens.token && tokens.braces > 0) {
+		bool is_return = token_is(&tokens, "return");
+		tokens_advance(&tokens);
+		if (!is_return)
+			continue;
+		if (!token_is(&tokens, name))
+			return false;
+		tokens_advance(&tokens);
+		if (!token_is(&tokens, ";"))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Gives NAME where the statement of the row is "return NAME;", and otherwise NULL. GCC moves that
+ * row to where the ways of all returns meet.
+ */
 static struct dwfind_error *returned_name(const struct site_scope *scope,
 					  const struct line_row *row, const char **name)
 {
 	static const char keyword[] = "return ";
-	struct source_clues clues = clues_of_definition(scope->site->definition, &(site_list){0});
-	struct source_text *source;
+	struct function_text text;
 	*name = NULL;
-	TRY(source_find_fitting(scope_image(scope), &clues, &source));
+	TRY(definition_text(scope_image(scope), scope->site->definition, &text));
+	const struct source_text *source = text.source;
 	struct source_line line = source ? source_line(source, row->line) : (struct source_line){0};
 	if (!source || row->column == 0 || row->column > line.length)
 		return NULL;
@@ -60,6 +80,8 @@ static struct dwfind_error *returned_name(const struct site_scope *scope,
 	if (*end == ';')
 		TRY_ALLOC(*name = arena_strndup(scope->source->arena, start,
 						(size_t)(end - start)));
+	if (*name && scope->site->follows_join && !(text.body && returns_only(text, *name)))
+		*name = NULL;
 	return NULL;
 }
 

@@ -166,6 +166,17 @@ def test_an_inlined_result_that_nothing_proves_is_refused(dwfind, build):
     assert "inlined" in result.err
 
 
+def test_a_return_whose_row_lies_after_a_join_proves_no_result(dwfind, build):
+    result = dwfind(build("gcc -O2 -g", "entries/joined.c"), "-D", "checked%exit $retval", status=1)
+    assert "nothing shows where its result is" in result.err
+
+
+def test_a_copy_that_clang_merged_from_two_has_a_note(dwfind, build):
+    sites = dwfind(build("clang-19 -O2 -g", "entries/joined.c"), "--json", "-P", "rounds").records
+    merged = [site for site in sites if not site["callers"][0]["line"]]
+    assert merged and all(site["notes"] for site in merged)
+
+
 def test_bpftrace_tests_the_way_out_of_a_branch(dwfind, tmp_path):
     program, _ = assemble(tmp_path, "clang", SHAPES["a loop is left once"])
     text = dwfind(program, "--format=bpftrace", "-D", "callee%exit").out

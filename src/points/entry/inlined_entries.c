@@ -223,6 +223,10 @@ static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
 		if (!entry.doubt && has_merged_call(&region, placement->node))
 			entry.doubt = "the compiler may have merged another copy's code with the "
 				      "caller's, where it has no site";
+		if (!entry.doubt && instance->die->call_line == 0)
+			entry.doubt =
+				"the copy is code that the compiler merged from other copies, "
+				"so a call may fire their sites too";
 		TRY(VECTOR_PUSH(taken, entry));
 	}
 	if (taken->count > before)

@@ -8,6 +8,7 @@ library_sources += files(
   'trace/condition_test.c',
   'trace/constants.c',
   'trace/events.c',
+  'trace/fetch_places.c',
   'trace/field_record.c',
   'trace/fields.c',
   'trace/filter.c',

@@ -16,13 +16,6 @@
 
 #include "backends/trace/fields.h"
 
-/* An address as tracefs takes it. A symbol or a constant has its own number in `offset`. */
-struct fetch_place {
-	const struct dwfind_term *base;
-	int64_t offset;
-	bool is_user;
-};
-
 /* A field with a copy of a register, or of `size` bytes of memory. */
 struct copy_field {
 	struct fetch_place place; /* Only the base, where it is no memory. */
@@ -58,8 +51,6 @@ struct fields {
 	bool lacks_room;
 };
 
-/* The place `offset` bytes after an address. Its base may be a choice between two addresses. */
-struct fetch_place fetch_place_at(const struct dwfind_term *address, int64_t offset, bool is_user);
 /* The field that has the most of the memory from `place` on, if that is `size` bytes or more. */
 const struct copy_field *copy_of_memory(const struct fields *fields, struct fetch_place place,
 					uint64_t size);

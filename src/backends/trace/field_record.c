@@ -117,7 +117,7 @@ static struct bytes read_memory(const struct field_record *record, const struct 
 	if (!copy)
 		return none;
 
-	uint64_t start = (uint64_t)place.offset - (uint64_t)copy->place.offset;
+	uint64_t start = place_distance(copy->place, place);
 	uint64_t size = trusted_size(record, copy);
 	struct bytes bytes = bytes_part(record->bytes, record->start + copy->at, copy->size);
 	return size < start + least

@@ -17,7 +17,6 @@ enum use {
 };
 
 enum {
-	MAX_COPY = TRACEFS_MAX_ARRAY * sizeof(uint64_t),
 	MAX_GAP = 32, /* Copying that much in vain is cheaper than another field. */
 	LEAST_TEXT = 16,
 	LOCATION_SIZE = sizeof(uint32_t),
@@ -26,42 +25,15 @@ enum {
 	WITNESS_LENGTH = sizeof(WITNESS_START WITNESS_END),
 };
 
-static bool is_absolute(const struct dwfind_term *base)
-{
-	return base->kind == DWFIND_TERM_SYMBOL || base->kind == DWFIND_TERM_CONSTANT;
-}
-
-struct fetch_place fetch_place_at(const struct dwfind_term *address, int64_t offset, bool is_user)
-{
-	uint64_t own;
-	const struct dwfind_term *base = term_split_sum(address, &own);
-	own += is_absolute(base) ? base->number : 0;
-	return (struct fetch_place){base, (int64_t)(own + (uint64_t)offset), is_user};
-}
-
-static bool share_base(struct fetch_place a, struct fetch_place b)
-{
-	if (is_absolute(a.base))
-		return a.base->kind == b.base->kind &&
-		       compare_strings(a.base->name, b.base->name) == 0;
-	return a.is_user == b.is_user && terms_equal(a.base, b.base);
-}
-
-/* How far `to` lies after `from`. */
-static uint64_t distance(struct fetch_place from, struct fetch_place to)
-{
-	return (uint64_t)to.offset - (uint64_t)from.offset;
-}
-
 const struct copy_field *copy_of_memory(const struct fields *fields, struct fetch_place place,
 					uint64_t size)
 {
 	const struct copy_field *best = NULL;
 	for (const struct copy_field *copy = fields->copies;
 	     copy < fields->copies + fields->copy_count; copy++) {
-		uint64_t start = distance(copy->place, place);
+		uint64_t start = place_distance(copy->place, place);
 		if (copy->is_memory && start < copy->size && copy->size - start >= size &&
-		    share_base(copy->place, place)) {
+		    places_share_base(copy->place, place)) {
 			best = copy;
 			size = copy->size - start + 1;
 		}
@@ -96,53 +68,13 @@ unsigned witnesses_of(const struct fields *fields, const struct copy_field *copy
 	return !fields->is_uprobe && copy->size > fields->maker.arch->address_size ? 2 : 1;
 }
 
-static bool is_register(const struct dwfind_term *term)
-{
-	return term->kind >= DWFIND_TERM_REGISTER && term->kind <= DWFIND_TERM_RESULT;
-}
-
 /* NOLINTBEGIN(misc-no-recursion): terms and views have a bounded depth. */
-
-/* The kernel keeps an offset in an int. */
-static bool place_is_traceable(const struct arch *arch, struct fetch_place place)
-{
-	const struct dwfind_term *base = place.base;
-	if (base->kind == DWFIND_TERM_SELECT)
-		return term_is_traceable(arch, base->operands[0]) &&
-		       place_is_traceable(arch,
-					  fetch_place_at(base->operands[1], place.offset, false)) &&
-		       place_is_traceable(arch,
-					  fetch_place_at(base->operands[2], place.offset, false));
-	return base->kind == DWFIND_TERM_CONSTANT ||
-	       (place.offset > INT32_MIN && place.offset < INT32_MAX - MAX_COPY &&
-		(base->kind == DWFIND_TERM_SYMBOL || is_register(base) ||
-		 (base->kind == DWFIND_TERM_LOAD && base->bits == word_bits(arch) &&
-		  term_is_traceable(arch, base) && tracefs_is_chain(arch, base))));
-}
-
-bool term_is_traceable(const struct arch *arch, const struct dwfind_term *reached)
-{
-	if (reached->kind == DWFIND_TERM_LOAD)
-		return place_is_traceable(arch, fetch_place_at(reached->operands[0], 0, false));
-	for (size_t i = 0; i < COUNT_OF(reached->operands) && reached->operands[i]; i++)
-		if (!term_is_traceable(arch, reached->operands[i]))
-			return false;
-	return reached->kind != DWFIND_TERM_SYMBOL && !term_loss(reached);
-}
-
-static const struct dwfind_term *load_at(const struct fields *fields, struct fetch_place place)
-{
-	uint64_t offset =
-		(uint64_t)place.offset - (is_absolute(place.base) ? place.base->number : 0);
-	return term_load(&fields->maker, term_add(&fields->maker, place.base, offset), 8,
-			 place.is_user);
-}
 
 /* An array may not be marked as the user's. Most kernels tell that by the address. */
 static const struct dwfind_term *fetch_of(const struct fields *fields, struct copy_field copy)
 {
 	copy.place.is_user &= is_number_width(UINT64_C(8) * copy.size);
-	return copy.is_memory ? load_at(fields, copy.place) : copy.place.base;
+	return copy.is_memory ? load_at_place(&fields->maker, copy.place) : copy.place.base;
 }
 
 /* Of the fetch alone. 0 where tracefs would refuse it with the longest of types. */
@@ -204,8 +136,8 @@ static bool grow_copy(struct fields *fields, struct copy_field *copy, struct fet
 		      uint64_t size, enum use use)
 {
 	const struct copy_field before = *copy;
-	uint64_t start = distance(copy->place, place);
-	if (!copy->is_memory || !share_base(copy->place, place))
+	uint64_t start = place_distance(copy->place, place);
+	if (!copy->is_memory || !places_share_base(copy->place, place))
 		return false;
 	if (start <= (uint64_t)copy->size + MAX_GAP) {
 		size = MAX(size + start, copy->size);
@@ -263,7 +195,7 @@ static void add_term(struct fields *fields, const struct dwfind_term *term, enum
 	if (term->kind == DWFIND_TERM_LOAD && term->bits >= 8 && term->bits <= NUMBER_BITS)
 		add_memory(fields, fetch_place_at(term->operands[0], 0, term->is_user),
 			   term->bits / 8, use);
-	else if (is_register(term) && !copy_of_register(fields, term))
+	else if (term_is_in_register(term) && !copy_of_register(fields, term))
 		add_copy(fields,
 			 (struct copy_field){.place.base = term, .size = arch->address_size});
 	for (size_t i = 0; term_is_operator(term) && i < COUNT_OF(term->operands); i++)
@@ -355,7 +287,7 @@ static void write_witnesses(const struct fields *fields, const struct copy_field
 	struct fetch_place word = copy->place;
 	for (unsigned i = 0; i < witnesses_of(fields, copy); i++) {
 		text_printf(line, " w%u=" WITNESS_START, copy->witness + i);
-		write_fetch(fields, load_at(fields, word), line);
+		write_fetch(fields, load_at_place(&fields->maker, word), line);
 		text_append(line, WITNESS_END);
 		word.offset += copy->size - fields->maker.arch->address_size;
 	}
@@ -414,8 +346,8 @@ const char *fields_name_of(const struct fields *fields, const struct dwfind_term
 	for (size_t i = 0; i < fields->copy_count; i++) {
 		const struct copy_field *copy = &fields->copies[i];
 		if (copy->is_exact && UINT64_C(8) * copy->size == leaf->bits &&
-		    is_number_width(leaf->bits) && distance(copy->place, place) == 0 &&
-		    share_base(copy->place, place))
+		    is_number_width(leaf->bits) && place_distance(copy->place, place) == 0 &&
+		    places_share_base(copy->place, place))
 			return copy->name;
 	}
 	return NULL;

@@ -5,6 +5,7 @@
 #ifndef BACKENDS_TRACE_FIELDS_H
 #define BACKENDS_TRACE_FIELDS_H
 
+#include "backends/trace/fetch_places.h"
 #include "probe/value.h"
 #include "values/shown/view.h"
 
@@ -12,9 +13,6 @@
 MUST_USE struct dwfind_error *trace_record(const struct site_scope *scope,
 					   const struct argument_request *request,
 					   struct value *value);
-
-/* Whether tracefs can copy all the memory that a reached term reads. */
-bool term_is_traceable(const struct arch *arch, const struct dwfind_term *reached);
 
 struct fields;
 

@@ -132,6 +132,12 @@ static void sockets(void)
 	sendto(socket(AF_INET, SOCK_DGRAM, 0), buffer, 1, 0, (void *)&place, sizeof(place));
 }
 
+static void *idle(void *unused)
+{
+	pause();
+	return unused;
+}
+
 int main(int argc, char **argv)
 {
 	printf("%d\n", getpid());
@@ -147,6 +153,8 @@ int main(int argc, char **argv)
 	for (long left = strcmp(argv[1], "flood") == 0 ? atol(argv[2]) : 0; left > 0; left--)
 		getppid();
 	/* Until it is ended. */
+	if (strcmp(argv[1], "idle") == 0 && pthread_create(&(pthread_t){0}, NULL, idle, NULL) == 0)
+		pause();
 	for (; strcmp(argv[1], "serve") == 0; usleep(20000))
 		check(getppid() > 0 ? atoi(argv[2]) : 0);
 	return argc > 3 ? atoi(argv[3]) : 0;

@@ -137,6 +137,11 @@ def test_a_case_that_may_stand_for_its_twin_is_not_sure(build):
     assert all(call["exit"] == truth or is_doubted(call) for call, truth in zip(calls, truths))
 
 
+def test_a_trace_without_the_source_says_how_to_give_it(dwfind, build):
+    program = compile_ways(build, "gcc -O2", f"-fdebug-prefix-map={TESTDATA}=/nowhere")
+    assert "--source-map" in dwfind("-n", "-x", program, "--path", "--trace", "guards").err
+
+
 def test_without_the_source_the_rows_give_the_calls(build):
     program = compile_ways(build, "gcc -O2", f"-fdebug-prefix-map={TESTDATA}=/nowhere")
     assert "path-by-rows" in run_driver("replay", program, "guards").err

@@ -68,6 +68,9 @@ def steps_for(kernel):
         "process": f"./calls serve 4 >/dev/null & other=$!; {SERVE}; echo $server >&2; "
         "dwfind -q -p $server --json --trace 'check number' --trace __x64_sys_getppid >/tmp/out & "
         "until grep -qs getppid /tmp/out; do sleep 0.1; done; kill $server; wait $!; s=$?; kill $other; cat /tmp/out; exit $s",
+        "thread": "./calls idle >/dev/null & p=$!; until t=$(ls /proc/$p/task | grep -vx $p); do :; done; "
+        "dwfind --json --count -p $t --trace check & armed; kill $p; wait $!",
+        "manual": "dwfind --trace do_sys_openat2 --trace 'do_sys_openat2%return filename if $retval < 0' -- cat absent",
         "everything": "dwfind --json --trace ksys_write >/tmp/all & armed; echo $! >&2; ./calls reads >&2; "
         "until grep -q calls /tmp/all; do sleep 0.1; done; kill -INT $!; wait $! && cat /tmp/all",
         "namespace": f"unshare -p -f {USER} --count --trace sell -- ./calls sales",
@@ -126,7 +129,7 @@ def test_tracefs_is_as_it_was_after_every_run(steps):
 
 
 def test_statuses(steps):
-    failing = {"reads": 7, "SIGTERM": 128 + 15, "no command": 2, "user": 1, "unmounted": 1}
+    failing = {"reads": 7, "SIGTERM": 128 + 15, "no command": 2, "manual": 1, "user": 1, "unmounted": 1}
     assert {name: step.status for name, step in steps.items() if step.status} == failing
 
 
@@ -239,6 +242,14 @@ def test_a_process_is_traced_in_its_files_and_in_the_kernel(steps):
     step = steps["process"]
     assert {hit["pid"] for hit in step.records} == {pid_of(step)}
     assert set(values(step, "check")) == {(5,)} and hits(step, "__x64_sys_getppid")
+
+
+def test_the_id_of_a_thread_stands_for_its_process(steps):
+    assert [total["event"] for total in steps["thread"].records] == ["check"], steps["thread"].err
+
+
+def test_the_first_example_of_the_manual(steps):
+    assert re.search(r'do_sys_openat2__return filename="absent" after', steps["manual"].out)
 
 
 def test_everything_is_traced_but_the_tracer(steps):

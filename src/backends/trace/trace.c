@@ -4,6 +4,7 @@
 #include "backends/trace/hits.h"
 #include "backends/tracefs/same_build.h"
 #include "base/options.h"
+#include "target/process_files.h"
 
 #include <sys/eventfd.h>
 #include <sys/param.h>
@@ -157,11 +158,22 @@ static struct dwfind_error *start_command(struct dwfind_trace *trace)
 	return watch_process(trace, *pid);
 }
 
+/* The ID of a thread stands for its process. */
+static struct dwfind_error *find_process(struct dwfind_trace *trace)
+{
+	AUTO_PROCESS struct process process = {0};
+	pid_t leader;
+	TRY(process_open(trace->options.pid, &process));
+	TRY(process_status_number(&process, "Tgid", &leader));
+	trace->options.pid = leader ?: trace->options.pid;
+	return watch_process(trace, trace->options.pid);
+}
+
 static struct dwfind_error *start(struct dwfind_trace *trace)
 {
 	const struct dwfind_trace_options *options = &trace->options;
 	if (options->pid)
-		TRY(watch_process(trace, options->pid));
+		TRY(find_process(trace));
 	TRY(instance_create(&trace->instance, trace->context));
 	TRY(ring_open(&trace->instance, &trace->ring));
 	TRY(tracees_open(&trace->instance, &trace->ring, options->pid, options->command != NULL,

@@ -106,13 +106,15 @@ static struct dwfind_error *add_caveats(const struct replay *replay, struct site
 			unread->shown.function));
 	if (!by_rows)
 		return NULL;
-	return caveat_warn(site_caveats(entries, NULL), "path-by-rows",
-			   "%s is read by its line table alone, since %s; so lines with no code of "
-			   "their own are missing, and others show wherever their code was moved",
-			   by_rows->shown.function,
-			   language_of_path(by_rows->definition->file->path) == LANGUAGE_C
-				   ? "no source is found that fits it"
-				   : "only statements of C and C++ are understood");
+	bool is_c = language_of_path(by_rows->definition->file->path) == LANGUAGE_C;
+	return caveat_suggest(
+		site_caveats(entries, NULL), DWFIND_MESSAGE_WARNING,
+		is_c ? REMEDY(ADD_SOURCE_DIR, NULL) : NULL, "path-by-rows",
+		"%s is read by its line table alone, since %s; so lines with no code of "
+		"their own are missing, and others show wherever their code was moved",
+		by_rows->shown.function,
+		is_c ? "no source is found that fits it"
+		     : "only statements of C and C++ are understood");
 }
 
 struct dwfind_error *replay_plan(struct site_set *entries, const struct site_set *exits,

@@ -153,3 +153,13 @@ bool result_object(const struct site_scope *scope, const struct dwfind_term *wor
 		*object = object_of(type, place);
 	return place != NULL;
 }
+
+struct dwfind_error *result_refuse(const struct site_scope *scope, struct value *value)
+{
+	AUTO_TEXT struct text name = {0};
+	type_name(&scope->result, &name);
+	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
+			    "the result has type %s, and no calling convention tells where this "
+			    "function puts that; $retval:x64 is the first register of results",
+			    text_string(&name));
+}

@@ -16,5 +16,7 @@ MUST_USE struct dwfind_error *result_at_exit(const struct site_scope *scope,
  */
 bool result_object(const struct site_scope *scope, const struct dwfind_term *word,
 		   struct object *object);
+/* Says that it cannot. */
+MUST_USE struct dwfind_error *result_refuse(const struct site_scope *scope, struct value *value);
 
 #endif

@@ -157,6 +157,9 @@ static struct dwfind_error *value_from_raw(const struct site_scope *scope,
 	c_type_named(scope_maker(scope)->arch, "unsigned long", &word);
 	struct object object = object_of(word, value->term);
 	bool is_found = value->is_result && result_object(scope, value->term, &object);
+	if (value->is_result && !is_found && scope->result.kind == DWFIND_TYPE_RECORD &&
+	    request->steps && request->steps->kind == STEP_DOT)
+		return result_refuse(scope, value);
 	*value = (struct value){.object = object,
 				.caveat = is_found && result_doubt(scope) ? NULL : value->caveat};
 	return value_finish(scope, request, value);

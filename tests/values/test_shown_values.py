@@ -146,6 +146,18 @@ def test_results_are_found_by_the_calling_convention(build, command):
     assert read("json", program, "pair%exit $retval.second").records == [{"second": 77}]
 
 
+def test_arm64_has_a_result_in_registers_but_forgets_the_address_of_a_big_one(dwfind, build, tmp_path):
+    source = tmp_path / "results.c"
+    source.write_text(
+        "struct two { long a, b; } two(long n) { return (struct two){n, 1}; }\n"
+        "struct big { long a, b, c; } big(long n) { return (struct big){n, 1, 2}; }\n"
+        "int main() {}\n"
+    )
+    program = build("aarch64-linux-gnu-gcc -O2 -g", source)
+    assert "b=%x1:s64" in dwfind(program, "-D", "two%exit $retval.b").out
+    assert "no calling convention" in dwfind(program, "-D", "big%exit $retval.b", status=1).err
+
+
 def test_a_result_that_is_not_found_is_refused_and_not_a_leftover(build):
     program = build("g++ -O2 -g", "shown/results.cc")
     assert "returns nothing" in read("json", program, "nothing%exit $retval", status=1).err

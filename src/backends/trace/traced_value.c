@@ -106,12 +106,7 @@ static struct dwfind_error *give_result_its_type(const struct site_scope *scope,
 		return doubt ? value_refuse(scope, value, DWFIND_ERROR_REFUSED,
 					    "the function returns nothing")
 			     : NULL;
-	AUTO_TEXT struct text name = {0};
-	type_name(&scope->result, &name);
-	return value_refuse(scope, value, DWFIND_ERROR_REFUSED,
-			    "its type is %s, and no calling convention tells where this function "
-			    "puts that; $retval:x64 is the first register of results",
-			    text_string(&name));
+	return result_refuse(scope, value);
 }
 
 static struct dwfind_error *guard_view(const struct site_scope *scope, struct value *value)

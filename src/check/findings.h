@@ -10,9 +10,22 @@ struct stored_finding {
 	size_t rank; /* Of its rule. */
 };
 
+enum {
+	RECENT_LABELS = 1021,
+};
+
+/* How findings name a function. */
+struct label {
+	die_id die;
+	const char *function;
+	const char *file;
+	uint32_t line;
+};
+
 /* Those of one thread. */
 struct finding_store {
 	VECTOR(struct stored_finding) list;
+	struct label recent_labels[RECENT_LABELS];
 	struct arena arena;
 };
 

@@ -107,11 +107,15 @@ static void print_rule(const struct dwfind_finding *const *findings, size_t coun
 		print_wrapped(RULE_INDENT, RULE_INDENT, findings[0]->rule->cost);
 
 	struct entry *entries = allocated(calloc(count, sizeof(*entries)));
+	bool is_in_order = true; /* As where one compiler made all. */
 	for (size_t i = 0; i < count; i++) {
 		entries[i] = (struct entry){.finding = findings[i], .index = i};
 		entries[i].producer_length = producer_length(&entries[i]);
+		is_in_order = is_in_order &&
+			      (i == 0 || compare_entries(&entries[i - 1], &entries[i]) < 0);
 	}
-	qsort(entries, count, sizeof(*entries), compare_entries);
+	if (!is_in_order)
+		qsort(entries, count, sizeof(*entries), compare_entries);
 	size_t most = verbosity == VERBOSITY_QUIET    ? 0
 		      : verbosity == VERBOSITY_NORMAL ? EXAMPLES
 						      : count;

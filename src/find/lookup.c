@@ -6,6 +6,10 @@
 #include "find/moved_bodies.h"
 #include "find/symbol_evidence.h"
 
+enum {
+	RECENT_ORIGINS = 1021, /* Many instances share one. */
+};
+
 static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 {
 	struct candidate *all = lookup->candidates.items;
@@ -15,10 +19,13 @@ static struct candidate *candidate_for(const struct lookup *lookup, die_id id)
 
 static void mark_origins(const struct lookup *lookup)
 {
+	die_id recent[RECENT_ORIGINS] = {NO_DIE};
 	VECTOR_FOREACH(instance, &lookup->candidates) {
-		if (instance->verdict != VERDICT_INSTANCE)
+		die_id link = instance->verdict == VERDICT_INSTANCE ? instance->die->link : NO_DIE;
+		if (link == NO_DIE || recent[link % RECENT_ORIGINS] == link)
 			continue;
-		struct candidate *origin = candidate_for(lookup, instance->die->link);
+		recent[link % RECENT_ORIGINS] = link;
+		struct candidate *origin = candidate_for(lookup, link);
 		while (origin && origin->verdict != VERDICT_ORIGIN &&
 		       origin->verdict != VERDICT_INSTANCE) {
 			origin->verdict = VERDICT_ORIGIN;

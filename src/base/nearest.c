@@ -56,7 +56,7 @@ static bool may_be_near(const char *a, const char *b, size_t limit)
 	       (size_t)__builtin_popcount(in_b & ~in_a) <= limit;
 }
 
-struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, const char *name)
+size_t nearest_distance(const char *typed, const char *name)
 {
 	size_t typed_length = strlen(typed);
 	size_t length = strlen(name);
@@ -65,11 +65,17 @@ struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, cons
 	    typed_length <= length + limit && may_be_near(typed, name, limit)) {
 		size_t distance = edit_distance(typed, name, length, limit);
 		if (distance <= limit)
-			return VECTOR_PUSH(near, (struct near_name){name, distance});
+			return distance;
 	}
 	if (length <= LONGEST_NEAR_NAME && typed_length >= SHORTEST_PART && strstr(name, typed))
-		return VECTOR_PUSH(near, (struct near_name){name, length - typed_length});
-	return NULL;
+		return length - typed_length;
+	return NOT_NEAR;
+}
+
+struct dwfind_error *nearest_offer(near_name_list *near, const char *typed, const char *name)
+{
+	struct near_name offer = {name, nearest_distance(typed, name)};
+	return offer.distance == NOT_NEAR ? NULL : VECTOR_PUSH(near, offer);
 }
 
 static int by_distance(const void *left, const void *right)

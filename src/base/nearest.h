@@ -15,7 +15,11 @@ struct near_name {
 
 typedef VECTOR(struct near_name) near_name_list;
 
-/* Appends `name` if it is a few typing mistakes from `typed`, or holds it. */
+#define NOT_NEAR SIZE_MAX
+
+/* A name is near if it is a few typing mistakes from `typed`, or holds it. */
+size_t nearest_distance(const char *typed, const char *name);
+/* Appends `name` if it is near. */
 MUST_USE struct dwfind_error *nearest_offer(near_name_list *near, const char *typed,
 					    const char *name);
 /* Adds a line with the best few to `error`, which it consumes. */

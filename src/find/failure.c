@@ -1,6 +1,7 @@
 /* Why a lookup found no function, and what to try next. */
 #include "base/demangle.h"
 #include "base/nearest.h"
+#include "base/symbol_spelling.h"
 #include "find/in_modules.h"
 #include "find/kernel_names.h"
 #include "find/lookup.h"
@@ -111,22 +112,58 @@ static struct dwfind_error *no_such_function(const struct lookup *lookup, const 
 			 image_path(lookup->image));
 }
 
-static struct dwfind_error *unknown_name(const struct lookup *lookup, const struct symbols *symbols,
-					 const char *name, const char *stem)
+/* To demangle every symbol is slow, so it is done only where no debuginfo has given the names. */
+static struct dwfind_error *offer_symbols(const struct symbols *symbols,
+					  const struct name_pattern *pattern, bool demangles,
+					  struct arena *arena, near_name_list *near)
 {
+	struct symbol_span all = symbols_in_code(symbols);
+	VECTOR_FOREACH(symbol, &all) {
+		const char *name = symbol->name;
+		if (is_padding_symbol(name) || is_stub_symbol(name) ||
+		    (is_mangled(name) && !demangles))
+			continue;
+		AUTO_FREE char *demangled = is_mangled(name) ? demangle(name, DEMANGLE_NAME) : NULL;
+		if (demangled)
+			TRY_ALLOC(name = own_name(demangled, arena));
+		else if (strchr(name, '.'))
+			TRY_ALLOC(name = arena_strndup(arena, name, length_without_suffix(name)));
+		TRY(name_offer(near, pattern, name));
+	}
+	return NULL;
+}
+
+static struct dwfind_error *unknown_name(const struct lookup *lookup, const struct symbols *symbols,
+					 const char *name, const struct name_pattern *pattern)
+{
+	AUTO_ARENA struct arena arena = {0};
 	AUTO_VECTOR near_name_list near = {0};
 	bool has_clang_unit = false;
 	if (lookup->info)
-		TRY(function_names_near(lookup->info, stem, &near, &has_clang_unit));
-	struct symbol_span all = symbols_in_code(symbols);
-	VECTOR_FOREACH(symbol, &all)
-		if (!strchr(symbol->name, '.') && !starts_with(symbol->name, "_Z"))
-			TRY(nearest_offer(&near, stem, symbol->name));
+		TRY(function_names_near(lookup->info, pattern, &near, &has_clang_unit));
+	TRY(offer_symbols(symbols, pattern, !lookup->info, &arena, &near));
 	struct dwfind_error *error = nearest_suggest(&near, no_such_function(lookup, name));
 	if (!has_clang_unit)
 		return error;
 	return error_add_line(error, "If the source has it: clang records no instance and no line "
 				     "row for a function that it inlined away or never used.");
+}
+
+/* The missing debuginfo may have the name, but it may also be mistyped. */
+static struct dwfind_error *not_in_what_is_known(const struct lookup *lookup,
+						 const struct symbols *symbols, const char *name,
+						 const struct name_pattern *pattern,
+						 const char *file)
+{
+	AUTO_ARENA struct arena arena = {0};
+	AUTO_VECTOR near_name_list near = {0};
+	if (!file && pattern->style != NAME_GLOB)
+		TRY(offer_symbols(symbols, pattern, true, &arena, &near));
+	return nearest_suggest(&near, error_prefix(error_copy(lookup->missing),
+						   "'%s' is not found in %s", name,
+						   lookup->info ? "what could be read"
+						   : file	? "a given file without debuginfo"
+								: "the symbol table"));
 }
 
 static struct dwfind_error *offer_signature(const struct definition *definition,
@@ -188,10 +225,7 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 	if (!file || !lookup->missing)
 		TRY(lead_to_module(lookup->image, name));
 	if (lookup->missing)
-		return error_prefix(error_copy(lookup->missing), "'%s' is not found in %s", name,
-				    lookup->info ? "what could be read"
-				    : file	 ? "a given file without debuginfo"
-						 : "the symbol table");
+		return not_in_what_is_known(lookup, symbols, name, &pattern, file);
 	if (pattern.style == NAME_GLOB)
 		return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
 					       "no function with code matches '%s' in %s", name,
@@ -200,5 +234,5 @@ struct dwfind_error *lookup_failure(const struct lookup *lookup, const char *nam
 	TRY(point_to_why(without_code(lookup, name), name));
 	if (strcmp(pattern.last, name) != 0)
 		TRY(other_scopes(lookup, name, &pattern));
-	return unknown_name(lookup, symbols, name, pattern.last);
+	return unknown_name(lookup, symbols, name, &pattern);
 }

@@ -119,7 +119,7 @@ struct dwfind_error *functions_link_across(struct debuginfo *info, bool *result)
 	return NULL;
 }
 
-struct dwfind_error *function_names_near(struct debuginfo *info, const char *typed,
+struct dwfind_error *function_names_near(struct debuginfo *info, const struct name_pattern *typed,
 					 near_name_list *near, bool *has_clang_unit)
 {
 	const struct index_table *table;
@@ -129,6 +129,6 @@ struct dwfind_error *function_names_near(struct debuginfo *info, const char *typ
 	TRY(index_names_of(info, &names));
 	*has_clang_unit = table->has_clang_unit;
 	for (const char *name = NULL; (name = next_name(names, NAME_IS_OFFERED, name));)
-		TRY(nearest_offer(near, typed, name));
+		TRY(name_offer(near, typed, name));
 	return NULL;
 }

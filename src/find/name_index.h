@@ -5,7 +5,7 @@
 #ifndef FIND_NAME_INDEX_H
 #define FIND_NAME_INDEX_H
 
-#include "base/nearest.h"
+#include "find/names/names.h"
 #include "find/scan.h"
 
 /* Each of these lists units in file order. Without an index, the first two scan. */
@@ -24,7 +24,8 @@ MUST_USE struct dwfind_error *units_matching(struct debuginfo *info, const char 
 MUST_USE struct dwfind_error *functions_link_across(struct debuginfo *info, bool *result);
 
 /* Appends the names of functions that are like `typed`. This makes the index if there is none. */
-MUST_USE struct dwfind_error *function_names_near(struct debuginfo *info, const char *typed,
+MUST_USE struct dwfind_error *function_names_near(struct debuginfo *info,
+						  const struct name_pattern *typed,
 						  near_name_list *near, bool *has_clang_unit);
 
 #endif

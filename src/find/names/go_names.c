@@ -1,6 +1,9 @@
 #include "find/names/go_names.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
+
+#include <sys/param.h>
 
 bool is_go_name(const char *name)
 {
@@ -88,6 +91,18 @@ bool go_name_means(const char *typed, const char *recorded)
 		    is_spelling_of(typed, at, end))
 			return true;
 	return false;
+}
+
+size_t go_name_distance(const char *typed, const char *recorded)
+{
+	AUTO_TEXT struct text plain = {0};
+	go_append_without_arguments(&plain, recorded);
+	const char *name = text_string(&plain);
+	size_t best = NOT_NEAR;
+	for (const char *at = name; *at; at++)
+		if (at == name || at[-1] == '/' || at[-1] == '.')
+			best = MIN(best, nearest_distance(typed, at));
+	return best;
 }
 
 void go_append_without_arguments(struct text *text, const char *name)

@@ -12,6 +12,8 @@ bool go_name_has_wildcards(const char *name);
 struct slice go_last_name(const char *name);
 /* `typed` may leave out the start of the path, its version, the receiver, and generic arguments. */
 bool go_name_means(const char *typed, const char *recorded);
+/* How near the nearest of the ends of `recorded` is that may be typed; see nearest_distance(). */
+size_t go_name_distance(const char *typed, const char *recorded);
 void go_append_without_arguments(struct text *text, const char *name);
 
 #endif

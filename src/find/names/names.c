@@ -259,6 +259,15 @@ struct dwfind_error *symbols_matching(struct image *image, const struct name_pat
 	return NULL;
 }
 
+struct dwfind_error *name_offer(near_name_list *near, const struct name_pattern *pattern,
+				const char *name)
+{
+	if (!is_go_name(name))
+		return nearest_offer(near, pattern->last, name);
+	struct near_name offer = {name, go_name_distance(pattern->text, name)};
+	return offer.distance == NOT_NEAR ? NULL : VECTOR_PUSH(near, offer);
+}
+
 const char *name_without_arguments(const char *name, struct arena *arena)
 {
 	AUTO_TEXT struct text text = {0};

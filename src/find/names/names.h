@@ -2,6 +2,7 @@
 #ifndef FIND_NAMES_NAMES_H
 #define FIND_NAMES_NAMES_H
 
+#include "base/nearest.h"
 #include "find/names/name_parts.h"
 #include "functions/identity.h"
 #include "target/symbols.h"
@@ -40,6 +41,10 @@ MUST_USE struct dwfind_error *name_means(const struct name_pattern *pattern, con
 MUST_USE struct dwfind_error *symbols_matching(struct image *image,
 					       const struct name_pattern *pattern,
 					       const struct map *known, symbol_list *found);
+
+/* Appends a function's own name, or its whole name in Go, if the pattern may be a slip for it. */
+MUST_USE struct dwfind_error *name_offer(near_name_list *near, const struct name_pattern *pattern,
+					 const char *name);
 
 /* The name without the arguments of templates or generics. NULL without memory. */
 const char *name_without_arguments(const char *name, struct arena *arena);

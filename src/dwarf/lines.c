@@ -224,8 +224,12 @@ static void restore_statements(struct line_row *rows, size_t count)
 
 static void link_sequences(const struct unit *unit, struct line_table *table)
 {
+	const struct unit_facts *facts;
+	AUTO_ERROR struct dwfind_error *no_facts = unit_facts(unit, &facts);
 	struct line_row *rows = table->rows.items;
 	VECTOR_FOREACH(sequence, &table->sequences) {
+		if (!no_facts && facts->language == DW_LANG_Go)
+			go_mend_empty_loops(rows, sequence->rows.count);
 		if (unit->info->is_rewritten)
 			restore_statements(rows, sequence->rows.count);
 		sequence->rows.items = rows;

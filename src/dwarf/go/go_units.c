@@ -97,6 +97,16 @@ struct dwfind_error *go_unit_lines(const struct unit *unit, struct line_table *t
 	return NULL;
 }
 
+void go_mend_empty_loops(struct line_row *rows, size_t count)
+{
+	for (size_t i = 1; i < count && rows[0].line > 1; i++) {
+		if (rows[i].line == 1 && rows[i].file == rows[i - 1].file && rows[i - 1].line > 1) {
+			rows[i].line = rows[i - 1].line;
+			rows[i].is_statement = false;
+		}
+	}
+}
+
 bool go_unit_mentions(const struct go_unit *unit, const char *word)
 {
 	VECTOR_FOREACH(function, &unit->functions)

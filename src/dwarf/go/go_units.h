@@ -32,5 +32,10 @@ MUST_USE struct dwfind_error *go_unit_functions(const struct unit *unit,
 						struct function_tree *tree);
 /* Whether `word` may be in the name of one of its functions, inlined or not. */
 bool go_unit_mentions(const struct go_unit *unit, const char *word);
+/*
+ * Go gives line 1 to the jump of an empty endless loop, so that a debugger's step ends. This gives
+ * it the loop's line, in the rows of one function, whether they are from DWARF or not.
+ */
+void go_mend_empty_loops(struct line_row *rows, size_t count);
 
 #endif

@@ -132,7 +132,7 @@ static struct dwfind_error *find_in_target(struct dwfind_target *target, const c
 					   struct die_trees *trees)
 {
 	struct point point;
-	TRY(point_parse(function, &trees->arena, &point));
+	TRY(point_parse(target, function, &trees->arena, &point));
 	if (point.kind != POINT_ENTRY)
 		return error_new(DWFIND_ERROR_USAGE, "'%s' is not of the form FUNC or FUNC@FILE",
 				 function);

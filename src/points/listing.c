@@ -349,7 +349,7 @@ struct dwfind_error *dwfind_list_lines(struct dwfind_target *target, const char 
 {
 	CLEANUP(lister_release) struct lister lister = {0};
 	TRY_ALLOC(lister.result = calloc(1, sizeof(*lister.result)));
-	TRY(line_range_parse(lines, &lister.result->arena, &lister.range));
+	TRY(line_range_parse(target, lines, &lister.result->arena, &lister.range));
 	TRY(lister.range.function ? list_functions(&lister, target) : list_files(&lister, target));
 	size_t missing = lister.missing_sources.count;
 	if (missing > MAX_MISSING_SOURCES_NAMED)

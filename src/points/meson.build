@@ -49,5 +49,6 @@ library_sources += files(
   'replay/script.c',
   'replay/trail.c',
   'query/grammar.c',
+  'query/lookalikes.c',
   'query/spelling.c',
 )

@@ -238,7 +238,7 @@ static struct dwfind_error *fill(struct site_result *result, struct dwfind_targe
 {
 	AUTO_ARENA struct arena arena = {0};
 	struct point point;
-	TRY(point_parse(text, &arena, &point));
+	TRY(point_parse(target, text, &arena, &point));
 	struct site_set *set = &result->set;
 	TRY(sites_resolve(target, &point, options, set));
 	const struct dwfind_site **items;

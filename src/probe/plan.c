@@ -274,7 +274,7 @@ struct dwfind_error *plan_probe(struct dwfind_target *target, const char *text,
 {
 	*plan = (struct plan){0};
 	struct probe_request request;
-	TRY(probe_request_parse(text, &plan->arena, &request));
+	TRY(probe_request_parse(target, text, &plan->arena, &request));
 	if (request.condition)
 		return error_suggest(
 			error_new(DWFIND_ERROR_USAGE, "a probe's definition holds no condition"),

@@ -207,8 +207,8 @@ static struct dwfind_error *parse_arguments(const struct parser *parser, const c
 	return NULL;
 }
 
-struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
-					 struct probe_request *request)
+struct dwfind_error *probe_request_parse(struct dwfind_target *target, const char *text,
+					 struct arena *arena, struct probe_request *request)
 {
 	TRY_ALLOC(text = arena_strdup(arena, text));
 	const struct parser parser = {text, arena};
@@ -222,6 +222,6 @@ struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
 	const char *end = point_end(at);
 	const char *point;
 	TRY(copy_span(&parser, (struct span){at, end}, &point));
-	TRY(point_parse(point, arena, &request->point));
+	TRY(point_parse(target, point, arena, &request->point));
 	return parse_arguments(&parser, end, request);
 }

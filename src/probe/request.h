@@ -67,7 +67,8 @@ struct probe_request {
 };
 
 /* Fails with USAGE, pointing at the place. The result is in `arena`. */
-MUST_USE struct dwfind_error *probe_request_parse(const char *text, struct arena *arena,
+MUST_USE struct dwfind_error *probe_request_parse(struct dwfind_target *target, const char *text,
+						  struct arena *arena,
 						  struct probe_request *request);
 /* Reads one ARG, from `start` up to `end`, which lie in `text`. */
 MUST_USE struct dwfind_error *argument_parse(const char *text, const char *start, const char *end,

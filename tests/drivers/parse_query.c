@@ -23,7 +23,7 @@ static const char *or_empty(const char *text)
 static struct dwfind_error *show_point(const char *text, struct arena *arena)
 {
 	struct point point;
-	TRY(point_parse(text, arena, &point));
+	TRY(point_parse(NULL, text, arena, &point));
 	printf("%s\t%s\t%s\t%s%s\t%" PRIu64 "\n", kind_names[point.kind], or_empty(point.function),
 	       or_empty(point.file), or_empty(point.pattern), or_empty(point.provider),
 	       point.offset + point.line);
@@ -33,7 +33,7 @@ static struct dwfind_error *show_point(const char *text, struct arena *arena)
 static struct dwfind_error *show_range(const char *text, struct arena *arena)
 {
 	struct line_range range;
-	TRY(line_range_parse(text, arena, &range));
+	TRY(line_range_parse(NULL, text, arena, &range));
 	printf("%s\t%s\t%u\t%u\n", or_empty(range.function), or_empty(range.file), range.first,
 	       range.last);
 	return NULL;

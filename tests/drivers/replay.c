@@ -98,7 +98,7 @@ static struct dwfind_error *resolve(struct dwfind_target *target, const char *te
 	struct dwfind_site_options options = DWFIND_SITE_OPTIONS;
 	options.flags = DWFIND_SITES_WITH_BRANCHES;
 	struct point point;
-	TRY(point_parse(text, &arena, &point));
+	TRY(point_parse(NULL, text, &arena, &point));
 	return sites_resolve(target, &point, &options, set);
 }
 

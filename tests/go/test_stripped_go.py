@@ -16,6 +16,7 @@ from support.stacks import emulated_core, native_core, record
 
 SOURCE = "go/orders.go"
 PANICS = "go/panics.go"
+LOOKALIKES = "go/lookalikes.go"
 EXTERNAL = "-s -w -linkmode=external"
 
 
@@ -94,6 +95,38 @@ def test_a_panic_has_the_line_that_faulted(dwfind, go, function, arguments, tmp_
 def test_an_endless_loop_has_no_line_beyond_its_file(dwfind, go):
     (answer,) = dwfind(go("go/foreign.go", ""), "--json", "-A", "main.spin+1").records
     assert (answer["frames"][0]["line"] or 0) <= line_of("go/foreign.go", "func spin")
+
+
+@pytest.fixture(scope="module", params=["-s -w", ""])
+def lookalikes(go, request):
+    return go(LOOKALIKES, request.param)
+
+
+def test_an_empty_loop_keeps_its_line(dwfind, lookalikes):
+    loop = line_of(LOOKALIKES, "// endless")
+    (listing,) = dwfind(lookalikes, "--json", "-L", "main.spin").records
+    assert listing["decl_line"] in (loop - 1, loop), "before Go 1.20, the first line of code stands in"
+    assert dwfind(lookalikes, "--json", "-A", "main.spin+1").records[0]["frames"][0]["line"] == loop
+    assert not dwfind(lookalikes, "-P", "lookalikes.go:1", status=1).out
+
+
+def test_a_function_may_end_as_a_file_does(dwfind, lookalikes):
+    for name in ("main.inl", "main.c", "main.(*reader).s", "main.h"):
+        assert {site["function"] for site in dwfind(lookalikes, "--json", "-P", name).records} == {name}
+    for point in ("main.c%exit", "main.c:*", "main.c:0", "main.c+0"):
+        assert "/main_c" in dwfind(lookalikes, "-D", point).out
+    assert dwfind(lookalikes, "--json", "-L", "main.c").records[0]["function"] == "main.c"
+    assert "a file needs :LINE" in dwfind(lookalikes, "-P", "main.cc", status=2).err
+
+
+def test_a_file_comes_before_a_function_of_its_name(dwfind, lookalikes):
+    (site,) = dwfind(lookalikes, "--json", "-P", "main.h:7").records
+    assert site["file"].endswith("main.h") and site["line"] == 7
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("main.srve", "main.serve"), ("srve", "main.serve"), ("main.inll", "main.inl")])
+def test_a_typo_gets_the_nearest_name(dwfind, lookalikes, typed, meant):
+    assert re.search(rf"nearest name.*: {re.escape(meant)}", dwfind(lookalikes, "-P", typed, status=1).err)
 
 
 def test_section_headers_are_not_needed(dwfind, stripped, tmp_path):

@@ -14,12 +14,14 @@ static bool is_exit(const struct point *point)
 }
 
 /* Gives the point of the entry that belongs to `exit`, where one of `all` has it. */
-static struct dwfind_error *find_entry(const struct point *exit, const char *const *all,
-				       struct arena *arena, const struct point **entry)
+static struct dwfind_error *find_entry(struct dwfind_target *target, const struct point *exit,
+				       const char *const *all, struct arena *arena,
+				       const struct point **entry)
 {
 	for (; all && *all && is_exit(exit) && !*entry; all++) {
 		struct probe_request other;
-		AUTO_ERROR struct dwfind_error *error = probe_request_parse(*all, arena, &other);
+		AUTO_ERROR struct dwfind_error *error =
+			probe_request_parse(target, *all, arena, &other);
 		TRY(take_if_fatal(&error));
 		if (!error && other.point.kind == POINT_ENTRY &&
 		    strcmp(other.point.function, exit->function) == 0 &&
@@ -253,10 +255,10 @@ static struct dwfind_error *settle_names(struct traced_probe *probe, const bool 
 	return NULL;
 }
 
-static struct dwfind_error *parse(struct traced_probe *probe, const char *text,
-				  struct probe_request *request)
+static struct dwfind_error *parse(struct traced_probe *probe, struct dwfind_target *target,
+				  const char *text, struct probe_request *request)
 {
-	TRY(probe_request_parse(text, &probe->arena, request));
+	TRY(probe_request_parse(target, text, &probe->arena, request));
 	if (request->group)
 		return error_new(DWFIND_ERROR_USAGE,
 				 "a trace has a group of its own; leave '%s:' out", request->group);
@@ -284,11 +286,11 @@ struct dwfind_error *traced_probe_plan(struct dwfind_target *target, const char 
 {
 	struct probe_request request;
 	const struct point *entry = NULL;
-	TRY(parse(probe, text, &request));
+	TRY(parse(probe, target, text, &request));
 	switch (mode) {
 	case DWFIND_TRACE_HITS:
 	case DWFIND_TRACE_COUNTS:
-		TRY(find_entry(&request.point, all, &probe->arena, &entry));
+		TRY(find_entry(target, &request.point, all, &probe->arena, &entry));
 		break;
 	case DWFIND_TRACE_PATHS:
 		TRY(path_prepare(probe, &request.point));

@@ -222,7 +222,7 @@ static struct dwfind_error *fill_listing(struct dwfind_target *target, const cha
 	const struct dwfind_variable_options *options = &listing->options;
 	if (options->filter)
 		TRY(filter_parse(options->filter, &listing->arena, &listing->filter));
-	TRY(point_parse(point, &listing->arena, &listing->point));
+	TRY(point_parse(target, point, &listing->arena, &listing->point));
 	TRY(sites_resolve(target, &listing->point, options->sites, &listing->set));
 	listing->source = value_source_for(&listing->set, &tracefs_backend, &listing->arena);
 	return list_sites(listing);

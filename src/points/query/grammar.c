@@ -3,6 +3,7 @@
 #include "base/syntax.h"
 #include "base/text.h"
 #include "find/names/name_parts.h"
+#include "points/query/lookalikes.h"
 #include "points/query/spelling.h"
 
 #include <ctype.h>
@@ -19,6 +20,8 @@ struct parser {
 	const char *text;
 	const char *at;
 	struct arena *arena;
+	struct dwfind_target *target;
+	bool is_range;
 };
 
 static struct dwfind_error *complain_at(const struct parser *parser, const char *place,
@@ -90,14 +93,32 @@ static struct dwfind_error *parse_file_suffix(struct parser *parser, const char 
 	return take_name(parser, file_name_end(parser->at), "a file is expected here", file);
 }
 
+/* Whether the word that is next, up to `end`, is a FILE. */
+static struct dwfind_error *is_file_next(const struct parser *parser, const char *end,
+					 bool *is_file)
+{
+	bool has_file_suffix = end[strcspn(end, "@;")] == '@';
+	*is_file = !has_file_suffix && looks_like_file(parser->at, end);
+	if (!*is_file || !parser->target)
+		return NULL;
+	const char *word;
+	TRY_ALLOC(word = unescaped_name(parser->at, end, parser->arena));
+	bool may_be_file = parser->is_range || *end == ';' || (*end == ':' && end[1] != '*');
+	bool is_function;
+	TRY(lookalike_is_function(parser->target, word, may_be_file, &is_function));
+	*is_file = !is_function;
+	return NULL;
+}
+
 /* FUNC[@FILE], FILE or @FILE */
 static struct dwfind_error *parse_place(struct parser *parser, const char **function,
 					const char **file)
 {
 	const char *start = parser->at;
 	const char *end = file_name_end(start);
-	bool has_file_suffix = end[strcspn(end, "@;")] == '@';
-	if (!has_file_suffix && looks_like_file(start, end))
+	bool is_file;
+	TRY(is_file_next(parser, end, &is_file));
+	if (is_file)
 		return take_name(parser, end, "a file is expected here", file);
 	if (*start != '@') {
 		const char *unclosed;
@@ -221,11 +242,12 @@ static struct dwfind_error *parse_position(struct parser *parser, struct point *
 	return NULL;
 }
 
-struct dwfind_error *point_parse(const char *text, struct arena *arena, struct point *point)
+struct dwfind_error *point_parse(struct dwfind_target *target, const char *text,
+				 struct arena *arena, struct point *point)
 {
 	*point = (struct point){.kind = POINT_ENTRY};
 	TRY_ALLOC(point->text = arena_strdup(arena, text));
-	struct parser parser = {"probe point", text, text, arena};
+	struct parser parser = {"probe point", text, text, arena, target, false};
 	if (is_marker(text))
 		return parse_marker(&parser, point);
 	if (starts_with(text, "0x") || starts_with(text, "0X"))
@@ -270,11 +292,11 @@ static struct dwfind_error *parse_bounds(struct parser *parser, struct line_rang
 	return NULL;
 }
 
-struct dwfind_error *line_range_parse(const char *text, struct arena *arena,
-				      struct line_range *range)
+struct dwfind_error *line_range_parse(struct dwfind_target *target, const char *text,
+				      struct arena *arena, struct line_range *range)
 {
 	*range = (struct line_range){.last = LAST_LINE};
-	struct parser parser = {"line range", text, text, arena};
+	struct parser parser = {"line range", text, text, arena, target, true};
 	TRY(parse_place(&parser, &range->function, &range->file));
 	if (accept_text(&parser, ":"))
 		TRY(parse_bounds(&parser, range));

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <dwfind/target.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -35,9 +36,12 @@ struct point {
 	uint64_t offset; /* Or the address. */
 };
 
-/* Fails with USAGE, pointing at the place. */
-MUST_USE struct dwfind_error *point_parse(const char *text, struct arena *arena,
-					  struct point *point);
+/*
+ * Fails with USAGE, pointing at the place. The target tells whether a word such as main.c is a
+ * function; with NULL it is a file.
+ */
+MUST_USE struct dwfind_error *point_parse(struct dwfind_target *target, const char *text,
+					  struct arena *arena, struct point *point);
 
 /*
  * Where the point at the start of `text` ends: at the first space that is neither escaped nor
@@ -57,8 +61,8 @@ struct line_range {
 	uint32_t last;
 };
 
-/* Fails with USAGE, pointing at the place. */
-MUST_USE struct dwfind_error *line_range_parse(const char *text, struct arena *arena,
-					       struct line_range *range);
+/* As point_parse(). */
+MUST_USE struct dwfind_error *line_range_parse(struct dwfind_target *target, const char *text,
+					       struct arena *arena, struct line_range *range);
 
 #endif

@@ -160,6 +160,26 @@ struct dwfind_error *image_symbols_named(struct image *image, const char *name, 
 	return symbols_named(symbols, name, found);
 }
 
+struct dwfind_error *symbol_of_data(const struct symbols *symbols, uint64_t address,
+				    const struct symbol **found)
+{
+	*found = NULL;
+	for (size_t number = 0; number < symbols_entry_count(symbols); number++) {
+		size_t index = number;
+		const struct symbol_table *table = symbols_table_of(symbols, &index);
+		struct symbol_entry entry = symbol_table_entry(table, index);
+		if (GELF_ST_TYPE(entry.info) != STT_OBJECT ||
+		    !symbol_table_is_definition(table, &entry))
+			continue;
+		AUTO_ARENA struct arena arena = {0};
+		struct symbol decoded;
+		TRY(symbol_table_decode(table, index, &arena, &decoded));
+		if (address - decoded.address < decoded.size)
+			return lasting_symbol(symbols, number, &decoded, found);
+	}
+	return NULL;
+}
+
 /* A cheap hash of a name's first bytes, which keeps most symbols away from the map. */
 static size_t opening_of(const char *name)
 {

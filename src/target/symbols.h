@@ -50,6 +50,9 @@ struct bytes symbols_main_strings(const struct symbols *symbols);
 struct symbol_span symbols_starting_at(const struct symbols *symbols, uint64_t address);
 /* The best symbol whose code holds `address`, or NULL. Size 0 reaches to the next symbol. */
 const struct symbol *symbol_holding(const struct symbols *symbols, uint64_t address);
+/* The variable that holds `address`, or NULL. Each call reads the whole table. */
+MUST_USE struct dwfind_error *symbol_of_data(const struct symbols *symbols, uint64_t address,
+					     const struct symbol **found);
 /* Whether the code at `address` of a 32-bit Arm image is Thumb. */
 bool symbols_is_thumb(const struct symbols *symbols, uint64_t address);
 /* Appends the symbols of any kind that have exactly this name, in address order. */

@@ -122,9 +122,18 @@ def test_a_report_of_thread_sanitizer_names_no_folder(symbolize, build):
     assert own_frames(symbolize(f"    #0 <null> <null> (prog+0x{offset})", program)) == FAULT[:2]
 
 
+@pytest.mark.parametrize("name", ["<null>", "??"])
+def test_thread_sanitizers_global_gets_its_name(dwfind, build, name):
+    program = build("gcc -O2 -g", SOURCE)
+    start, size, variable = re.search(r"(\w+) (\w+) [bBdD] (\w+)$", run("nm", "-S", program).out, re.M).groups()
+    line = f"  Location is global '{name}' at 0x000000000000 (prog+{int(start, 16) + int(size, 16) - 1:#x})"
+    assert dwfind("--symbolize", "-", program, stdin=line).lines == [f"{line} {variable}"]
+
+
 @pytest.mark.parametrize(
     "line",
     [
+        "  Location is global 'cells' of size 16 at 0x555555558060 (/bin/prog+0x4068)",
         "cells[0x10] and f(x+0x1) and rows[0x100000] = 1",
         "    #0 fill /src/crash.c:31:2 (prog+0x1234) (BuildId: 0123)",
         "    #1 0x7f0000001000  (<unknown module>)",

@@ -85,6 +85,17 @@ static struct dwfind_error *place_fault(const struct report_frame *frame, struct
 					  "its code is not the size of the report's mapping");
 }
 
+static struct dwfind_error *place_global(struct query_place *place)
+{
+	const struct symbols *symbols;
+	TRY(image_symbols(place->image, &symbols));
+	TRY(symbol_of_data(symbols, place->address, &place->symbol));
+	if (place->symbol)
+		return NULL;
+	return error_new(DWFIND_ERROR_NOT_FOUND, "no symbol of %s names a variable at 0x%" PRIx64,
+			 image_path(place->image), place->address);
+}
+
 static struct dwfind_error *is_signal_trampoline(const struct query_place *place, bool *result)
 {
 	struct cfi_row row;
@@ -144,6 +155,8 @@ static struct dwfind_error *place_frame(struct dwfind_symbolizer *symbolizer,
 				 frame->address);
 	TRY(report_files_find(&symbolizer->files, frame, &place->image));
 	place->address = frame->offset;
+	if (frame->form == FORM_GLOBAL)
+		return place_global(place);
 	if (frame->form == FORM_BACKTRACE)
 		TRY(place_backtrace(frame, place));
 	if (frame->form == FORM_FAULT)

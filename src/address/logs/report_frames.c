@@ -54,6 +54,15 @@ static bool follows_source_line(const struct rest *rest, const char *open)
 	return rest->is_numbered && at < open - 1 && at > rest->from && at[-1] == ':';
 }
 
+/* As in "Location is global '<null>' at 0x000000000000 (prog+0x4068)". */
+static const char *global_name(const struct rest *rest, const char *open)
+{
+	static const char lead[] = "Location is global '";
+	const char *limit = look_back_limit(rest, open);
+	const char *found = memmem(limit, (size_t)(open - limit), lead, strlen(lead));
+	return found ? found + strlen(lead) : NULL;
+}
+
 static bool parse_sanitizer(const struct rest *rest, const char *plus, struct report_frame *frame)
 {
 	*frame = (struct report_frame){.form = FORM_SANITIZER, .has_offset = true};
@@ -68,6 +77,12 @@ static bool parse_sanitizer(const struct rest *rest, const char *plus, struct re
 	if (after_id)
 		frame->build_id = (struct report_span){id, after_id - 1};
 	frame->whole = (struct report_span){open, after_id ?: end};
+	const char *global = global_name(rest, open);
+	if (global) {
+		frame->form = FORM_GLOBAL;
+		return starts_with(global, "<null>'") || starts_with(global, "??"
+									     "'");
+	}
 	return after_id || rest->is_numbered || open[1] == '/';
 }
 

@@ -7,6 +7,7 @@
 
 enum report_form {
 	FORM_SANITIZER, /* (FILE+0xOFFSET) (BuildId: HEX), already moved back into a call */
+	FORM_GLOBAL,	/* The same, but of a variable that ThreadSanitizer could not name */
 	FORM_BACKTRACE, /* FILE(SYMBOL+0xOFFSET) [0xADDRESS], with any part of the brackets left out
 			 */
 	FORM_FAULT, /* ip ADDRESS ... in FILE[OFFSET,START+SIZE]; older kernels have no OFFSET */

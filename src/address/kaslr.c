@@ -1,6 +1,5 @@
 /* How far the running kernel lies from where it was linked. */
 #include "target/running_kernel.h"
-#include "target/symbols.h"
 #include "target/target.h"
 
 #include <dwfind/address.h>
@@ -27,13 +26,5 @@ struct dwfind_error *dwfind_running_kaslr_offset(struct dwfind_target *target, u
 {
 	struct image *image = target_image(target, 0);
 	TRY(require_running(target, image));
-	AUTO_VECTOR symbol_list linked = {0};
-	TRY(image_symbols_named(image, "_stext", &linked));
-	if (linked.count == 0)
-		return error_new(DWFIND_ERROR_NOT_FOUND, "%s has no symbol _stext",
-				 image_path(image));
-	uint64_t running;
-	TRY(running_text_address(&running));
-	*offset = running - linked.items[0]->address;
-	return NULL;
+	return running_kaslr_offset(image, offset);
 }

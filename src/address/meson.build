@@ -5,6 +5,7 @@ library_sources += files(
   'cfi_rows.c',
   'cfi_rules.c',
   'kaslr.c',
+  'loaded_modules.c',
   'locate.c',
   'logs/log_line.c',
   'logs/oops.c',

@@ -1,5 +1,6 @@
 #include "address/place.h"
 
+#include "address/loaded_modules.h"
 #include "address/names.h"
 #include "base/options.h"
 #include "target/addresses.h"
@@ -79,7 +80,7 @@ static struct dwfind_error *place_number(struct dwfind_target *target,
 	const struct arch *arch = image_arch(place->image);
 	if (place->is_return && arch && arch->elf_machine == EM_ARM)
 		place->address &= ~UINT64_C(1);
-	return NULL;
+	return place_in_loaded_module(target, query->number, options, place);
 }
 
 static struct dwfind_error *require_code(const struct query_place *place,
@@ -95,7 +96,8 @@ static struct dwfind_error *require_code(const struct query_place *place,
 				 section->name, image_path(image));
 	struct dwfind_error *error = error_new(DWFIND_ERROR_NOT_FOUND,
 					       "it is outside the code of %s", image_path(image));
-	if (options->space != DWFIND_ADDRESS_DEFAULT)
+	/* What stands in for a kernel has its run-time addresses already. */
+	if (options->space != DWFIND_ADDRESS_DEFAULT || image_is_stand_in(image))
 		return error;
 	return error_suggest(error, image_kind(image) == IMAGE_KERNEL
 					    ? REMEDY(GIVE_KASLR_OFFSET, NULL)

@@ -29,6 +29,8 @@ void dwfind_context_free(struct dwfind_context *context)
 	vector_release(&context->source_dirs);
 	vector_release(&context->source_maps);
 	map_release(&context->messages_given);
+	free(context->kallsyms);
+	free(context->kallsyms_modules);
 	arena_release(&context->arena);
 	free(context);
 }

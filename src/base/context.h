@@ -30,6 +30,8 @@ struct dwfind_context {
 	dwfind_progress_handler *on_progress;
 	void *progress_data;
 	struct map messages_given;
+	char *kallsyms;		/* The running kernel's, which is slow to read; or NULL. */
+	char *kallsyms_modules; /* Its /proc/modules at that time. */
 	struct arena arena;
 };
 

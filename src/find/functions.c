@@ -52,7 +52,8 @@ static struct dwfind_error *add_loaded_modules(struct function_result *result,
 					       const struct filter *filter)
 {
 	AUTO_VECTOR module_names names = {0};
-	TRY(running_modules_with(symbol_passes, filter, &result->arena, &names));
+	TRY(running_modules_with(target_context(target), symbol_passes, filter, &result->arena,
+				 &names));
 	VECTOR_FOREACH(name, &names) {
 		struct image *module;
 		TRY(target_module(target, *name, &module));

@@ -37,7 +37,7 @@ struct dwfind_error *lookup_in_loaded_modules(struct dwfind_target *target, cons
 		return NULL;
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_VECTOR module_names bearers = {0};
-	TRY(running_modules_with(symbol_has_name, name, &arena, &bearers));
+	TRY(running_modules_with(target_context(target), symbol_has_name, name, &arena, &bearers));
 	/* Only a file can tell several apart, so without one none is opened. */
 	size_t kept = !file && bearers.count > 1 ? bearers.count : 0;
 	for (size_t i = kept; i < bearers.count; i++) {
@@ -67,7 +67,8 @@ struct dwfind_error *lead_to_module(struct image *kernel, const char *name)
 	bool is_running;
 	TRY(image_is_running(kernel, &is_running));
 	if (is_running)
-		TRY(running_modules_with(symbol_has_name, name, &arena, &bearers));
+		TRY(running_modules_with(image_context(kernel), symbol_has_name, name, &arena,
+					 &bearers));
 	if (bearers.count == 0 && !is_glob(name))
 		TRY(find_module_defining(kernel, name, &arena, &on_disk));
 	if (on_disk)

@@ -62,7 +62,7 @@ static struct dwfind_error *open_running_kernel(struct dwfind_context *context,
 		search.is_over ? NULL : missing_kernel(&search, release);
 	bool is_stand_in = !search.found;
 	AUTO_ERROR struct dwfind_error *hidden =
-		search.found ? NULL : running_kernel_symbols(&search.found);
+		search.found ? NULL : running_kernel_symbols(context, &search.found);
 	if (hidden)
 		return error_suggest(
 			error_add_line(TAKE(missing), "%s", dwfind_error_message(hidden)),

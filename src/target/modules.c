@@ -173,7 +173,8 @@ static struct dwfind_error *open_stand_in(struct file_search *search, const char
 				      error_new(DWFIND_ERROR_MISSING_FILE,
 						"found no file of the loaded module %s", name));
 	struct elf_file *file;
-	AUTO_ERROR struct dwfind_error *hidden = running_module_symbols(name, &file);
+	AUTO_ERROR struct dwfind_error *hidden =
+		running_module_symbols(search->context, name, &file);
 	if (hidden)
 		return error_add_line(TAKE(missing), "%s", dwfind_error_message(hidden));
 	AUTO_IMAGE struct image *module = NULL;

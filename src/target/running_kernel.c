@@ -1,17 +1,21 @@
 #include "target/running_kernel.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "target/files.h"
 #include "target/image_private.h"
 #include "target/kallsyms.h"
+#include "target/symbols.h"
 
 #include <dirent.h>
 #include <event-parse.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 
 #define KALLSYMS "/proc/kallsyms"
+#define MODULES "/proc/modules"
 
 const char *running_kernel_release(struct arena *arena)
 {
@@ -43,11 +47,31 @@ struct dwfind_error *running_build_id(struct arena *arena, const char *module, s
 	return NULL;
 }
 
-struct dwfind_error *running_kernel_symbols(struct elf_file **made)
+/* Gives a copy to cut up. The kernel is slow to write the list, so it is kept until a module
+ * changes. */
+static struct dwfind_error *read_kallsyms(struct dwfind_context *context, struct arena *arena,
+					  char **text)
+{
+	char *modules;
+	TRY(read_text_file(arena, MODULES, &modules));
+	HOLD_LOCK(&context->lock);
+	if (context->kallsyms && compare_strings(modules, context->kallsyms_modules) == 0) {
+		TRY_ALLOC(*text = arena_strdup(arena, context->kallsyms));
+		return NULL;
+	}
+	TRY(read_text_file(arena, KALLSYMS, text));
+	free(context->kallsyms);
+	free(context->kallsyms_modules);
+	context->kallsyms = strdup(*text);
+	context->kallsyms_modules = strdup(modules);
+	return NULL;
+}
+
+struct dwfind_error *running_kernel_symbols(struct dwfind_context *context, struct elf_file **made)
 {
 	AUTO_ARENA struct arena arena = {0};
 	char *text;
-	TRY(read_text_file(&arena, KALLSYMS, &text));
+	TRY(read_kallsyms(context, &arena, &text));
 	return kallsyms_to_file(KALLSYMS, text, made);
 }
 
@@ -96,13 +120,14 @@ static struct dwfind_error *read_sections(struct arena *arena, const char *modul
 	return NULL;
 }
 
-struct dwfind_error *running_module_symbols(const char *module, struct elf_file **made)
+struct dwfind_error *running_module_symbols(struct dwfind_context *context, const char *module,
+					    struct elf_file **made)
 {
 	AUTO_ARENA struct arena arena = {0};
 	AUTO_VECTOR loaded_section_list sections = {0};
 	char *text, *name;
 	TRY(read_sections(&arena, module, &sections));
-	TRY(read_text_file(&arena, KALLSYMS, &text));
+	TRY(read_kallsyms(context, &arena, &text));
 	TRY_ALLOC(name = arena_printf(&arena, KALLSYMS " [%s]", module));
 	AUTO_ELF_FILE struct elf_file *file = NULL;
 	TRY(kallsyms_to_module(name, text, module, &sections, &file));
@@ -111,15 +136,53 @@ struct dwfind_error *running_module_symbols(const char *module, struct elf_file 
 	return NULL;
 }
 
+/*
+ * A line is "NAME SIZE USES USERS STATE ADDRESS". The size also counts data that lies elsewhere, so
+ * several modules may seem to hold an address, and the nearest does.
+ */
+static const char *module_holding(char *modules, uint64_t address)
+{
+	const char *nearest = NULL;
+	uint64_t least = UINT64_MAX;
+	for (char *line; (line = strsep(&modules, "\n"));) {
+		const char *name = strsep(&line, " ");
+		const char *start = line ? strstr(line, " 0x") : NULL;
+		uint64_t base = start ? strtoull(start, NULL, 16) : 0;
+		if (base && address - base < MIN(least, strtoull(line, NULL, 10))) {
+			nearest = name;
+			least = address - base;
+		}
+	}
+	return nearest;
+}
+
+struct dwfind_error *running_module_place(uint64_t address, struct arena *arena,
+					  struct module_place *place)
+{
+	char *modules;
+	TRY(read_text_file(arena, MODULES, &modules));
+	const char *module = module_holding(modules, address);
+	AUTO_VECTOR loaded_section_list sections = {0};
+	if (module)
+		TRY(read_sections(arena, module, &sections));
+	*place = (struct module_place){0};
+	VECTOR_FOREACH(section, &sections)
+		if (section->address <= address)
+			*place = (struct module_place){module, section->name,
+						       address - section->address};
+	return NULL;
+}
+
 /* BPF programs and trampolines are listed as if they were in modules. */
-struct dwfind_error *running_modules_with(function_test *test, const void *data,
-					  struct arena *arena, module_names *found)
+struct dwfind_error *running_modules_with(struct dwfind_context *context, function_test *test,
+					  const void *data, struct arena *arena,
+					  module_names *found)
 {
 	AUTO_ARENA struct arena own = {0};
 	char *text;
-	TRY(read_text_file(&own, "/proc/modules", &text));
+	TRY(read_text_file(&own, MODULES, &text));
 	if (*text)
-		TRY(read_text_file(&own, KALLSYMS, &text));
+		TRY(read_kallsyms(context, &own, &text));
 	const char *last = NULL;
 	for (struct listed_symbol each; kallsyms_next(&text, &each);) {
 		if (!each.module || compare_strings(each.module, last) == 0 ||
@@ -132,11 +195,11 @@ struct dwfind_error *running_modules_with(function_test *test, const void *data,
 	return NULL;
 }
 
-struct dwfind_error *running_text_address(uint64_t *address)
+static struct dwfind_error *running_text_address(struct dwfind_context *context, uint64_t *address)
 {
 	AUTO_ARENA struct arena arena = {0};
 	char *text;
-	TRY(read_text_file(&arena, KALLSYMS, &text));
+	TRY(read_kallsyms(context, &arena, &text));
 	*address = 0;
 	for (struct listed_symbol each; *address == 0 && kallsyms_next(&text, &each);)
 		if (!each.module && strcmp(each.name, "_stext") == 0)
@@ -145,6 +208,18 @@ struct dwfind_error *running_text_address(uint64_t *address)
 		return NULL;
 	return error_new(DWFIND_ERROR_REFUSED,
 			 KALLSYMS " is absent or hides its addresses; root may see them");
+}
+
+struct dwfind_error *running_kaslr_offset(struct image *kernel, uint64_t *offset)
+{
+	AUTO_VECTOR symbol_list linked = {0};
+	TRY(image_symbols_named(kernel, "_stext", &linked));
+	if (linked.count == 0)
+		return error_new(DWFIND_ERROR_NOT_FOUND, "%s has no symbol _stext", kernel->path);
+	uint64_t running;
+	TRY(running_text_address(kernel->context, &running));
+	*offset = running - linked.items[0]->address;
+	return NULL;
 }
 
 static struct dwfind_error *read_names(struct image *keeper, void **names)

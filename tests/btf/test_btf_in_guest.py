@@ -1,5 +1,6 @@
 """A kernel that has only kallsyms and BTF, and modules that no one names."""
 
+import json
 import re
 
 import pytest
@@ -29,6 +30,13 @@ STEPS = {
     "sites": "dwfind --json -P lo_ioctl -P cleanup_module",
     "address": "grep ' lo_ioctl\t' /proc/kallsyms; cat /sys/module/loop/sections/.text",
     "place": "dwfind --json -A lo_ioctl+5",
+    "loaded": """at=$(grep ' lo_ioctl\t' /proc/kallsyms | cut -d' ' -f1)
+        dwfind --json -A $at; dwfind --json --kaslr-offset=auto -A $at; dwfind --kaslr-offset=1000 -A $at
+        dwfind -A $(cat /sys/module/loop/sections/.data)""",
+    "typo": "dwfind -D vfs_raed",
+    "reads": """echo 'filename.ustring == "/proc/kallsyms"' >$T/events/syscalls/sys_enter_openat/filter
+        echo >$T/trace; echo 1 >$T/events/syscalls/sys_enter_openat/enable; dwfind -D 'lo_ioctl cmd' >&2
+        echo 0 >$T/events/syscalls/sys_enter_openat/enable; grep -v '^#' $T/trace; echo >$T/trace""",
     "functions": "dwfind -F 'lo_io*'",
     "lines": "dwfind -L vfs_read",
     "installed": "dwfind --json -V dummy_xmit",
@@ -71,6 +79,22 @@ def test_such_a_module_counts_from_its_sections(results):
     assert (site["section"], int(site["address"], 16)) == (".text", symbol - section)
     assert int(results["place"].records[0]["address"], 16) == symbol - section + 5
     assert results["functions"].lines == ["lo_ioctl"]
+
+
+def test_a_run_time_address_in_a_module(results):
+    symbol, section = (int(line.split()[0], 16) for line in results["address"].lines)
+    answers = [json.loads(line) for line in results["loaded"].lines[:2]]
+    assert [(each["symbol"], int(each["address"], 16)) for each in answers] == [("lo_ioctl", symbol - section)] * 2
+    said = results["loaded"].out + results["loaded"].err
+    assert f"loop:.text+{symbol - section:#x}" in said and "outside the code of the loaded module loop" in said
+
+
+def test_a_typo_gets_the_nearest_symbol(results):
+    assert re.search(r"nearest name.*: vfs_read\b", results["typo"].err) and "__pfx" not in results["typo"].err
+
+
+def test_kallsyms_is_read_once(results):
+    assert len(results["reads"].lines) == 1, results["reads"].err
 
 
 def test_a_name_in_several_modules_is_refused(results):

@@ -11,12 +11,12 @@
 	}
 
 /* Older C libraries lack these. */
-#undef SEGV_CPERR
-#undef SYS_SECCOMP
-enum {
-	SEGV_CPERR = 10,
-	SYS_SECCOMP = 1,
-};
+#ifndef SEGV_CPERR
+#define SEGV_CPERR 10
+#endif
+#ifndef SYS_SECCOMP
+#define SYS_SECCOMP 1
+#endif
 
 static const char *const names[] = {
 	NAMED(SIGHUP),	  NAMED(SIGINT),   NAMED(SIGQUIT), NAMED(SIGILL),  NAMED(SIGTRAP),

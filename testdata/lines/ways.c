@@ -394,6 +394,100 @@ APART void divides(const long *terms, int how)
 		sink = quotient(terms[2], terms[3]);
 }
 
+APART int fails(int a)
+{
+	return a % 3 == 0;
+}
+
+APART int unrolled(int a)
+{
+	int status = 0;
+	for (int i = 0; i < 2 && status == 0; i++)
+		status = fails(a + i);
+	return status; /* probe: after an unrolled loop */
+}
+
+unsigned char modes[4] = {0, 16, 0, 16};
+
+static const int *earlier(const int *words, int at)
+{
+	const int *word = &words[at];
+	if (at >= 1 && modes[word[-1] & 3] & 16)
+		return word - 1;
+	else
+		return word; /* probe: after a jump or a move */
+}
+
+APART int reads_earlier(const int *words, int at)
+{
+	return work(*earlier(words, at) & 127);
+}
+
+APART void like_cases(int kind, int *slots)
+{
+	switch (kind) {
+	case 0:
+		slots[0] = 0;
+		break; /* probe: one of two like cases */
+	case 1:
+		slots[1] = work(1);
+		break;
+	case 2:
+		slots[0] = 0;
+		break; /* probe: the other of two like cases */
+	case 3:
+		slots[2] = work(3);
+		break;
+	case 4:
+		slots[3] = 4;
+		break;
+	case 5:
+		slots[4] = kind;
+		break;
+	}
+	work(slots[0]);
+}
+
+INLINE int through(int (*function)(int), int a)
+{
+	if (a > 90)
+		report("large", a);
+	int result = function(a);
+	work(result);
+	return result; /* probe: in a copy that joins another */
+}
+
+APART void dispatches(int (*const *functions)(int), int kind, int a)
+{
+	if (kind == 1)
+		through(functions[0], a);
+	else if (kind == 2)
+		through(functions[1], a);
+}
+
+INLINE int prepares(int (*function)(int), int a)
+{
+	if (sink > 1000000)
+		report("full", a);
+	sink = function(a);
+	work(a);
+	return a; /* probe: in a copy that runs into another */
+}
+
+APART int dispatches_alike(int (*const *functions)(int), int kind, int a)
+{
+	switch (kind) {
+	case 38:
+		prepares(functions[0], a);
+		return 0;
+	case 22:
+		prepares(functions[1], a);
+		return 0;
+	default:
+		return work(kind);
+	}
+}
+
 APART int has_flat_cases(int a)
 {
 	switch (a & 3) {
@@ -447,6 +541,11 @@ int main(void)
 		struct file odd = {i / 3 & 1, 0, NULL}, chained = {file.mode, 1, &odd};
 		merged_cases(&chained, i % 3 ? &odd : NULL, i % 4);
 		divides((long[]){i - 40, i % 7 * 2 - 5, i, i % 5 * 2 - 3}, i);
+		sink += unrolled(i);
+		sink += reads_earlier((int[]){i, 2 * i, 3 * i}, i % 3);
+		like_cases(i % 7, (int[5]){0});
+		dispatches((int (*const[])(int)){work, fails}, i % 3, i);
+		dispatches_alike((int (*const[])(int)){work, fails}, 6 + i % 3 * 16, i);
 		has_flat_cases(i);
 		two_statements(i);
 	}

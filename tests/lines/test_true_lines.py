@@ -3,7 +3,7 @@
 import functools
 import json
 import re
-from itertools import compress
+from itertools import compress, product
 
 import pytest
 from support.hits import hits_of
@@ -17,6 +17,7 @@ UNTOLD = {
     ("clang", "break of a macro's loop"),
     ("clang", "test in a macro's loop"),
     ("clang", "case"),
+    ("clang", "after a jump or a move"),
     ("clang", "first of joined tests"),
     ("clang", "second of joined tests"),
     ("clang", "after a fork in a shared tail"),
@@ -26,6 +27,8 @@ UNTOLD = {
     ("gcc", "moved assignment"),
     ("gcc", "after a fork in a shared tail"),
     ("gcc", "in copies that share their end"),
+    *product(("clang", "gcc"), ("one of two like cases", "the other of two like cases")),
+    *product(("clang", "gcc"), ("in a copy that joins another", "in a copy that runs into another")),
 }
 TAGS = {
     found[1]: number
@@ -92,8 +95,8 @@ def test_lines_are_true_on_aarch64(dwfind, build, runs, tmp_path):
                 is_taken = aarch64_holds(re.search(r", (\w\w)\b\s*(//.*)?$", text)[1], flags)
             hits[site["line"]] += site["branch"] in (None, "taken" if is_taken else "not-taken")
     assert {site["branch"] for site in sites} == {None, "taken", "not-taken"}
-    # One branch there tests both conditions, by a conditional compare.
-    told = {tag: line for tag, line in TAGS.items() if "joined" not in tag and ("gcc", tag) not in UNTOLD}
+    # There, one branch tests two conditions by a conditional compare, and the move's test has the line of an arm.
+    told = {t: line for t, line in TAGS.items() if not re.search("joined|jump or a move", t) and ("gcc", t) not in UNTOLD}
     assert {tag: hits[line] for tag, line in told.items()} == {tag: runs[line] for tag, line in told.items()}
     noted = {site["line"] for site in sites if site["notes"]}
     assert all(hits[line] in (0, runs[line]) or line in noted for line in TAGS.values())

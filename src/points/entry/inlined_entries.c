@@ -29,6 +29,16 @@ static const char *const placement_doubts[] = {
 		"some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
+static const char RUNS_INTO_OTHER[] = "it runs into another copy, whose site counts its calls too";
+
+bool is_counted_with_another(const struct entries *entries, const struct instance *instance)
+{
+	VECTOR_FOREACH(omission, &entries->omitted)
+		if (omission->instance == instance)
+			return omission->reason == RUNS_INTO_OTHER;
+	return false;
+}
+
 bool entry_is_bypassed(const struct site *entry)
 {
 	return entry->doubt == placement_doubts[PLACED_BYPASSED];
@@ -231,8 +241,7 @@ static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
 	}
 	if (taken->count > before)
 		return NULL;
-	return omit(evidence->entries, instance,
-		    "it runs into another copy, whose site counts its calls too");
+	return omit(evidence->entries, instance, RUNS_INTO_OTHER);
 }
 
 static struct dwfind_error *add_instance(const struct evidence_in_host *evidence,

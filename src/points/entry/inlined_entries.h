@@ -12,6 +12,8 @@ MUST_USE struct dwfind_error *host_inlined_entries(const struct host *host,
 MUST_USE struct dwfind_error *inlined_call_entries(const struct host *host,
 						   const struct function_die *callee,
 						   struct entries *entries);
+/* Whether a copy runs straight into the entry of another, whose sites then fire for both. */
+bool is_counted_with_another(const struct entries *entries, const struct instance *instance);
 /* Whether control also reaches the entry's copy from code that it shares with another. */
 bool entry_is_bypassed(const struct site *entry);
 

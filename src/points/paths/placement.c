@@ -10,6 +10,8 @@ struct mention {
 struct traffic {
 	uint32_t passages;
 	uint32_t with_statement;
+	uint32_t with_select; /* Those in which it runs only for one outcome of a conditional move.
+			       */
 	const struct mention *site; /* The last that is placed in the block, */
 	uint32_t site_node;	    /* and where. */
 };
@@ -61,8 +63,12 @@ static void count_traffic(struct placer *placer, const mention_list *mentions, i
 {
 	VECTOR_FOREACH(mention, mentions)
 		FOREACH_BLOCK(block, placer->copy, passage_of(placer, mention)->first) {
-			traffic_at(placer, block)->with_statement += (uint32_t)change;
-			traffic_at(placer, block)->site = NULL;
+			struct traffic *traffic = traffic_at(placer, block);
+			if (mention->run.select)
+				traffic->with_select += (uint32_t)change;
+			else
+				traffic->with_statement += (uint32_t)change;
+			traffic->site = NULL;
 		}
 }
 
@@ -115,7 +121,7 @@ static bool has_shared_run(struct placer *placer, const mention_list *mentions)
 	bool has = false;
 	count_traffic(placer, mentions, 1);
 	VECTOR_FOREACH(mention, mentions)
-		has |= own_node(placer, mention) == NO_NODE &&
+		has |= !mention->run.select && own_node(placer, mention) == NO_NODE &&
 		       !has_own_way(placer, mentions, mention);
 	count_traffic(placer, mentions, -1);
 	return has;
@@ -243,8 +249,10 @@ static struct dwfind_error *add_sites(struct placer *placer, const mention_list 
 		const struct traffic *last = last_site(placer, mention);
 		uint32_t fork = fork_of(placer, mention);
 		if (run->select) {
+			const struct traffic *traffic = traffic_at(placer, run->node);
 			TRY(add_site(placer, mention, run->node, run->select,
-				     is_own(placer, run->node) ? NULL : SHARED, sites));
+				     traffic->with_select == traffic->passages ? NULL : SHARED,
+				     sites));
 		} else if (last) {
 			TRY(add_site(placer, last->site, last->site_node, DWFIND_BRANCH_NONE,
 				     run->certainty == RUN_LIKELY ? UNSURE : NULL, sites));

@@ -36,8 +36,12 @@ static bool awaits_branch(const struct labelled_copy *copy, uint32_t statement)
 	       has_sign(copy, statement, SIGN_BRANCH);
 }
 
-static bool is_banned(const struct reading_terms *terms, uint32_t from, uint32_t to)
+/* An unrolled loop may come round to the test that a stretch starts in, and leave it otherwise. */
+static bool is_banned(const struct path_reader *reader, const struct reading_terms *terms,
+		      uint32_t from, uint32_t to)
 {
+	if (from == terms->start && reader->reached[from].previous != NO_STATEMENT)
+		return false;
 	for (size_t i = 0; i < terms->ban_count; i++)
 		if (terms->bans[i].from == from && terms->bans[i].to == to)
 			return true;
@@ -64,7 +68,7 @@ static struct dwfind_error *leave(struct path_reader *reader, const struct readi
 {
 	VECTOR_FOREACH(to, &reader->copy->source->statements.items[from].successors) {
 		if (*to == NO_STATEMENT || reader->reached[*to].search == reader->search ||
-		    is_banned(terms, from, *to))
+		    is_banned(reader, terms, from, *to))
 			continue;
 		reach(reader, *to, from, cost);
 		unsigned onward = cost + unseen_cost(reader->copy, *to);

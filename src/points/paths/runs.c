@@ -190,6 +190,18 @@ static struct dwfind_error *question_round(const struct way *way, uint32_t fork)
 	return question_successors(way, way->best.end);
 }
 
+/* Where two copies share their end, the sites of the one that owns it count the runs of both. */
+static void question_end(const struct way *way, size_t index)
+{
+	const struct step *steps = way->best.steps.items;
+	if (steps[index].statement != FUNCTION_END || !steps[index].is_shared ||
+	    (steps[index].sign != SIGN_CALL && steps[index].sign != SIGN_BRANCH) ||
+	    !stretch_joins_other_copy(way->reader->copy, &way->stretch, steps[index].at))
+		return;
+	while (index-- > 0 && !steps[index].is_seen)
+		way->runs->items[way->first_run + index].certainty = RUN_POSSIBLE;
+}
+
 struct dwfind_error *way_add_runs(struct way *way, uint32_t fork, const struct reading *doubted)
 {
 	way->first_run = (uint32_t)way->runs->count;
@@ -198,6 +210,8 @@ struct dwfind_error *way_add_runs(struct way *way, uint32_t fork, const struct r
 		TRY(add_run(way, step, certainty = certainty_of(way, step, certainty)));
 	for (size_t i = 0; i < way->best.steps.count; i++)
 		TRY((way->best.steps.items[i].is_leap ? question_leap : question_outcome)(way, i));
+	for (size_t i = 0; i < way->best.steps.count; i++)
+		question_end(way, i);
 	TRY(question_round(way, fork));
 	if (doubted)
 		TRY(add_rival(way, doubted, arms_after(&way->best, 0, doubted, 0)));

@@ -246,6 +246,7 @@ struct dwfind_error *labelled_copy_choose(struct labelled_copy *copy,
 					     .first_row = NO_INDEX};
 	}
 	copy->instance = instance;
+	copy->entries = entries;
 	copy->first_node = NO_NODE;
 	copy->end_node = copy->statement_rows.count = 0;
 	memset(copy->signs, 0, copy->source->statements.count);
@@ -403,6 +404,31 @@ struct dwfind_error *stretch_read(const struct labelled_copy *copy, uint32_t fir
 			stretch->fork = node;
 	}
 	return NULL;
+}
+
+static bool stretch_passes(const struct stretch *stretch, size_t count, uint32_t node)
+{
+	for (size_t i = 0; i < count; i++)
+		if (stretch->nodes.items[i] == node)
+			return true;
+	return false;
+}
+
+bool stretch_joins_other_copy(const struct labelled_copy *copy, const struct stretch *stretch,
+			      uint32_t at)
+{
+	uint64_t address = node_of(copy, stretch->nodes.items[at])->address;
+	bool is_in_other = false;
+	VECTOR_FOREACH(entry, copy->entries) {
+		if (entry->instance == copy->instance ||
+		    !ranges_hold(entry->instance->ranges, address))
+			continue;
+		if (stretch_passes(stretch, at + 1,
+				   flow_node_at(&copy->code->flow, entry->address)))
+			return false;
+		is_in_other = true;
+	}
+	return is_in_other;
 }
 
 void stretch_release(struct stretch *stretch)

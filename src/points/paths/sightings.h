@@ -58,6 +58,7 @@ struct labelled_copy {
 	const struct statement_graph *source;
 	const struct function_graph *code;
 	const struct function_index *index;
+	const site_list *entries; /* Of all the copies in the host. */
 	struct node_label {
 		uint32_t next; /* NO_NODE at the end of a stretch. */
 		/* FUNCTION_END also stands for the code around an inlined copy. */
@@ -105,6 +106,9 @@ bool stretch_meets_copy(const struct labelled_copy *copy, uint32_t first);
  */
 MUST_USE struct dwfind_error *stretch_read(const struct labelled_copy *copy, uint32_t first,
 					   struct stretch *stretch);
+/* Whether its node `at` is of another copy of the function, whose entry the stretch bypasses. */
+bool stretch_joins_other_copy(const struct labelled_copy *copy, const struct stretch *stretch,
+			      uint32_t at);
 void stretch_release(struct stretch *stretch);
 
 #endif

@@ -84,13 +84,15 @@ static struct dwfind_error *add_copy(struct search *search, const struct instanc
 	AUTO_PASSAGES struct passages passages = {0};
 	TRY(host_source_passages(&search->read, instance, &passages));
 	AUTO_PLACER struct placer placer = {.copy = &search->read.copy, .passages = &passages};
+	bool is_counted = is_counted_with_another(&search->read.entries, instance);
 	VECTOR_FOREACH(statement, &search->chosen) {
 		size_t first = sites->count;
 		uint32_t line = search->choice.column
 					? search->choice.lines.first
 					: search->read.graph.statements.items[*statement].line;
-		bool is_whole;
-		TRY(place_statement(&placer, *statement, sites, &is_whole));
+		bool is_whole = true;
+		if (!is_counted)
+			TRY(place_statement(&placer, *statement, sites, &is_whole));
 		if (!is_whole)
 			TRY(VECTOR_PUSH(&verdicts->missed_lines, line));
 		for (size_t i = first; i < sites->count; i++) {
@@ -99,7 +101,8 @@ static struct dwfind_error *add_copy(struct search *search, const struct instanc
 			site->line = line;
 			site->doubt = site->doubt ?: entry_doubt(search, *statement);
 		}
-		enum line_verdict verdict = sites->count > first ? LINE_PLACED : LINE_UNPLACED;
+		enum line_verdict verdict =
+			is_counted || sites->count > first ? LINE_PLACED : LINE_UNPLACED;
 		TRY(line_verdict_set(verdicts, instance->die, line, verdict));
 		const struct function_die *all = host->tree->functions.items;
 		for (const struct function_die *part = instance->die + 1;

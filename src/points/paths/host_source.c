@@ -1,6 +1,7 @@
 #include "points/paths/host_source.h"
 
 #include "points/entry/inlined_entries.h"
+#include "points/paths/merged_cases.h"
 
 enum {
 	/* One row in so many may point between the words of a source that is the compiled one. */
@@ -88,7 +89,8 @@ struct dwfind_error *host_source_passages(struct host_source *read, const struct
 					  struct passages *passages)
 {
 	TRY(labelled_copy_choose(&read->copy, instance, &read->rows, &read->entries.taken));
-	return passages_find(&read->copy, passages);
+	TRY(passages_find(&read->copy, passages));
+	return doubt_merged_cases(&read->graph, passages);
 }
 
 void host_source_release(struct host_source *read)

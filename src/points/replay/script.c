@@ -5,7 +5,6 @@
 #include "points/clues.h"
 #include "points/entry/inlined_entries.h"
 #include "points/paths/host_source.h"
-#include "points/replay/merged_cases.h"
 
 struct reader {
 	struct image *image;
@@ -204,8 +203,6 @@ static struct dwfind_error *read_copies(const struct reader *reader, struct host
 		script->function = function;
 		TRY(count ? host_source_passages(read, *instance, &script->passages)
 			  : add_cues(reader, read, *instance));
-		if (count)
-			TRY(doubt_merged_cases(&read->graph, &script->passages));
 	}
 	TRY_ALLOC(function->is_shown = ARENA_NEW(&reader->scripts->arena, bool, count + 1));
 	for (size_t i = FUNCTION_END + 1; i < count; i++)

@@ -1,6 +1,6 @@
 /* Cases of a `switch` that say the same may have one code, whose rows name only one of them. */
-#ifndef POINTS_REPLAY_MERGED_CASES_H
-#define POINTS_REPLAY_MERGED_CASES_H
+#ifndef POINTS_PATHS_MERGED_CASES_H
+#define POINTS_PATHS_MERGED_CASES_H
 
 #include "points/paths/passages.h"
 

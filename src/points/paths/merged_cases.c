@@ -1,4 +1,4 @@
-#include "points/replay/merged_cases.h"
+#include "points/paths/merged_cases.h"
 
 struct standing {
 	bool is_run;

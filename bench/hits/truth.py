@@ -26,7 +26,7 @@ def line_kind(text: str) -> str | None:
 
 def always_returning(program: Path) -> set[str]:
     """The functions that no longjmp or exit cuts short. gcov's "returned 100%" is rounded, so it cannot tell."""
-    counted = Executions(program)
+    counted = Executions(program, counts_moves=False)
     unfinished: Counter[str] = Counter()
     code = run("objdump", "--disassemble", "--no-show-raw-insn", program)
     for start, name, body in re.findall(r"^(\w+) <(\w+)>:\n(.*?)\n\n", code, re.M | re.S):
@@ -69,3 +69,19 @@ def true_counts(folder: Path, arguments: list[str], kind: str) -> dict[str, int]
         first, *others = (counts_of_run(folder / "coverage", always_return) for _ in range(COVERAGE_RUNS))
         saved.write_text(json.dumps([[*p, n] for p, n in first.items() if all(o[p] == n for o in others)]))
     return {point: count for its_kind, point, count in json.loads(saved.read_text()) if its_kind == kind}
+
+
+def confirmed_counts(folder: Path, arguments: list[str], kind: str) -> dict[str, int]:
+    """Without the lines whose first instruction, in an unoptimised build, belies gcov's count."""
+    counts = true_counts(folder, arguments, kind)
+    if kind not in LINE_SHAPES:
+        return counts
+    program = folder / "unoptimised"
+    if not program.exists():
+        run("gcc", "-O0", "-g", "-no-pie", *arguments, "-o", program)
+    counted = Executions(program, counts_moves=False)
+    runs: Counter[str] = Counter()
+    for function in run("objdump", "--disassemble", "--line-numbers", program).split("\n\n"):
+        starts = re.findall(r"^/.*/([^/]+:\d+).*\n *(\w+):\t", function, re.M)
+        runs.update({line: counted.runs[int(address, 16)] for line, address in reversed(starts)})
+    return {line: count for line, count in counts.items() if runs.get(line, count) == count}

@@ -53,7 +53,13 @@ def test_the_offset_of_the_running_kernel(kernel, tmp_path):
     address = "0x$(grep ' vfs_read$' /proc/kallsyms | cut -d' ' -f1)"
     ask = f"{DWFIND} -k vmlinux -A {address}"
     guest.step("auto", f"{ask} --kaslr-offset=auto")
+    guest.add_module("drivers/net/dummy.ko", "dummy.ko")
+    in_module = f"{DWFIND} -k vmlinux -A 0x$(grep -w dummy_xmit /proc/kallsyms | cut -d' ' -f1)"
+    guest.step("module", f"insmod dummy.ko; {in_module} --kaslr-offset=auto")
+    guest.step("any boot", in_module)
     guest.step("hidden", f"echo 2 >/proc/sys/kernel/kptr_restrict; {ask} --kaslr-offset=auto")
     results = guest.boot()
     assert results["auto"].status == 0 and "vfs_read+0" in results["auto"].out
+    assert results["module"].status == 0 and "dummy_xmit+0" in results["module"].out
+    assert results["any boot"].status == 1 and "dummy:.text+0x" in results["any boot"].out + results["any boot"].err
     assert "hides its addresses" in results["hidden"].err

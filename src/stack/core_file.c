@@ -1,5 +1,6 @@
 #include "stack/core_file.h"
 
+#include "stack/thread.h"
 #include "target/elf_file.h"
 
 #include <gelf.h>
@@ -200,10 +201,7 @@ struct bytes core_bytes_at(const struct core_file *core, uint64_t address)
 
 static bool read_core(void *core, uint64_t address, void *buffer, size_t size)
 {
-	struct bytes bytes = bytes_part(core_bytes_at(core, address), 0, size);
-	if (bytes.data)
-		memcpy(buffer, bytes.data, size);
-	return bytes.data != NULL;
+	return copy_start(core_bytes_at(core, address), buffer, size);
 }
 
 struct memory core_memory(struct core_file *core)

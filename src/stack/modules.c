@@ -103,24 +103,22 @@ struct dwfind_error *module_use_target(struct module *module, struct dwfind_targ
 
 static struct dwfind_error *check_release(const struct modules *modules)
 {
-	static const char opening[] = "Linux version ";
+	AUTO_ARENA struct arena arena = {0};
 	struct image *kernel = target_image(modules->kernel, 0);
-	const char *banner;
-	TRY(kernel_banner(kernel, &banner));
-	if (!modules->release || !starts_with(banner, opening)) {
+	const char *release;
+	TRY(kernel_banner_release(kernel, &arena, &release));
+	if (!modules->release || !release) {
 		context_note(modules->context,
 			     "the recording has no build ID for its kernel, so nothing proves that "
 			     "%s is the build that ran",
 			     image_path(kernel));
 		return NULL;
 	}
-	const char *release = banner + strlen(opening);
-	size_t length = strcspn(release, " ");
-	if (length == strlen(modules->release) && starts_with(release, modules->release))
+	if (strcmp(release, modules->release) == 0)
 		return NULL;
 	return error_new(DWFIND_ERROR_MISSING_FILE,
-			 "it was recorded on Linux %s, but %s is Linux %.*s", modules->release,
-			 image_path(kernel), (int)length, release);
+			 "it was recorded on Linux %s, but %s is Linux %s", modules->release,
+			 image_path(kernel), release);
 }
 
 struct dwfind_error *module_use_kernel(struct modules *modules, struct module *module)

@@ -4,7 +4,7 @@
 
 #include <gelf.h>
 
-static bool copy_start(struct bytes bytes, void *buffer, size_t size)
+bool copy_start(struct bytes bytes, void *buffer, size_t size)
 {
 	bytes = bytes_part(bytes, 0, size);
 	if (bytes.data)

@@ -23,6 +23,9 @@ struct memory_copy {
 	struct bytes bytes;
 };
 
+/* For a `read` of memory. False where `bytes` are fewer than `size`. */
+bool copy_start(struct bytes bytes, void *buffer, size_t size);
+
 struct memory memory_of_copy(struct memory_copy *copy);
 
 /* An address in the file that is mapped there. */

@@ -1,5 +1,6 @@
 #include "target/banner.h"
 
+#include "base/text.h"
 #include "target/files.h"
 #include "target/symbols.h"
 
@@ -11,6 +12,20 @@ struct dwfind_error *kernel_banner(struct image *kernel, const char **banner)
 	TRY(image_symbols_named(kernel, "linux_banner", &found));
 	*banner = found.count > 0 ? string_at(image_bytes_at(kernel, found.items[0]->address), 0)
 				  : "";
+	return NULL;
+}
+
+struct dwfind_error *kernel_banner_release(struct image *kernel, struct arena *arena,
+					   const char **release)
+{
+	static const char opening[] = "Linux version ";
+	const char *banner;
+	TRY(kernel_banner(kernel, &banner));
+	*release = NULL;
+	if (!starts_with(banner, opening))
+		return NULL;
+	banner += strlen(opening);
+	TRY_ALLOC(*release = arena_strndup(arena, banner, strcspn(banner, " /")));
 	return NULL;
 }
 

@@ -11,8 +11,6 @@
 #include <fnmatch.h>
 #include <fts.h>
 
-#define BANNER_START "Linux version "
-
 static bool is_module_file_name(const char *name)
 {
 	return ends_with(name, ".ko") || fnmatch("*.ko.*z", name, 0) == 0 ||
@@ -112,13 +110,12 @@ static struct dwfind_error *try_build_tree(struct file_search *search, const cha
 static struct dwfind_error *release_of(struct image *kernel, struct arena *arena,
 				       const char **release)
 {
-	const char *banner;
-	TRY(kernel_banner(kernel, &banner));
+	TRY(kernel_banner_release(kernel, arena, release));
+	if (*release)
+		return NULL;
 	const char *file_name = path_last_component(kernel->path);
 	const char *start = path_last_component(path_folder(arena, kernel->probe_path) ?: "");
-	if (starts_with(banner, BANNER_START))
-		start = banner + strlen(BANNER_START);
-	else if (starts_with(file_name, "vmlinux-"))
+	if (starts_with(file_name, "vmlinux-"))
 		start = file_name + strlen("vmlinux-");
 	TRY_ALLOC(*release = arena_strndup(arena, start, strcspn(start, " /")));
 	return NULL;

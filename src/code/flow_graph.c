@@ -224,6 +224,19 @@ static int by_ends(const void *left, const void *right)
 	return a->from != b->from ? ORDER(a->from, b->from) : ORDER(a->to, b->to);
 }
 
+/* The edges are sorted, and still have one for each slot of a table. */
+static void count_table_slots(struct flow_graph *graph, const edge_list *edges)
+{
+	for (size_t i = 0, slots = 0; i < edges->count; i++) {
+		const struct edge *edge = &edges->items[i];
+		struct flow_node *target = &graph->nodes.items[edge->to];
+		slots = i > 0 && by_ends(edge - 1, edge) == 0 ? slots + 1 : 1;
+		if (slots > target->table_slots && slots <= UINT8_MAX &&
+		    graph->nodes.items[edge->from].flow == FLOW_INDIRECT_JUMP)
+			target->table_slots = (uint8_t)slots;
+	}
+}
+
 static struct dwfind_error *connect(struct builder *builder)
 {
 	struct flow_graph *graph = builder->graph;
@@ -239,6 +252,7 @@ static struct dwfind_error *connect(struct builder *builder)
 		if (edges->count == jump_count)
 			return NULL;
 		VECTOR_SORT(edges, by_ends);
+		count_table_slots(graph, edges);
 		VECTOR_UNIQUE(edges, by_ends);
 	}
 }

@@ -33,6 +33,7 @@ struct flow_node {
 	uint32_t rank;
 	uint32_t taken; /* Where a jump or a taken branch leads inside the function, or NO_NODE. */
 	uint8_t size;
+	uint8_t table_slots; /* The most that lead here from one jump table, up to 255. */
 	/*
 	 * Whatever is conditional is a branch, and a direct jump out of the function is a call. For
 	 * a kernel, see code/kernel_edges.h: a branch that is patched or faults has no known

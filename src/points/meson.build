@@ -31,6 +31,7 @@ library_sources += files(
   'lines/pattern.c',
   'lines/row_sites.c',
   'lines/unmarked_rows.c',
+  'paths/carried_doubts.c',
   'paths/host_source.c',
   'paths/joined_tests.c',
   'paths/merged_cases.c',

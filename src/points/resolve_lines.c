@@ -63,11 +63,11 @@ static struct dwfind_error *no_code(struct site_set *set, const struct point *po
 	if (lacks_source)
 		text_append(&advice, "\nWith its source, a line that is only a way out of a branch "
 				     "can be probed too.");
-	return error_suggest(
-		error_new(DWFIND_ERROR_NOT_FOUND,
-			  "%s:%u has no code to probe: no statement starts on that line\n%s", name,
-			  point->line, text_string(&advice)),
-		lacks_source ? REMEDY(ADD_SOURCE_DIR, NULL) : NULL);
+	return error_suggest(error_new(DWFIND_ERROR_NOT_FOUND,
+				       "%s:%u has no code to probe: no statement starts on that "
+				       "line, or the compiler dropped or merged it\n%s",
+				       name, point->line, text_string(&advice)),
+			     lacks_source ? REMEDY(ADD_SOURCE_DIR, NULL) : NULL);
 }
 
 /* Sites cost time, so the search for the lines around one with no code widens by steps. */

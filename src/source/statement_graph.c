@@ -20,7 +20,7 @@ struct scope {
 	uint32_t on_break;
 	uint32_t on_continue;
 	uint32_t in_switch; /* Its statement. */
-	bool *has_default;
+	uint32_t *on_default;
 	unsigned depth;
 };
 
@@ -309,14 +309,14 @@ static struct dwfind_error *read_switch(struct reader *reader, struct scope scop
 {
 	TRY(add_statement(reader, STATEMENT_SWITCH, start,
 			  read_bracketed_condition(reader).has_call));
-	bool has_default = false;
 	scope.in_switch = last_statement(reader);
-	scope.has_default = &has_default;
 	reader->graph->statements.items[scope.in_switch].successors.count = 0;
 	TRY(new_junction(reader, &scope.on_break));
+	uint32_t on_default = scope.on_break;
+	scope.on_default = &on_default;
 	TRY(read_statement(reader, scope));
 	continue_from(reader, scope.on_break);
-	return has_default ? NULL : add_edge(reader, scope.in_switch, scope.on_break);
+	return add_edge(reader, scope.in_switch, on_default);
 }
 
 static struct dwfind_error *read_case(struct reader *reader, struct scope scope, bool is_default)
@@ -325,8 +325,10 @@ static struct dwfind_error *read_case(struct reader *reader, struct scope scope,
 	reader->is_lost |= !accept(reader, ":");
 	if (scope.in_switch == NO_STATEMENT)
 		return NULL;
-	*scope.has_default |= is_default;
-	return add_edge(reader, scope.in_switch, reader->here);
+	if (!is_default)
+		return add_edge(reader, scope.in_switch, reader->here);
+	*scope.on_default = reader->here;
+	return NULL;
 }
 
 static struct dwfind_error *find_label(struct reader *reader, const char *word, uint32_t *junction)

@@ -43,7 +43,10 @@ struct statement {
 	bool is_macro;	  /* By its capitals, and one that the file does not define with a jump. */
 	bool has_call;	  /* Or a macro that looks like one. */
 	bool may_be_left_out; /* It is in a branch of an #if that may not have been compiled. */
-	/* Of a condition, the true one comes first. One that leads nowhere is NO_STATEMENT. */
+	/*
+	 * Of a condition, the true one comes first. A switch has one for each label, and then its
+	 * default. One that leads nowhere is NO_STATEMENT.
+	 */
 	VECTOR(uint32_t) successors;
 };
 

@@ -488,6 +488,121 @@ APART int dispatches_alike(int (*const *functions)(int), int kind, int a)
 	}
 }
 
+INLINE int classifies(const struct file *file, int a, int is_first)
+{
+	if (is_first)
+		a += file->size;
+	else
+		work(a);
+	return fails(a) ? 7 : file->size; /* probe: in a copy that is merged from others */
+}
+
+APART int merges_copies(const struct file *file, int kind, int a)
+{
+	switch (kind) {
+	case 1:
+		if (!fails(a))
+			sink = 1;
+		return classifies(file, a, 0);
+	case 2:
+		if (work(a) & 1)
+			sink = 1;
+		return classifies(file, a, 0);
+	default:
+		return 0;
+	}
+}
+
+APART void fill(int a, int *out)
+{
+	*out = a + sink;
+}
+
+INLINE int fills(int a)
+{
+	int result;
+	fill(a, &result);
+	return result && work(result) ? 7 : 3; /* probe: in copies with one entry */
+}
+
+APART int enters_copies_at_once(int *out, int kind, int a)
+{
+	switch (kind) {
+	case 1:
+		if (!fails(a))
+			*out = 1;
+		return fills(a);
+	case 2:
+		*out = a ? work(a) : 1;
+		return fills(a);
+	case 3:
+		return work(3);
+	case 4:
+		return work(4) + 1;
+	case 5:
+		return work(a) + 4;
+	default:
+		return 0;
+	}
+}
+
+APART int *calls_alike(int (*const *functions)(int), int kind, int a)
+{
+	switch (kind) {
+	case 38:
+		prepares(functions[0], a);
+		return NULL; /* probe: after a call that may be another case's */
+	case 22:
+		prepares(functions[1], a);
+		return NULL; /* probe: after a call that another case shares */
+	default:
+		return &table[work(kind) & 7];
+	}
+}
+
+enum { NEITHER, UNSET = 0 };
+
+APART void differently_spelt_cases(int kind, int *slots)
+{
+	switch (kind) {
+	case 0:
+		slots[0] = NEITHER;
+		break; /* probe: one of two cases with one effect */
+	case 1:
+		slots[1] = work(1);
+		break;
+	case 2:
+		*slots = UNSET;
+		break; /* probe: the other of two cases with one effect */
+	case 3:
+		slots[2] = work(3);
+		break;
+	case 4:
+		slots[3] = 4;
+		break;
+	case 5:
+		slots[4] = kind;
+		break;
+	}
+	work(slots[0]);
+}
+
+APART int skips_to_the_end(const struct file *file, int a)
+{
+	int status = 0;
+	for (const struct file *at = file->next; at; at = at->next)
+		table[at->size & 7] = 0;
+	if (a % 3 == 0)
+		status = a & 1 ? -ENOMEM : fails(a);
+	for (const struct file *at = file->next; at; at = at->next)
+		table[at->mode & 7] = 1;
+	if (status == -ENOMEM)
+		report("memory", a);
+	if (status == 1)
+		report("failure", a);
+	return status; /* probe: after tests that a way skips */
+}
+
 APART int has_flat_cases(int a)
 {
 	switch (a & 3) {
@@ -546,6 +661,11 @@ int main(void)
 		like_cases(i % 7, (int[5]){0});
 		dispatches((int (*const[])(int)){work, fails}, i % 3, i);
 		dispatches_alike((int (*const[])(int)){work, fails}, 6 + i % 3 * 16, i);
+		merges_copies(&file, i % 3, i);
+		enters_copies_at_once(table, i % 7, i);
+		calls_alike((int (*const[])(int)){work, fails}, 6 + i % 3 * 16, i);
+		differently_spelt_cases(i % 7, (int[5]){0});
+		sink += skips_to_the_end(&file, i);
 		has_flat_cases(i);
 		two_statements(i);
 	}

@@ -84,6 +84,11 @@ GCC = {
         b  1  ROW
         b  2  2: call use       <- entry
         . 23  ret""",
+    "a copy with no entry row, after another's branch, may be the rest of that": """
+        a  1  ROW
+        a  2  js 1f             <- entry
+        b  3  call use          <- entry?
+        . 22  1: ret""",
 }
 
 CLANG = {

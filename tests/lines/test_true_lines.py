@@ -22,13 +22,19 @@ UNTOLD = {
     ("clang", "second of joined tests"),
     ("clang", "after a fork in a shared tail"),
     ("clang", "in copies that share their end"),
+    ("clang", "in a copy that is merged from others"),
+    ("gcc", "after tests that a way skips"),
+    ("gcc", "after a call that may be another case's"),
+    ("gcc", "after a call that another case shares"),
     ("gcc", "before statement rows at a join"),
     ("gcc", "after a header's macro"),
     ("gcc", "moved assignment"),
     ("gcc", "after a fork in a shared tail"),
     ("gcc", "in copies that share their end"),
     *product(("clang", "gcc"), ("one of two like cases", "the other of two like cases")),
+    *product(("clang", "gcc"), ("one of two cases with one effect", "the other of two cases with one effect")),
     *product(("clang", "gcc"), ("in a copy that joins another", "in a copy that runs into another")),
+    *product(("clang", "gcc"), ("in copies with one entry",)),
 }
 TAGS = {
     found[1]: number
@@ -99,7 +105,7 @@ def test_lines_are_true_on_aarch64(dwfind, build, runs, tmp_path):
     told = {t: line for t, line in TAGS.items() if not re.search("joined|jump or a move", t) and ("gcc", t) not in UNTOLD}
     assert {tag: hits[line] for tag, line in told.items()} == {tag: runs[line] for tag, line in told.items()}
     noted = {site["line"] for site in sites if site["notes"]}
-    assert all(hits[line] in (0, runs[line]) or line in noted for line in TAGS.values())
+    assert [tag for tag, line in TAGS.items() if hits[line] not in (0, runs[line]) and line not in noted] == []
 
 
 def aarch64_holds(condition, flags):

@@ -29,6 +29,10 @@ static const char *const placement_doubts[] = {
 		"some ways lead into the middle of the copy, so calls may miss its sites",
 };
 
+static const char CONTINUES_OTHER[] = "the copy has no entry row and follows a branch of another, "
+				      "so the two may be one, and a call may fire both sites";
+static const char MERGED_FROM_OTHERS[] = "the copy is code that the compiler merged from other "
+					 "copies, so a call may fire their sites too";
 static const char RUNS_INTO_OTHER[] = "it runs into another copy, whose site counts its calls too";
 
 bool is_counted_with_another(const struct entries *entries, const struct instance *instance)
@@ -39,9 +43,16 @@ bool is_counted_with_another(const struct entries *entries, const struct instanc
 	return false;
 }
 
-bool entry_is_bypassed(const struct site *entry)
+const char *shared_code_doubt(const struct entries *entries, const struct site *entry)
 {
-	return entry->doubt == placement_doubts[PLACED_BYPASSED];
+	if (entry->doubt == placement_doubts[PLACED_BYPASSED] || entry->doubt == CONTINUES_OTHER)
+		return entry->doubt;
+	if (entry->doubt && entry->instance->die->call_line == 0)
+		return MERGED_FROM_OTHERS;
+	VECTOR_FOREACH(other, &entries->taken)
+		if (other->address == entry->address && other->instance != entry->instance)
+			return "another copy is entered at the same address, so the two may be one";
+	return NULL;
 }
 
 /* A host's rows, arranged so that each of its copies finds its own at once. */
@@ -166,6 +177,21 @@ static bool runs_into_other_copy(const struct evidence_in_host *evidence,
 	return false;
 }
 
+/* Where GCC merges two copies, it may give the start to one and the rest to the other. */
+static bool continues_other_copy(const struct evidence_in_host *evidence,
+				 const struct instance *instance, uint32_t node)
+{
+	const struct flow_graph *graph = &evidence->graph->flow;
+	struct node_span before = neighbours(&graph->predecessors, node);
+	VECTOR_FOREACH(from, &before)
+		VECTOR_FOREACH(other, &evidence->host->instances)
+			if (*other != instance && (*other)->kind == INSTANCE_INLINED &&
+			    graph->nodes.items[*from].flow == FLOW_BRANCH &&
+			    ranges_hold((*other)->ranges, graph->nodes.items[*from].address))
+				return true;
+	return false;
+}
+
 static struct site entry_at(const struct function_graph *graph, const struct instance *instance,
 			    const site_list *recorded, const struct placement *placement)
 {
@@ -227,6 +253,9 @@ static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
 		    runs_into_other_copy(evidence, instance, placement->node))
 			continue;
 		struct site entry = entry_at(evidence->graph, instance, recorded, placement);
+		if (is_from_gcc && !region.has_entry_row &&
+		    continues_other_copy(evidence, instance, placement->node))
+			entry.doubt = CONTINUES_OTHER;
 		if (!entry.doubt && !region.has_entry_row && !region.has_control)
 			entry.doubt = "the copy has no entry row, branch or call, and the compiler "
 				      "may have moved or merged its few instructions";
@@ -234,9 +263,7 @@ static struct dwfind_error *add_placed(const struct evidence_in_host *evidence,
 			entry.doubt = "the compiler may have merged another copy's code with the "
 				      "caller's, where it has no site";
 		if (!entry.doubt && instance->die->call_line == 0)
-			entry.doubt =
-				"the copy is code that the compiler merged from other copies, "
-				"so a call may fire their sites too";
+			entry.doubt = MERGED_FROM_OTHERS;
 		TRY(VECTOR_PUSH(taken, entry));
 	}
 	if (taken->count > before)

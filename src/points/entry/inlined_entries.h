@@ -14,7 +14,7 @@ MUST_USE struct dwfind_error *inlined_call_entries(const struct host *host,
 						   struct entries *entries);
 /* Whether a copy runs straight into the entry of another, whose sites then fire for both. */
 bool is_counted_with_another(const struct entries *entries, const struct instance *instance);
-/* Whether control also reaches the entry's copy from code that it shares with another. */
-bool entry_is_bypassed(const struct site *entry);
+/* Why the entry's copy may share its code with another, or NULL. */
+const char *shared_code_doubt(const struct entries *entries, const struct site *entry);
 
 #endif

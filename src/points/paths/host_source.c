@@ -1,6 +1,7 @@
 #include "points/paths/host_source.h"
 
 #include "points/entry/inlined_entries.h"
+#include "points/paths/carried_doubts.h"
 #include "points/paths/merged_cases.h"
 
 enum {
@@ -90,7 +91,8 @@ struct dwfind_error *host_source_passages(struct host_source *read, const struct
 {
 	TRY(labelled_copy_choose(&read->copy, instance, &read->rows, &read->entries.taken));
 	TRY(passages_find(&read->copy, passages));
-	return doubt_merged_cases(&read->graph, passages);
+	TRY(doubt_merged_cases(&read->copy, passages));
+	return carry_doubts(&read->graph, passages);
 }
 
 void host_source_release(struct host_source *read)

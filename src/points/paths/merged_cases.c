@@ -5,8 +5,12 @@ struct standing {
 	bool is_doubted;
 };
 
-/* How many statements two cases have in common, if that is all up to a jump or a join; else 0. */
-static size_t twin_length(const struct statement_graph *graph, uint32_t one, uint32_t other)
+/*
+ * How many statements two cases have in common, if that is all up to a jump or a join; else 0.
+ * Without `by_text`, only calls must be spelt alike.
+ */
+static size_t twin_length(const struct statement_graph *graph, uint32_t one, uint32_t other,
+			  bool by_text)
 {
 	size_t length = 0;
 	while (one != other) {
@@ -15,7 +19,8 @@ static size_t twin_length(const struct statement_graph *graph, uint32_t one, uin
 			return 0;
 		const struct statement *a = &graph->statements.items[one];
 		const struct statement *b = &graph->statements.items[other];
-		if (a->kind != b->kind || a->same_text != b->same_text)
+		if (a->kind != b->kind || a->has_call != b->has_call ||
+		    ((by_text || a->has_call) && a->same_text != b->same_text))
 			return 0;
 		length++;
 		if (a->kind != STATEMENT_PLAIN)
@@ -27,11 +32,11 @@ static size_t twin_length(const struct statement_graph *graph, uint32_t one, uin
 }
 
 static void doubt_twins(const struct statement_graph *graph, const struct statement *choice,
-			uint32_t lost, struct standing *standings)
+			uint32_t lost, bool by_text, struct standing *standings)
 {
 	VECTOR_FOREACH(twin, &choice->successors) {
 		uint32_t at = *twin;
-		for (size_t left = twin_length(graph, at, lost); left > 0; left--) {
+		for (size_t left = twin_length(graph, at, lost, by_text); left > 0; left--) {
 			standings[at].is_doubted = true;
 			if (left > 1)
 				at = graph->statements.items[at].successors.items[0];
@@ -39,9 +44,43 @@ static void doubt_twins(const struct statement_graph *graph, const struct statem
 	}
 }
 
-struct dwfind_error *doubt_merged_cases(const struct statement_graph *graph,
-					struct passages *passages)
+/* Whether a jump table sends more values along a passage than its case has labels. */
+static bool is_crowded(const struct labelled_copy *copy, const struct statement *choice,
+		       const struct passage *passage, uint32_t taken)
 {
+	size_t labels = 0;
+	VECTOR_FOREACH(next, &choice->successors)
+		labels += *next == taken;
+	return copy->code->flow.nodes.items[passage->first].table_slots > labels &&
+	       taken != choice->successors.items[choice->successors.count - 1];
+}
+
+/* Returns whether the switch has a jump table. */
+static bool doubt_crowded_cases(const struct labelled_copy *copy, const struct statement *choice,
+				struct passages *passages)
+{
+	bool has_table = false;
+	VECTOR_FOREACH(visit, &passages->visits) {
+		if (visit->statement != choice - copy->source->statements.items ||
+		    copy->code->flow.nodes.items[visit->fork].flow != FLOW_INDIRECT_JUMP)
+			continue;
+		has_table = true;
+		for (uint32_t way = 0; way < visit->passage_count; way++) {
+			const struct passage *passage =
+				&passages->all.items[visit->first_passage + way];
+			if (passage->step_count == 0)
+				continue;
+			struct run *runs = &passages->runs.items[passage->first_run];
+			if (is_crowded(copy, choice, passage, runs->statement))
+				doubt_arm(copy->source, runs, passage->step_count);
+		}
+	}
+	return has_table;
+}
+
+struct dwfind_error *doubt_merged_cases(const struct labelled_copy *copy, struct passages *passages)
+{
+	const struct statement_graph *graph = copy->source;
 	AUTO_FREE struct standing *standings = calloc(graph->statements.count, sizeof(*standings));
 	TRY_ALLOC(standings);
 	VECTOR_FOREACH(run, &passages->runs)
@@ -49,9 +88,15 @@ struct dwfind_error *doubt_merged_cases(const struct statement_graph *graph,
 	VECTOR_FOREACH(choice, &graph->statements) {
 		if (choice->kind != STATEMENT_SWITCH)
 			continue;
-		VECTOR_FOREACH(next, &choice->successors)
-			if (*next != NO_STATEMENT && !standings[*next].is_run)
-				doubt_twins(graph, choice, *next, standings);
+		bool is_first_loss = true, has_table = false;
+		VECTOR_FOREACH(next, &choice->successors) {
+			if (*next == NO_STATEMENT || standings[*next].is_run)
+				continue;
+			if (is_first_loss)
+				has_table = doubt_crowded_cases(copy, choice, passages);
+			is_first_loss = false;
+			doubt_twins(graph, choice, *next, has_table, standings);
+		}
 	}
 	VECTOR_FOREACH(run, &passages->runs)
 		if (standings[run->statement].is_doubted && run->certainty != RUN_POSSIBLE)

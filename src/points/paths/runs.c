@@ -105,12 +105,11 @@ static struct dwfind_error *add_converted(const struct way *way, uint32_t condit
 	return NULL;
 }
 
-static void doubt_arm(const struct way *way, size_t first)
+void doubt_arm(const struct statement_graph *graph, struct run *runs, size_t count)
 {
-	for (size_t i = first; i < way->best.steps.count; i++) {
-		struct run *run = &way->runs->items[way->first_run + i];
+	for (struct run *run = runs; run < runs + count; run++) {
 		run->certainty = run->certainty == RUN_SURE ? RUN_LIKELY : run->certainty;
-		if (statement_of(way, run->statement)->kind != STATEMENT_PLAIN)
+		if (graph->statements.items[run->statement].kind != STATEMENT_PLAIN)
 			break;
 	}
 }
@@ -124,7 +123,8 @@ static struct dwfind_error *question_outcome(const struct way *way, size_t next)
 		return NULL;
 	if (has_sign(way->reader->copy, condition, SIGN_JOINED) &&
 	    step->statement == statement_of(way, condition)->successors.items[0])
-		doubt_arm(way, next);
+		doubt_arm(way->reader->copy->source, &way->runs->items[way->first_run + next],
+			  way->best.steps.count - next);
 	bool is_converted;
 	TRY(is_if_converted(way->reader->copy, &way->stretch, condition, next > 0, &is_converted));
 	struct reading_terms terms = way->terms;
@@ -167,6 +167,31 @@ static struct dwfind_error *question_successors(const struct way *way, uint32_t 
 	return NULL;
 }
 
+/* Where only one `return` can follow, a leap to the end has passed it, whatever rows it has. */
+static struct dwfind_error *question_sole_return(const struct way *way, uint32_t from)
+{
+	AUTO_FREE bool *is_met = calloc(way->reader->copy->source->statements.count, sizeof(bool));
+	TRY_ALLOC(is_met);
+	AUTO_VECTOR node_list met = {0};
+	TRY(VECTOR_PUSH(&met, from));
+	uint32_t last = NO_STATEMENT;
+	for (size_t i = 0; i < met.count; i++) {
+		uint32_t at = met.items[i];
+		VECTOR_FOREACH(next, &statement_of(way, at)->successors) {
+			if (*next == FUNCTION_END && last != NO_STATEMENT && last != at)
+				return NULL;
+			last = *next == FUNCTION_END ? at : last;
+			if (*next == NO_STATEMENT || is_met[*next])
+				continue;
+			is_met[*next] = true;
+			TRY(VECTOR_PUSH(&met, *next));
+		}
+	}
+	if (last == NO_STATEMENT || last == from)
+		return NULL;
+	return add_run(way, &(struct step){.statement = last}, RUN_POSSIBLE);
+}
+
 /* A leap may have passed over the jump that follows the statement that it starts from. */
 static struct dwfind_error *question_leap(const struct way *way, size_t index)
 {
@@ -174,6 +199,8 @@ static struct dwfind_error *question_leap(const struct way *way, size_t index)
 	uint32_t from = index ? step[-1].statement : way->terms.start;
 	if (from == NO_STATEMENT || from == FUNCTION_END || step->sign == SIGN_HANDOVER)
 		return NULL;
+	if (step->statement == FUNCTION_END && !statement_of(way, from)->is_macro)
+		TRY(question_sole_return(way, from));
 	return question_successors(way, from);
 }
 

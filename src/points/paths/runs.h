@@ -23,6 +23,9 @@ struct run {
 
 typedef VECTOR(struct run) run_list;
 
+/* Casts doubt on successive runs, up to the first jump or condition among them. */
+void doubt_arm(const struct statement_graph *graph, struct run *runs, size_t count);
+
 /* One way out of a fork, and its cheapest reading. */
 struct way {
 	struct path_reader *reader;

@@ -70,11 +70,13 @@ static const char *entry_doubt(const struct search *search, uint32_t statement)
 	bool follows_entry = true;
 	for (uint32_t i = FUNCTION_END + 1; i < statement && follows_entry; i++)
 		follows_entry = search->read.graph.statements.items[i].kind == STATEMENT_PLAIN;
+	const char *doubt = NULL;
 	VECTOR_FOREACH(entry, &search->read.entries.taken)
-		if (entry->instance == search->read.copy.instance && entry->doubt &&
-		    (follows_entry || entry_is_bypassed(entry)))
-			return entry->doubt;
-	return NULL;
+		if (!doubt && entry->instance == search->read.copy.instance)
+			doubt = follows_entry && entry->doubt
+					? entry->doubt
+					: shared_code_doubt(&search->read.entries, entry);
+	return doubt;
 }
 
 static struct dwfind_error *add_copy(struct search *search, const struct instance *instance,

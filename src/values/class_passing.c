@@ -4,6 +4,8 @@
 #include "dwarf/dies.h"
 #include "types/dwarf_types.h"
 
+#include <ctype.h>
+
 enum {
 	MAX_RECORDS = 256,
 };
@@ -13,48 +15,67 @@ static enum passing combine(enum passing a, enum passing b)
 	return a == PASSING_REFERENCE || b == PASSING_VALUE ? a : b;
 }
 
-static bool copies_or_moves(const struct type *record, Dwarf_Die method, const char *name)
+enum special_method {
+	SPECIAL_NONE = 0,
+	SPECIAL_COPY = 1 << 0,
+	SPECIAL_MOVE = 1 << 1,
+	SPECIAL_DESTROY = 1 << 2,
+};
+
+static enum special_method special_method_of(const struct type *record, Dwarf_Die method)
 {
-	const char *tag = type_tag(record);
+	const char *tag = type_tag(record), *name = dwarf_diename(&method) ?: "";
 	size_t length = strcspn(tag, "<");
+	if (name[0] == '~')
+		return SPECIAL_DESTROY;
 	if (strncmp(name, tag, length) != 0 || name[length] != '\0')
-		return false;
+		return SPECIAL_NONE;
 	Dwarf_Die parameter = {0};
 	while (next_parameter(&method, &parameter)) {
 		if (dwarf_hasattr(&parameter, DW_AT_artificial))
 			continue;
 		struct type type = type_of(&parameter), target = type_target(&type);
-		return type.kind == DWFIND_TYPE_REFERENCE && strcmp(type_tag(&target), tag) == 0;
+		if (type.kind != DWFIND_TYPE_REFERENCE || strcmp(type_tag(&target), tag) != 0)
+			break;
+		Dwarf_Die reference = type_die(&type);
+		return dwarf_tag(&reference) == DW_TAG_rvalue_reference_type ? SPECIAL_MOVE
+									     : SPECIAL_COPY;
 	}
-	return false;
+	return SPECIAL_NONE;
 }
 
 /* GCC lists an implicit method only where it is not trivial, and then a member tells why. */
 static enum passing by_own_methods(const struct type *record)
 {
 	Dwarf_Die die = type_die(record), method = {0};
-	bool can_copy = false, has_deleted = false;
+	unsigned deleted = 0, defaulted = 0, provided = 0;
 	while (next_child_tagged(&die, DW_TAG_subprogram, &method)) {
-		const char *name = dwarf_diename(&method) ?: "";
-		uint64_t defaulted = DW_DEFAULTED_no;
-		die_unsigned(&method, DW_AT_defaulted, &defaulted);
+		uint64_t how = DW_DEFAULTED_no;
+		die_unsigned(&method, DW_AT_defaulted, &how);
 		if (dwarf_hasattr(&method, DW_AT_virtuality))
 			return PASSING_REFERENCE;
-		if (name[0] != '~' && !copies_or_moves(record, method, name))
-			continue;
-		if (dwarf_hasattr(&method, DW_AT_deleted)) {
-			has_deleted = true;
-		} else if (defaulted == DW_DEFAULTED_in_class ||
-			   dwarf_hasattr(&method, DW_AT_artificial)) {
-			can_copy |= name[0] != '~';
-		} else {
-			/* Before version 5, strict DWARF has no word for "= default". */
-			Dwarf_Half version = 0;
-			dwarf_cu_info(die.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
-			return version >= 5 ? PASSING_REFERENCE : PASSING_UNKNOWN;
-		}
+		enum special_method special = special_method_of(record, method);
+		if (dwarf_hasattr(&method, DW_AT_deleted))
+			deleted |= special;
+		else if (how == DW_DEFAULTED_in_class || dwarf_hasattr(&method, DW_AT_artificial))
+			defaulted |= special;
+		else
+			provided |= special;
 	}
-	return has_deleted && !can_copy ? PASSING_UNKNOWN : PASSING_VALUE;
+	if (provided & ~defaulted) {
+		/* Before version 5, strict DWARF has no word for "= default". */
+		Dwarf_Half version = 0;
+		dwarf_cu_info(die.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+		return version >= 5 ? PASSING_REFERENCE : PASSING_UNKNOWN;
+	}
+	/*
+	 * A method that is both has constraints, and DWARF does not say which holds. The standard
+	 * library, whose names are reserved, takes the trivial one where the members allow it.
+	 */
+	const char *tag = type_tag(record);
+	if (provided && !(tag[0] == '_' && isupper((unsigned char)tag[1])))
+		return PASSING_UNKNOWN;
+	return deleted && !(defaulted & ~SPECIAL_DESTROY) ? PASSING_UNKNOWN : PASSING_VALUE;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): MAX_RECORDS bounds it. */

@@ -146,6 +146,12 @@ def test_results_are_found_by_the_calling_convention(build, command):
     assert read("json", program, "pair%exit $retval.second").records == [{"second": 77}]
 
 
+def test_a_constraint_may_decide_how_a_class_is_returned(dwfind, build):
+    program = build("g++ -std=c++20 -O2 -g", "shown/constrained.cc")
+    assert read("json", program, "of_the_library%exit $retval.held").records == [{"held": 3}]
+    assert "cannot fetch" in dwfind(program, "-D", "in_register%exit $retval.held", status=1).err
+
+
 def test_arm64_has_a_result_in_registers_but_forgets_the_address_of_a_big_one(dwfind, build, tmp_path):
     source = tmp_path / "results.c"
     source.write_text(

@@ -52,7 +52,7 @@ def test_agrees_with_objdump(build, machine):
         if flow != "return":
             assert (flow == "call") == bool(re.match(CALL, text)), text
         direct = re.match(DIRECT, text)
-        assert target == (direct[1] if direct else "-"), text
+        assert target == (direct[1] if direct and flow != "trap" else "-"), text
     assert flows >= {"plain", "call", "jump", "branch", "indirect", "return"}
 
 
@@ -78,6 +78,14 @@ def test_no_size_in_libc_is_guessed():
 )
 def test_odd_x86_instructions(code, answers):
     assert run_driver("decode", 62, 8, "little", stdin=f"1000 {code}\n").out.strip() in answers
+
+
+@pytest.mark.parametrize(
+    ("code", "answer"),
+    [("a7 f4 00 01", "4 trap 0 -"), ("c0 f4 00 00 00 01", "6 trap 0 -"), ("a7 84 00 01", "4 plain 0 -")],
+)
+def test_an_s390x_jump_into_itself_is_a_trap(code, answer):
+    assert run_driver("decode", *MACHINES["s390x"][2], stdin=f"1000 {code}\n").out.strip() == answer
 
 
 def test_a_machine_with_no_decoder_is_named():

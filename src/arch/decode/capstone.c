@@ -143,7 +143,13 @@ static void classify_s390x(const struct capstone *capstone, struct instruction *
 	} else if (IS_ONE_OF(name, "brc", "brcl") && mask == NEVER) {
 		instruction->flow = FLOW_NOP;
 	} else if (strchr(name, 'j') || starts_with(name, "brc") || starts_with(name, "brx")) {
-		instruction->is_conditional = !IS_ONE_OF(name, "j", "jg");
+		bool is_always = IS_ONE_OF(name, "j", "jg");
+		/* Compilers trap by a jump into its own distance, which is no valid instruction. */
+		if (target == instruction->address + 2) {
+			instruction->flow = is_always ? FLOW_TRAP : instruction->flow;
+			return;
+		}
+		instruction->is_conditional = !is_always;
 		set_transfer(instruction, FLOW_JUMP, target);
 	}
 }

@@ -22,7 +22,6 @@ UNTOLD = {
     ("clang", "second of joined tests"),
     ("clang", "after a fork in a shared tail"),
     ("clang", "in copies that share their end"),
-    ("clang", "in a copy that is merged from others"),
     ("gcc", "after tests that a way skips"),
     ("gcc", "after a call that may be another case's"),
     ("gcc", "after a call that another case shares"),
@@ -34,7 +33,7 @@ UNTOLD = {
     *product(("clang", "gcc"), ("one of two like cases", "the other of two like cases")),
     *product(("clang", "gcc"), ("one of two cases with one effect", "the other of two cases with one effect")),
     *product(("clang", "gcc"), ("in a copy that joins another", "in a copy that runs into another")),
-    *product(("clang", "gcc"), ("in copies with one entry",)),
+    *product(("clang", "gcc"), ("in copies with one entry", "in a copy that is merged from others")),
 }
 TAGS = {
     found[1]: number

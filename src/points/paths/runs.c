@@ -151,6 +151,9 @@ static enum certainty certainty_of(const struct way *way, const struct step *ste
 {
 	if (step->is_seen && step->sign == SIGN_ENTRY)
 		return RUN_SURE;
+	/* It was read from the row of a twin, though nothing shows that their code is one. */
+	if (step->is_seen && step->sign == SIGN_STATEMENT_ROW && !step->row && !step->is_shared)
+		return RUN_LIKELY;
 	if (!step->is_leap)
 		return before == RUN_LIKELY ? RUN_LIKELY : RUN_SURE;
 	if (way->terms.start == NO_STATEMENT && step == way->best.steps.items)

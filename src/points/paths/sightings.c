@@ -364,13 +364,18 @@ static struct dwfind_error *add_node(const struct labelled_copy *copy, uint32_t 
 			label->entry->doubt ? WEIGHTS[SIGN_STATEMENT_ROW].shared : entry.weight;
 		TRY(add_sighting(stretch, entry));
 	}
+	bool may_skip = may_skip_rows(copy, node, stretch);
 	for (size_t i = label->first_row;
 	     i < copy->statement_rows.count && copy->statement_rows.items[i].node == node; i++) {
 		const struct statement_row *start = &copy->statement_rows.items[i];
 		struct sighting seen = sighting_of(SIGN_STATEMENT_ROW, start->statement, is_shared,
 						   at, start->row);
-		seen.weight = may_skip_rows(copy, node, stretch) ? WEIGHTS[SIGN_INSTRUCTION].shared
-								 : seen.weight;
+		/* The block before is skipped as one, however many rows it left. The last is the
+		 * join's. */
+		bool is_inner = i > label->first_row && i + 1 < copy->statement_rows.count &&
+				start[1].node == node;
+		if (may_skip)
+			seen.weight = is_inner ? 0 : WEIGHTS[SIGN_INSTRUCTION].shared;
 		TRY(add_sighting(stretch, seen));
 	}
 	enum sign sign = sign_of(copy, node);

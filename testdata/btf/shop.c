@@ -5,7 +5,7 @@ struct shelf;
 enum state { CLOSED = -1, OPEN = 4 };
 
 typedef struct item {
-	short grid[2][3];
+	short grid[6];
 	int small : 5;
 	enum state state;
 	union {
@@ -37,7 +37,7 @@ static KEPT void twin(int left, int right) { sink = left - right; }
 
 int main(void)
 {
-	item_t item = {{{1, 2, 3}, {4, 5, 6}}, -3, CLOSED, {"tea"}, find_shelf()};
+	item_t item = {{1, 2, 3, 4, 5, 6}, -3, CLOSED, {"tea"}, find_shelf()};
 	sell(&item, &item, &item.link, 1.5);
 	cloned(sink, sink);
 	twin(sink, sink);

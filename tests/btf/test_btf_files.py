@@ -14,12 +14,11 @@ SOURCES = ("btf/shop.c", "btf/shelf.c")
 
 @pytest.fixture(scope="module")
 def shop(build, tmp_path_factory):
-    return with_only_btf(build("gcc -O2 -g", *SOURCES), tmp_path_factory.mktemp("btf") / "shop")
+    return with_only_btf(build, "gcc -O2 -g", SOURCES, tmp_path_factory.mktemp("btf") / "shop")
 
 
 def test_members_casts_and_containers(dwfind, shop):
     values = {
-        # pahole makes one dimension of several.
         "item->grid[5]": 6,
         "item->state": -1,
         "item->label:string": "tea",
@@ -73,7 +72,7 @@ def test_only_an_entry_has_parameters(dwfind, shop):
 
 
 def test_clang_may_have_dropped_a_parameter(dwfind, build, tmp_path):
-    program = with_only_btf(build("clang-19 -O2 -gdwarf-4", *SOURCES), tmp_path / "shop")
+    program = with_only_btf(build, "clang-19 -O2 -gdwarf-4", SOURCES, tmp_path / "shop")
     assert "clang may drop" in dwfind(program, "-D", "cloned used").err
     assert "clang may drop" not in dwfind(program, "-D", "sell item").err
 

@@ -86,7 +86,8 @@ def test_a_run_time_address_in_a_module(results):
     answers = [json.loads(line) for line in results["loaded"].lines[:2]]
     assert [(each["symbol"], int(each["address"], 16)) for each in answers] == [("lo_ioctl", symbol - section)] * 2
     said = results["loaded"].out + results["loaded"].err
-    assert f"loop:.text+{symbol - section:#x}" in said and "outside the code of the loaded module loop" in said
+    assert f"loop:.text+{symbol - section:#x}" in said and results["loaded"].status == 1
+    assert "outside the code" in results["loaded"].err.splitlines()[-1]
 
 
 def test_a_typo_gets_the_nearest_symbol(results):

@@ -67,8 +67,13 @@ def make_program(count, dice):
 def test_random_prototypes(dwfind, build, tmp_path, command, machine, pahole_options):
     source, passed = make_program(int(os.environ.get("DWFIND_SAMPLE", 60)), random.Random(1))
     (tmp_path / "calls.c").write_text(source)
-    program = build(f"{command} -w -I{TESTDATA}/btf", tmp_path / "calls.c")
-    program = with_only_btf(program, tmp_path / "calls", *pahole_options)
+    command += f" -w -I{TESTDATA}/btf"
+    program = with_only_btf(build, command, [tmp_path / "calls.c"], tmp_path / "calls", *pahole_options)
+    # Newer paholes omit some functions that take a packed struct.
+    names = program.with_suffix(".btf").read_bytes().split(b"\0")
+    omitted = [name for name in passed if name.encode() not in names]
+    assert len(omitted) <= len(passed) / 8
+    passed = {name: values for name, values in passed.items() if name not in omitted}
     probes = [word for name, values in passed.items() for word in ("-D", " ".join([name, *values]))]
     records = dwfind(program, "--json", *probes).records
     assert replay(program, records, machine) == {name: [[*values.values()]] for name, values in passed.items()}

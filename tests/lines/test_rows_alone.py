@@ -10,7 +10,7 @@ CALLS = 40
 
 @pytest.fixture(scope="module")
 def sites_of(dwfind, build):
-    program = build("clang -O2 -g -no-pie -w -fdebug-prefix-map=/=/absent/", ROWS)
+    program = build("clang-19 -O2 -g -no-pie -w -fdebug-prefix-map=/=/absent/", ROWS)
     return lambda text: (program, dwfind(program, "--json", "-P", f"rows.c:{line_of(ROWS, text)}").records)
 
 

@@ -74,8 +74,9 @@ def test_files_are_found_by_build_id(symbolize, sanitized, build, tmp_path):
 @pytest.mark.parametrize("flags", ["", "-rdynamic", "-no-pie", "-no-pie -rdynamic"])
 def test_a_backtrace_through_a_signal(symbolize, build, flags):
     trace = backtrace_of(build(f"gcc -O2 -g {flags}", SOURCE))
-    # backtrace_symbols() has a space where backtrace_symbols_fd() has none.
-    for text in (trace, re.sub(r"\)?\[0x", lambda m: ") [0x" if ")" in m[0] else "() [0x", trace)):
+    # backtrace_symbols() has a space, where in older releases backtrace_symbols_fd() has none.
+    spaced = re.sub(r"(\) ?)?\[0x", lambda found: ") [0x" if found[1] else "() [0x", trace)
+    for text in (trace, spaced):
         result = symbolize(text)
         assert own_frames(result) == [PLACES["on_fault"], *FAULT]
         assert result.err == "" and "no-call-before" not in result.out

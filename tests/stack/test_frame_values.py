@@ -55,7 +55,8 @@ def test_values_of_c(crash, machine, compiler):
     expected = {
         "job": {"id": 7, "state": "BUSY", "name": "backup", "urgent": 1, "tries": 19, "sizes": [1, -2, 3]},
         "pair": {"low": 11, "high": -12},
-        "scale": 1.5,
+        # qemu dumps no floating-point registers, and a caller may keep it in one.
+        "scale": 1.5 if machine == "x86-64" else Unknown(1.5),
         "text": "constant",
         "bad": "0x40",
         "callback": "crash",
@@ -69,7 +70,6 @@ def test_values_of_c(crash, machine, compiler):
     assert values_in(frames, "inlined") == {"width": 6, "base": Unknown(7), "area": Unknown(42)}
     second = Unknown(-5) if compiler == "clang" else -5
     assert values_in(frames, "forgets") == {"first": 1234, "second": second, "from_global": Unknown(999)}
-    # qemu dumps no floating-point registers.
     assert frames[0]["values"] == {"code": 77, "ratio": 2.5 if machine == "x86-64" else Unknown(2.5)}
     assert [frame["arguments"] for frame in frames[:3]] == [
         ["code", "ratio"],

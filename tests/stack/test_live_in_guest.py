@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pytest
+from support.corpus import Kernel
 from support.guest import Guest
 from support.running import DWFIND
 
@@ -15,7 +16,8 @@ SCOPE = "/proc/sys/kernel/yama/ptrace_scope"
 
 @pytest.fixture(scope="module")
 def results(build, tmp_path_factory):
-    guest = Guest(tmp_path_factory.mktemp("live"), memory_mib=1024)
+    # Newer kernels lack that module.
+    guest = Guest(tmp_path_factory.mktemp("live"), memory_mib=1024, kernel=Kernel("6.1"))
     guest.add_program(DWFIND)
     (guest.root / "bin/dwfind").symlink_to(DWFIND)
     guest.add_program(shutil.which("perf"), "/bin/perf")

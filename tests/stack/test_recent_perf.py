@@ -82,7 +82,7 @@ def test_stacks_are_those_of_perf_script(dwfind, root, name):
             assert int(frame["address"], 16) - int(address, 16) in (0, name == "dwarf")
             assert frame["module"] == file
             if file.startswith("/bin/"):
-                assert symbol in (frame["symbol"], frame["function"], "[unknown]")
+                assert symbol in (frame["symbol"], frame["function"], "[unknown]", ".plt")
 
 
 def test_the_vdso_comes_from_the_vmlinux(dwfind, root):

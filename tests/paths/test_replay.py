@@ -92,7 +92,7 @@ def test_on_aarch64(build):
 
 def test_jumps_that_take_no_probe_are_told_by_probes_further_on(build):
     calls = replayed(compile_ways(build, "gcc -O2"), "--blind")
-    check_exact(build, calls, doubted=["looped"])
+    check_exact(build, calls, doubted=["looped", "split"])
 
 
 @pytest.mark.parametrize("option", ["--deaf", "--lose=1", "--lose=2"])

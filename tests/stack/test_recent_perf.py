@@ -55,8 +55,11 @@ def stacks_by_perf(root, name):
 
 
 def has_doubtful_user_part(frames):
-    """perf has none without a stack copy or after the deferred chain, and keeps an old program's."""
-    return all(file == KERNEL for _, _, file in frames) or any("execve" in f[1] for f in frames)
+    """perf has none without a stack copy or after the deferred chain, and keeps an old program's.
+
+    It also stops in clone3(), which has no CFI for its system call.
+    """
+    return all(file == KERNEL for _, _, file in frames) or any(re.search("execve|sys_clone3", f[1]) for f in frames)
 
 
 def read(dwfind, root, name, *options):

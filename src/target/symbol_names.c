@@ -196,6 +196,9 @@ static struct dwfind_error *scan_globals(const struct symbols *symbols,
 {
 	for (size_t index = table->first_global; index < table->count; index++) {
 		struct symbol_entry entry = symbol_table_entry(table, index);
+		/* Most are functions, and reading their names is most of the cost. */
+		if (GELF_ST_TYPE(entry.info) == STT_FUNC && entry.size > 0)
+			continue;
 		const char *name = symbol_table_name(table, &entry);
 		const struct symbol **place =
 			is_opening[opening_of(name)] ? map_get_string(wanted, name) : NULL;

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-	PREFETCH_DISTANCE = 16,
+	PREFETCH_DISTANCE = 32,
 	/* How many labels and smaller symbols may lie between an address and its function. */
 	MAX_NESTED_SYMBOLS = 256,
 	/* Aliases are few. A longer run at one address is not searched for repeats. */
@@ -149,11 +149,14 @@ static bool is_repeat(const struct symbol *aliases, size_t count)
 	return false;
 }
 
-/* In address order, the entries are all over the table. */
-static void prefetch_entry(const struct symbols *symbols, size_t number)
+/* In address order, entries are all over the table. A name is known once its entry has come. */
+static void prefetch(const struct symbols *symbols, size_t far, size_t near)
 {
-	const struct symbol_table *table = symbols_table_of(symbols, &number);
-	symbol_table_prefetch(table, number);
+	const struct symbol_table *table = symbols_table_of(symbols, &far);
+	symbol_table_prefetch(table, far);
+	table = symbols_table_of(symbols, &near);
+	struct symbol_entry entry = symbol_table_entry(table, near);
+	__builtin_prefetch(symbol_table_name(table, &entry));
 }
 
 static struct dwfind_error *decode_code(struct symbols *symbols, const struct sort_key *keys,
@@ -167,7 +170,8 @@ static struct dwfind_error *decode_code(struct symbols *symbols, const struct so
 		for (uint64_t address = keys[i].address; i < count && keys[i].address == address;
 		     i++) {
 			if (i + PREFETCH_DISTANCE < count)
-				prefetch_entry(symbols, keys[i + PREFETCH_DISTANCE].number);
+				prefetch(symbols, keys[i + PREFETCH_DISTANCE].number,
+					 keys[i + PREFETCH_DISTANCE / 2].number);
 			size_t index = keys[i].number;
 			const struct symbol_table *table = symbols_table_of(symbols, &index);
 			TRY(symbol_table_decode(table, index, &symbols->arena,

@@ -60,7 +60,7 @@ MUST_USE struct dwfind_error *symbols_named(const struct symbols *symbols, const
 					    symbol_list *found);
 MUST_USE struct dwfind_error *image_symbols_named(struct image *image, const char *name,
 						  symbol_list *found);
-/* For each of the distinct names, the first global symbol that bears it, or NULL. In one pass. */
+/* For each of the distinct names, the first global label or object that bears it, or NULL. */
 MUST_USE struct dwfind_error *symbols_find_globals(const struct symbols *symbols,
 						   const char *const *names, size_t count,
 						   const struct symbol **found);

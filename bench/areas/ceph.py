@@ -2,7 +2,7 @@
 
 import functools
 
-from race import DWFIND, ROOT, Command, Race, corpus, output_of, recent, row
+from race import DWFIND, ROOT, Command, Race, corpus, output_of, recent, row, scratch
 
 
 def program() -> str:
@@ -19,7 +19,9 @@ def ask(command: str, *query: str) -> Command:
 
 @functools.cache
 def release() -> str:
-    return output_of(str(ROOT / "scripts/compare-release"), "--build-only").strip()
+    """Built outside the cache, which each row empties."""
+    script = str(ROOT / "scripts/compare-release")
+    return output_of("env", f"XDG_CACHE_HOME={scratch('release')}", script, "--build-only").strip()
 
 
 def against_release(title: str, *query: str, status: int = 0) -> Race:

@@ -161,7 +161,9 @@ static struct dwfind_error *match_unit(const struct search *search, const struct
 	AUTO_FREE bool *own_name_passes = NULL;
 	AUTO_VECTOR function_die_list idle = {0};
 	if (query->name) {
-		TRY(idle_that_may_match(query->name, tree, &found->arena, &idle));
+		/* A bare star reads every unit and cannot fail, so declarations tell it nothing. */
+		if (strcmp(query->name->text, "*") != 0)
+			TRY(idle_that_may_match(query->name, tree, &found->arena, &idle));
 		TRY_ALLOC(own_name_passes = calloc(tree->functions.count + 1, sizeof(bool)));
 		test_own_names(query->name, tree, own_name_passes);
 	}

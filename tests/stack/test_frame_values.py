@@ -95,8 +95,10 @@ def test_values_of_rust(crash):
     assert [frame["method"] for frame in frames if frame["function"] == "values::relay"] == ["tail-call"]
     assert values_in(frames, "values::crash") == {"code": 14}
     assert values_in(frames, "values::relay") == {"code": Unknown(13)}
+    order = {"id": 7, "items": [1, -2, 3], "note": {"Some": "fragile"}}
+    assert values_in(frames, "values::main") == {"order": order}
     assert values_in(frames, "values::ship") == {
-        "order": {"id": 7, "items": [1, -2, 3], "note": {"Some": "fragile"}},
+        "order": Unknown(order),
         "label": "express",
         "count": Unknown(12),
         "shape": {"Circle": {"radius": 9}},

@@ -55,11 +55,8 @@ def stacks_by_perf(root, name):
 
 
 def has_doubtful_user_part(frames):
-    """perf has none without a stack copy or after the deferred chain, and keeps an old program's.
-
-    It also stops in clone3(), which has no CFI for its system call.
-    """
-    return all(file == KERNEL for _, _, file in frames) or any(re.search("execve|sys_clone3", f[1]) for f in frames)
+    """perf has none without a stack copy or after the deferred chain, and keeps an old program's."""
+    return all(file == KERNEL for _, _, file in frames) or any("execve" in f[1] for f in frames)
 
 
 def read(dwfind, root, name, *options):
@@ -73,12 +70,17 @@ def test_stacks_are_those_of_perf_script(dwfind, root, name):
     assert Counter((s["tid"], s["time"]) for s in ours) == Counter(list(theirs))
     assert sum("main" in functions(s) for s in ours) > 100
     assert sum(map(has_doubtful_user_part, theirs.values())) < len(theirs) / 5
+    cut_short = 0
     for stack in ours:
         frames = [frame for frame in stack["frames"] if frame["module"]]
         expected = theirs[stack["tid"], stack["time"]]
         if has_doubtful_user_part(expected):
             frames = [frame for frame in frames if frame["kernel"]]
             expected = [frame for frame in expected if frame[2] == KERNEL]
+        # perf's own unwinder gives up in clone3() and in the lazy binder.
+        if name == "dwarf" and stack["end"] == "complete" and len(expected) < len(frames):
+            cut_short += 1
+            frames = frames[: len(expected)]
         assert len(frames) == len(expected), (stack, expected)
         for frame, (address, symbol, file) in zip(frames, expected):
             # Where perf walks a stack itself, it prints each return address less one.
@@ -86,6 +88,7 @@ def test_stacks_are_those_of_perf_script(dwfind, root, name):
             assert frame["module"] == file
             if file.startswith("/bin/"):
                 assert symbol in (frame["symbol"], frame["function"], "[unknown]", ".plt")
+    assert cut_short <= len(ours) / 50
 
 
 def test_the_vdso_comes_from_the_vmlinux(dwfind, root):

@@ -22,8 +22,9 @@ char *symbolizer_path(const struct dwfind_recorded_place *place, enum path_form 
 {
 	if (!place || !place->file)
 		return NULL;
-	char *path =
-		allocated(strdup(form == PATHS_BASE_NAME ? basename(place->file) : place->file));
+	/* LLVM shortens no name that is recorded as an absolute one. */
+	bool is_shortened = form == PATHS_BASE_NAME && place->file[0] != '/';
+	char *path = allocated(strdup(is_shortened ? basename(place->file) : place->file));
 	if (form == PATHS_BASE_NAME || (form == PATHS_RELATIVE && place->is_in_unit_directory))
 		return path;
 	path = put_in_folder(place->directory, path);

@@ -139,6 +139,14 @@ def test_symbols_and_sections_for_addr2line(same, build, crash):
     assert "on_fault" in same("addr2line", "-afe", unlinked, "0", "4")
 
 
+@pytest.mark.parametrize("name", ["/elsewhere/main.c", "below/main.c"])
+@pytest.mark.parametrize("flag", ["--basenames", "--relativenames"])
+def test_shortened_paths(same, build, tmp_path, name, flag):
+    (tmp_path / "main.c").write_text(f'#line 1 "{name}"\nint main(void) {{ return 0; }}\n')
+    program = build("clang -g", tmp_path / "main.c")
+    assert "main.c:1" in same("llvm-symbolizer", flag, f"-e={program}", stdin=code_addresses(program))
+
+
 def test_arguments_from_a_file_and_from_the_environment(same, crash, tmp_path):
     (tmp_path / "flags").write_text(f"-f -e '{crash}'\nmain\n")
     assert "main" in same("addr2line", f"@{tmp_path}/flags")

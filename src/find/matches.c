@@ -151,6 +151,12 @@ static struct dwfind_error *match_bodies(const struct name_pattern *name,
 	return NULL;
 }
 
+/* It reads every unit, so it follows no link back from a declaration, and it cannot fail. */
+static bool is_bare_star(const struct query *query)
+{
+	return query->name && !query->file && strcmp(query->name->text, "*") == 0;
+}
+
 static struct dwfind_error *match_unit(const struct search *search, const struct unit *unit)
 {
 	const struct query *query = search->query;
@@ -161,8 +167,7 @@ static struct dwfind_error *match_unit(const struct search *search, const struct
 	AUTO_FREE bool *own_name_passes = NULL;
 	AUTO_VECTOR function_die_list idle = {0};
 	if (query->name) {
-		/* A bare star reads every unit and cannot fail, so declarations tell it nothing. */
-		if (strcmp(query->name->text, "*") != 0)
+		if (!is_bare_star(query))
 			TRY(idle_that_may_match(query->name, tree, &found->arena, &idle));
 		TRY_ALLOC(own_name_passes = calloc(tree->functions.count + 1, sizeof(bool)));
 		test_own_names(query->name, tree, own_name_passes);
@@ -236,7 +241,7 @@ static struct dwfind_error *choose_units(struct search *search)
 		return units_naming(search->info, name->stem, &search->round);
 	if (query->file)
 		return units_listing_file(search->info, query->file, &search->round);
-	if (name && name->style == NAME_GLOB && !strstr(name->text, "::"))
+	if (name && name->style == NAME_GLOB && !strstr(name->text, "::") && !is_bare_star(query))
 		return units_matching(search->info, name->text, &search->round);
 	/* A list has no declarations among its candidates, so it could not follow their links. */
 	bool links_across = true;

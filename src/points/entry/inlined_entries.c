@@ -182,8 +182,7 @@ static bool continues_other_copy(const struct evidence_in_host *evidence,
 				 const struct instance *instance, uint32_t node)
 {
 	const struct flow_graph *graph = &evidence->graph->flow;
-	struct node_span before = neighbours(&graph->predecessors, node);
-	VECTOR_FOREACH(from, &before)
+	FOREACH_PREDECESSOR(from, graph, node)
 		VECTOR_FOREACH(other, &evidence->host->instances)
 			if (*other != instance && (*other)->kind == INSTANCE_INLINED &&
 			    graph->nodes.items[*from].flow == FLOW_BRANCH &&

@@ -32,7 +32,7 @@ static struct dwfind_error *doubt_onward(struct carrier *carrier, const struct p
 		if (carrier->graph->statements.items[statement].kind != STATEMENT_PLAIN ||
 		    run->statement == FUNCTION_END || carrier->ways_in[run->statement] > 1)
 			return NULL;
-		run->certainty = run->certainty == RUN_SURE ? RUN_LIKELY : run->certainty;
+		doubt_run(run);
 		statement = run->statement;
 	}
 	return doubt_visit(carrier, passage->to);

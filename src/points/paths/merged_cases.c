@@ -78,6 +78,19 @@ static bool doubt_crowded_cases(const struct labelled_copy *copy, const struct s
 	return has_table;
 }
 
+static bool is_lost(uint32_t statement, const struct standing *standings)
+{
+	return statement != NO_STATEMENT && !standings[statement].is_run;
+}
+
+static bool has_lost_case(const struct statement *choice, const struct standing *standings)
+{
+	VECTOR_FOREACH(next, &choice->successors)
+		if (is_lost(*next, standings))
+			return true;
+	return false;
+}
+
 struct dwfind_error *doubt_merged_cases(const struct labelled_copy *copy, struct passages *passages)
 {
 	const struct statement_graph *graph = copy->source;
@@ -86,17 +99,12 @@ struct dwfind_error *doubt_merged_cases(const struct labelled_copy *copy, struct
 	VECTOR_FOREACH(run, &passages->runs)
 		standings[run->statement].is_run |= run->certainty != RUN_POSSIBLE;
 	VECTOR_FOREACH(choice, &graph->statements) {
-		if (choice->kind != STATEMENT_SWITCH)
+		if (choice->kind != STATEMENT_SWITCH || !has_lost_case(choice, standings))
 			continue;
-		bool is_first_loss = true, has_table = false;
-		VECTOR_FOREACH(next, &choice->successors) {
-			if (*next == NO_STATEMENT || standings[*next].is_run)
-				continue;
-			if (is_first_loss)
-				has_table = doubt_crowded_cases(copy, choice, passages);
-			is_first_loss = false;
-			doubt_twins(graph, choice, *next, has_table, standings);
-		}
+		bool has_table = doubt_crowded_cases(copy, choice, passages);
+		VECTOR_FOREACH(next, &choice->successors)
+			if (is_lost(*next, standings))
+				doubt_twins(graph, choice, *next, has_table, standings);
 	}
 	VECTOR_FOREACH(run, &passages->runs)
 		if (standings[run->statement].is_doubted && run->certainty != RUN_POSSIBLE)

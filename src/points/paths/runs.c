@@ -108,7 +108,7 @@ static struct dwfind_error *add_converted(const struct way *way, uint32_t condit
 void doubt_arm(const struct statement_graph *graph, struct run *runs, size_t count)
 {
 	for (struct run *run = runs; run < runs + count; run++) {
-		run->certainty = run->certainty == RUN_SURE ? RUN_LIKELY : run->certainty;
+		doubt_run(run);
 		if (graph->statements.items[run->statement].kind != STATEMENT_PLAIN)
 			break;
 	}

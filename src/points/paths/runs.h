@@ -23,6 +23,12 @@ struct run {
 
 typedef VECTOR(struct run) run_list;
 
+static inline void doubt_run(struct run *run)
+{
+	if (run->certainty == RUN_SURE)
+		run->certainty = RUN_LIKELY;
+}
+
 /* Casts doubt on successive runs, up to the first jump or condition among them. */
 void doubt_arm(const struct statement_graph *graph, struct run *runs, size_t count);
 

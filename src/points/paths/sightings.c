@@ -364,7 +364,7 @@ static struct dwfind_error *add_node(const struct labelled_copy *copy, uint32_t 
 			label->entry->doubt ? WEIGHTS[SIGN_STATEMENT_ROW].shared : entry.weight;
 		TRY(add_sighting(stretch, entry));
 	}
-	bool may_skip = may_skip_rows(copy, node, stretch);
+	bool may_skip = label->first_row != NO_INDEX && may_skip_rows(copy, node, stretch);
 	for (size_t i = label->first_row;
 	     i < copy->statement_rows.count && copy->statement_rows.items[i].node == node; i++) {
 		const struct statement_row *start = &copy->statement_rows.items[i];
